@@ -1,0 +1,1 @@
+//! lowr's target-independent code generation pipeline.

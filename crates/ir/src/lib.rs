@@ -1,0 +1,1 @@
+//! lowr's form of LLVM IR, with its printer and verifier.

@@ -1,0 +1,1 @@
+//! lowr's sections, symbols and fixups, written as ELF or as assembly.

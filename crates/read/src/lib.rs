@@ -1,0 +1,1 @@
+//! lowr's readers for LLVM IR text and bitcode.

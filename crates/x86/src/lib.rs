@@ -1,0 +1,1 @@
+//! lowr's x86-64 target.
