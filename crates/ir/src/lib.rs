@@ -1,1 +1,39 @@
-//! lowr's form of LLVM IR, with its printer and verifier.
+//! LLVM IR in a compact form, with its printer and verifier. Knows no target.
+//!
+//! A [`Module`] holds types, globals and attributes. Bodies and metadata stay in the input until a [`Decoder`] is
+//! asked for them, and each [`Function`] is a few flat arrays that a worker reuses for the next one.
+
+pub mod attributes;
+mod constants;
+mod control_flow;
+mod error;
+mod function;
+mod instruction;
+pub mod intern;
+pub mod intrinsics;
+mod layout;
+pub mod limits;
+pub mod metadata;
+mod module;
+mod source;
+mod span;
+mod types;
+mod value;
+mod view;
+
+pub use attributes::{Attribute, AttributeKind, AttributeListId, AttributeSet, Attributes};
+pub use constants::{Constant, ConstantKind, Constants, InlineAsm, extended_byte};
+pub use control_flow::ControlFlow;
+pub use error::{Error, Result};
+pub use function::{Bundle, CallSite, DebugRecord, DebugRecordKind, Function, MetadataOperand, Notes};
+pub use instruction::{
+    Access, AtomicOp, Flags, FloatPredicate, Instruction, IntPredicate, Opcode, Ordering, SyncScope,
+};
+pub use intrinsics::Intrinsic;
+pub use layout::{Align, DataLayout, Layout};
+pub use module::*;
+pub use source::{Decoder, MetadataId, Source};
+pub use span::Span;
+pub use types::{Signature, StructType, TargetType, Type, TypeKind, Types};
+pub use value::{Block, GlobalId, InstructionId, Value, ValueKind};
+pub use view::{Call, View};

@@ -1,0 +1,40 @@
+//! A run of items in a shared pool.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    /// Appends `items` to `pool`, and says where they went.
+    #[inline]
+    pub fn extend<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Span {
+        let start = pool.len();
+        pool.extend(items);
+        Span::since(start, pool)
+    }
+
+    /// All that `pool` gained since its length was `start`.
+    #[inline]
+    pub fn since<T>(start: usize, pool: &[T]) -> Span {
+        Span { start: start as u32, len: (pool.len() - start) as u32 }
+    }
+
+    #[inline]
+    pub fn end(self) -> u32 {
+        self.start + self.len
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+
+    #[inline]
+    pub fn of<T>(self, pool: &[T]) -> &[T] {
+        &pool[self.range()]
+    }
+}

@@ -1,0 +1,146 @@
+//! A function beside its module: all that it takes to say what a value is.
+
+use crate::{
+    AttributeListId, AttributeSet, CallSite, Constant, ConstantKind, Constants, Function, Instruction, Intrinsic,
+    Module, Opcode, Type, Value, ValueKind, extended_byte,
+};
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub module: &'a Module<'a>,
+    /// Outside any body, an empty function.
+    pub function: &'a Function,
+}
+
+/// The parts of a `call`, `invoke` or `callbr`.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub callee: Value,
+    pub arguments: &'a [Value],
+    pub site: &'a CallSite,
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub fn new(module: &'a Module<'a>, function: &'a Function) -> Self {
+        View { module, function }
+    }
+
+    #[inline]
+    pub fn type_of(self, value: Value) -> Type {
+        match value.kind() {
+            ValueKind::Local(id) => self.function[id].ty,
+            ValueKind::SmallInt(ty, _) => ty,
+            ValueKind::Global(id) => self.module[id].pointer_type,
+            ValueKind::Block(_) => Type::LABEL,
+            ValueKind::ModuleConstant(index) => self.module.constants.items[index as usize].ty,
+            ValueKind::LocalConstant(index) => self.function.constants.items[index as usize].ty,
+            ValueKind::Metadata(_) => Type::METADATA,
+        }
+    }
+
+    /// A pooled constant, with the pool that its spans lie in. Small integers and globals are not pooled.
+    #[inline]
+    pub fn constant(self, value: Value) -> Option<(&'a Constant, &'a Constants)> {
+        let (pool, index) = match value.kind() {
+            ValueKind::ModuleConstant(index) => (&self.module.constants, index),
+            ValueKind::LocalConstant(index) => (&self.function.constants, index),
+            _ => return None,
+        };
+        Some((&pool.items[index as usize], pool))
+    }
+
+    /// A scalar integer constant, sign-extended, if it fits.
+    #[inline]
+    pub fn int(self, value: Value) -> Option<i64> {
+        match value.kind() {
+            ValueKind::SmallInt(_, small) => Some(small.into()),
+            ValueKind::ModuleConstant(_) | ValueKind::LocalConstant(_) => self.pooled_int(value),
+            _ => None,
+        }
+    }
+
+    fn pooled_int(self, value: Value) -> Option<i64> {
+        let (constant, pool) = self.constant(value).filter(|(constant, _)| constant.ty.is_int())?;
+        match constant.kind {
+            ConstantKind::Bits(bits) => {
+                let unused = 64 - constant.ty.bits();
+                Some((bits as i64) << unused >> unused)
+            }
+            ConstantKind::Wide(span) if span.len <= 8 => {
+                Some(i64::from_le_bytes(std::array::from_fn(|at| extended_byte(span.of(&pool.bytes), at))))
+            }
+            _ => None,
+        }
+    }
+
+    /// A scalar integer constant, zero-extended, if it fits.
+    #[inline]
+    pub fn unsigned(self, value: Value) -> Option<u64> {
+        let (signed, bits) = (self.int(value)?, self.type_of(value).bits());
+        if bits <= 64 { Some(signed as u64 & u64::MAX >> (64 - bits)) } else { u64::try_from(signed).ok() }
+    }
+
+    /// Bits `64 * index` and up of a scalar integer or float constant. Bits above its width mean nothing.
+    pub fn word(self, value: Value, index: usize) -> Option<u64> {
+        if let ValueKind::SmallInt(_, small) = value.kind() {
+            return Some(if index == 0 { i64::from(small) } else { i64::from(small >> 31) } as u64);
+        }
+        let (constant, pool) = self.constant(value)?;
+        match constant.kind {
+            ConstantKind::Bits(bits) => Some(if index == 0 { bits } else { 0 }),
+            ConstantKind::Wide(span) => {
+                Some(u64::from_le_bytes(std::array::from_fn(|at| extended_byte(span.of(&pool.bytes), 8 * index + at))))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `value` is `undef` or `poison`.
+    pub fn is_undefined(self, value: Value) -> bool {
+        matches!(self.constant(value), Some((Constant { kind: ConstantKind::Undef | ConstantKind::Poison, .. }, _)))
+    }
+
+    /// The instruction that computes `value`, if it has this opcode.
+    #[inline]
+    pub fn defined_by(self, value: Value, opcode: Opcode) -> Option<&'a Instruction> {
+        Some(&self.function[value.as_local()?]).filter(|instruction| instruction.opcode == opcode)
+    }
+
+    #[inline]
+    pub fn operands(self, instruction: &Instruction) -> &'a [Value] {
+        self.function.operands_of(instruction)
+    }
+
+    #[inline]
+    pub fn call(self, instruction: &Instruction) -> Call<'a> {
+        let (operands, site) = (self.operands(instruction), &self.function.call_sites[instruction.call_site()]);
+        Call { callee: operands[0], arguments: &operands[1..=site.argument_count as usize], site }
+    }
+
+    /// The target-independent intrinsic that `callee` names.
+    #[inline]
+    pub fn intrinsic(self, callee: Value) -> Option<Intrinsic> {
+        match callee.kind() {
+            ValueKind::Global(id) => self.module[id].as_function()?.intrinsic,
+            ValueKind::LocalConstant(index) => match self.function.constants.items[index as usize].kind {
+                ConstantKind::Intrinsic(intrinsic) => Some(intrinsic),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The attributes that a direct call's callee is declared with. They apply beside the call's own.
+    #[inline]
+    pub fn callee_attributes(self, call: Call) -> AttributeListId {
+        let callee = call.callee.as_global().map(|id| &self.module[id]);
+        let header = callee.filter(|callee| callee.value_type == call.site.signature).and_then(|it| it.as_function());
+        header.map_or_else(AttributeListId::default, |header| header.attributes)
+    }
+
+    /// The attributes of the function itself.
+    pub fn attributes(self) -> &'a AttributeSet {
+        self.module.function_attributes(self.function.global)
+    }
+}
