@@ -1,0 +1,238 @@
+//! The records of variables, functions, aliases, ifuncs and comdats.
+
+use lowr_ir::limits::MAX_ITEMS;
+use lowr_ir::{
+    CallingConvention, CodeModel, Comdat, ComdatSelection, DllStorage, Error, FunctionHeader, Global, GlobalId,
+    GlobalKind, Intrinsic, Linkage, Module, Name, Result, Sanitizer, TlsModel, Type, UnnamedAddr, Value, Variable,
+    Visibility, ensure,
+};
+
+use super::Header;
+use super::fields::{Fields, alignment, pick, pick_optional, text, undefined};
+use super::values::{Slot, Values};
+
+const SECTION_NAME: u64 = 5;
+const VARIABLE: u64 = 7;
+const FUNCTION: u64 = 8;
+const COLLECTOR_NAME: u64 = 11;
+const COMDAT: u64 = 12;
+const ALIAS: u64 = 14;
+const IFUNC: u64 = 18;
+
+/// What a global wants a constant for. Constants come later in the file.
+#[derive(Clone, Copy)]
+enum Role {
+    /// An initialiser, a personality, an aliasee or a resolver.
+    Main,
+    Prefix,
+    Prologue,
+}
+
+#[derive(Default)]
+pub struct GlobalReader<'a> {
+    strings: &'a [u8],
+    sections: Vec<Vec<u8>>,
+    collectors: Vec<Vec<u8>>,
+    wanted: Vec<(GlobalId, Role, u64)>,
+}
+
+impl<'a> GlobalReader<'a> {
+    pub fn new(strings: &'a [u8]) -> Self {
+        GlobalReader { strings, ..Self::default() }
+    }
+
+    /// Reads a record of the module's block, and gives the value that it defines, if any.
+    pub fn record(&mut self, header: &mut Header<'a>, code: u64, mut fields: Fields) -> Result<Option<Slot>> {
+        match code {
+            SECTION_NAME => self.sections.push(text(fields.0)),
+            COLLECTOR_NAME => self.collectors.push(text(fields.0)),
+            COMDAT => {
+                let name = self.name(&mut fields)?;
+                let selection = pick(ComdatSelection::ALL, fields.next()?.wrapping_sub(1), "comdat selection")?;
+                header.module.comdats.push(Comdat { name, selection });
+            }
+            VARIABLE | FUNCTION | ALIAS | IFUNC => return self.global(header, code, fields).map(Some),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn global(&mut self, header: &mut Header<'a>, code: u64, mut fields: Fields) -> Result<Slot> {
+        let id = GlobalId(header.module.globals.len() as u32);
+        ensure!(id.0 < MAX_ITEMS, "there are over {MAX_ITEMS} globals");
+        let name = self.name(&mut fields)?;
+        let value_type = pick(&header.types, fields.next()?, "type")?;
+        let mut global = Global::new(name, GlobalKind::Alias(Value::FALSE), value_type);
+        match code {
+            VARIABLE => self.variable(header, id, &mut global, fields)?,
+            FUNCTION => self.function(header, id, &mut global, fields)?,
+            _ => self.indirect(code, id, &mut global, fields)?,
+        }
+        let is_hidden = global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
+        global.dso_local |= global.linkage.is_local() || is_hidden;
+        let slot = Slot { value: id.into(), ty: global.pointer_type };
+        header.module.globals.push(global);
+        Ok(slot)
+    }
+
+    fn variable(&mut self, header: &Header, id: GlobalId, global: &mut Global<'a>, mut fields: Fields) -> Result<()> {
+        let [options, initialiser, linkage_code, align, section] = fields.array()?;
+        ensure!(options & 2 != 0, "a variable of the bitcode lacks its type");
+        global.pointer_type = Type::pointer(options >> 2)?;
+        self.want(id, Role::Main, initialiser);
+        global.linkage = linkage(linkage_code)?;
+        global.align = alignment(align)?;
+        self.section(global, section)?;
+        global.visibility = visibility(fields.or_zero())?;
+        global.thread_local = thread_local(fields.or_zero())?;
+        global.unnamed_addr = unnamed_addr(fields.or_zero())?;
+        let externally_initialised = fields.or_zero() != 0;
+        dll_storage(global, fields.or_zero())?;
+        global.comdat = comdat(&header.module, fields.or_zero())?;
+        let attributes = pick(&header.attribute_lists, fields.or_zero(), "attribute list")?;
+        global.dso_local = fields.or_zero() != 0;
+        self.partition(global, &mut fields)?;
+        let sanitizers = fields.or_zero();
+        for &sanitizer in Sanitizer::ALL.iter().filter(|&&sanitizer| sanitizers >> sanitizer as u32 & 1 != 0) {
+            global.rare_mut().sanitizers.push(sanitizer);
+        }
+        if let Some(model) = pick_optional(CodeModel::ALL, fields.or_zero(), "code model")? {
+            global.rare_mut().code_model = Some(model);
+        }
+        let is_constant = options & 1 != 0;
+        global.kind =
+            GlobalKind::Variable(Variable { initialiser: None, is_constant, externally_initialised, attributes });
+        Ok(())
+    }
+
+    fn function(&mut self, header: &Header, id: GlobalId, global: &mut Global<'a>, mut fields: Fields) -> Result<()> {
+        ensure!(global.value_type.is_function(), "a function of the bitcode lacks a function type");
+        let [convention, is_declaration, linkage_code, attributes, align, section] = fields.array()?;
+        global.kind = GlobalKind::Function(FunctionHeader {
+            has_body: is_declaration == 0,
+            convention: CallingConvention(convention as u16 & 0x3ff),
+            attributes: pick(&header.attribute_lists, attributes, "attribute list")?,
+            intrinsic: Intrinsic::from_name(&global.name),
+            personality: None,
+        });
+        global.linkage = linkage(linkage_code)?;
+        global.align = alignment(align)?;
+        self.section(global, section)?;
+        global.visibility = visibility(fields.or_zero())?;
+        if let Some(collector) = pick_optional(&self.collectors, fields.or_zero(), "garbage collector")? {
+            global.rare_mut().gc = collector.into();
+        }
+        global.unnamed_addr = unnamed_addr(fields.or_zero())?;
+        self.want(id, Role::Prologue, fields.or_zero());
+        dll_storage(global, fields.or_zero())?;
+        global.comdat = comdat(&header.module, fields.or_zero())?;
+        self.want(id, Role::Prefix, fields.or_zero());
+        self.want(id, Role::Main, fields.or_zero());
+        global.dso_local = fields.or_zero() != 0;
+        global.pointer_type = Type::pointer(fields.or_zero())?;
+        self.partition(global, &mut fields)
+    }
+
+    /// An alias or an ifunc.
+    fn indirect(&mut self, code: u64, id: GlobalId, global: &mut Global<'a>, mut fields: Fields) -> Result<()> {
+        let [address_space, target, linkage_code] = fields.array()?;
+        global.pointer_type = Type::pointer(address_space)?;
+        self.wanted.push((id, Role::Main, target));
+        global.linkage = linkage(linkage_code)?;
+        global.visibility = visibility(fields.or_zero())?;
+        if code == IFUNC {
+            global.kind = GlobalKind::IFunc(Value::FALSE);
+        } else {
+            dll_storage(global, fields.or_zero())?;
+            global.thread_local = thread_local(fields.or_zero())?;
+            global.unnamed_addr = unnamed_addr(fields.or_zero())?;
+        }
+        global.dso_local = fields.or_zero() != 0;
+        self.partition(global, &mut fields)
+    }
+
+    /// Takes a field that is 0, or 1 more than the id of a constant.
+    fn want(&mut self, global: GlobalId, role: Role, field: u64) {
+        self.wanted.extend(field.checked_sub(1).map(|id| (global, role, id)));
+    }
+
+    /// Gives each global the constants that it wanted.
+    pub fn resolve(&self, module: &mut Module, values: &Values) -> Result<()> {
+        for &(global, role, id) in &self.wanted {
+            let (global, value) = (&mut module.globals[global.index()], values.get(id)?.value);
+            match (role, &mut global.kind) {
+                (Role::Prefix, _) => global.rare_mut().prefix = Some(value),
+                (Role::Prologue, _) => global.rare_mut().prologue = Some(value),
+                (Role::Main, GlobalKind::Variable(variable)) => variable.initialiser = Some(value),
+                (Role::Main, GlobalKind::Function(function)) => function.personality = Some(value),
+                (Role::Main, GlobalKind::Alias(target) | GlobalKind::IFunc(target)) => *target = value,
+            }
+        }
+        Ok(())
+    }
+
+    fn name(&self, fields: &mut Fields) -> Result<Name<'a>> {
+        let (offset, length) = (fields.or_zero() as usize, fields.or_zero() as usize);
+        let name = self.strings.get(offset..).and_then(|rest| rest.get(..length));
+        name.map(Name::Borrowed).ok_or_else(|| Error::new("a name lies outside the bitcode's string table"))
+    }
+
+    fn section(&self, global: &mut Global<'a>, field: u64) -> Result<()> {
+        if let Some(section) = pick_optional(&self.sections, field, "section")? {
+            global.rare_mut().section = section.into();
+        }
+        Ok(())
+    }
+
+    fn partition(&self, global: &mut Global<'a>, fields: &mut Fields) -> Result<()> {
+        let partition = self.name(fields)?;
+        if !partition.is_empty() {
+            global.rare_mut().partition = partition;
+        }
+        Ok(())
+    }
+}
+
+fn linkage(code: u64) -> Result<Linkage> {
+    Ok(match code {
+        0 => Linkage::External,
+        2 => Linkage::Appending,
+        3 => Linkage::Internal,
+        7 => Linkage::ExternWeak,
+        8 => Linkage::Common,
+        9 => Linkage::Private,
+        12 => Linkage::AvailableExternally,
+        16 => Linkage::Weak,
+        17 => Linkage::WeakOdr,
+        18 => Linkage::LinkOnce,
+        19 => Linkage::LinkOnceOdr,
+        _ => return Err(undefined("linkage", code)),
+    })
+}
+
+fn visibility(code: u64) -> Result<Visibility> {
+    pick(Visibility::ALL, code, "visibility")
+}
+
+fn thread_local(code: u64) -> Result<Option<TlsModel>> {
+    pick_optional(TlsModel::ALL, code, "thread-local model")
+}
+
+fn unnamed_addr(code: u64) -> Result<Option<UnnamedAddr>> {
+    pick_optional(UnnamedAddr::ALL, code, "kind of `unnamed_addr`")
+}
+
+fn dll_storage(global: &mut Global, code: u64) -> Result<()> {
+    if let Some(storage) = pick_optional(DllStorage::ALL, code, "DLL storage class")? {
+        global.rare_mut().dll_storage = Some(storage);
+    }
+    Ok(())
+}
+
+fn comdat(module: &Module, field: u64) -> Result<Option<u32>> {
+    if field <= module.comdats.len() as u64 {
+        Ok((field as u32).checked_sub(1))
+    } else {
+        Err(undefined("comdat", field))
+    }
+}
