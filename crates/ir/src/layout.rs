@@ -72,6 +72,7 @@ pub struct DataLayout {
     pub big_endian: bool,
     pub alloca_address_space: u32,
     pub program_address_space: u32,
+    pub global_address_space: u32,
     pointers: Vec<(u32, Layout)>,
     integers: Vec<(u32, Align)>,
     floats: Vec<(u32, Align)>,
@@ -85,6 +86,7 @@ impl Default for DataLayout {
             big_endian: false,
             alloca_address_space: 0,
             program_address_space: 0,
+            global_address_space: 0,
             pointers: vec![(0, Layout { size: 8, align: Align(3) })],
             integers: vec![(8, Align(0)), (16, Align(1)), (32, Align(2)), (64, Align(2))],
             floats: Vec::new(),
@@ -119,6 +121,7 @@ impl DataLayout {
             "e" | "E" => self.big_endian = letter == "E",
             "A" => self.alloca_address_space = number()?,
             "P" => self.program_address_space = number()?,
+            "G" => self.global_address_space = number()?,
             "p" => {
                 let (space, bits) = (number()?, number().filter(|&bits| bits > 0)?);
                 set(&mut self.pointers, space, Layout { size: bits.div_ceil(8).into(), align: align(number()?)? });
@@ -127,7 +130,7 @@ impl DataLayout {
             "f" => set(&mut self.floats, number()?, align(number()?)?),
             "v" => set(&mut self.vectors, number()?, align(number()?)?),
             "a" => self.aggregate = align(number().and_then(|_| number())?)?,
-            "m" | "n" | "s" | "S" | "F" | "G" => {}
+            "m" | "n" | "s" | "S" | "F" => {}
             _ => return None,
         }
         Some(())

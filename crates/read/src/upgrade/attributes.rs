@@ -28,6 +28,16 @@ impl OldAttribute {
         }
     }
 
+    pub fn from_name(name: &[u8]) -> Option<Self> {
+        match name {
+            b"nocapture" => Some(Self::NoCapture),
+            b"argmemonly" => Some(Self::ArgumentMemoryOnly),
+            b"inaccessiblememonly" => Some(Self::InaccessibleMemoryOnly),
+            b"inaccessiblemem_or_argmemonly" => Some(Self::InaccessibleOrArgumentMemoryOnly),
+            _ => None,
+        }
+    }
+
     pub fn upgraded(self) -> Attribute {
         match self {
             Self::NoCapture => Attribute::Integer(AttributeKind::Captures, 0),
