@@ -1,0 +1,233 @@
+//! Text for the GNU assembler and for `llvm-mc`.
+
+mod syntax;
+
+use std::fmt;
+use std::io::Write;
+
+use rustc_hash::FxHashMap;
+
+use crate::symbol::Names;
+use crate::{Directives, Label, Placement, Section, Symbol, Unit, Unwind};
+
+pub struct AssemblyStream<'a> {
+    unit: &'a Unit<'a>,
+    number: u32,
+    label_count: u32,
+    names: Names,
+    open_symbol: u32,
+    fragment: AssemblyFragment,
+}
+
+#[derive(Default)]
+pub(crate) struct AssemblyFragment {
+    pub text: Vec<u8>,
+    /// Where each section starts in the text. The join writes the directives, as it alone knows which are needed.
+    sections: Vec<(usize, Section)>,
+    used_externals: Vec<u32>,
+}
+
+impl<'a> AssemblyStream<'a> {
+    pub(crate) fn new(unit: &'a Unit<'a>) -> Self {
+        let (names, fragment) = Default::default();
+        AssemblyStream { unit, number: 0, label_count: 0, names, open_symbol: 0, fragment }
+    }
+
+    pub(crate) fn start(&mut self, number: u32) {
+        (self.number, self.label_count) = (number, 0);
+    }
+
+    pub(crate) fn take(&mut self) -> AssemblyFragment {
+        self.names.take();
+        std::mem::take(&mut self.fragment)
+    }
+
+    pub fn text(&mut self, text: &str) {
+        self.fragment.text.extend_from_slice(text.as_bytes());
+    }
+
+    /// Lets `write!` add text, which cannot fail.
+    pub fn write_fmt(&mut self, text: fmt::Arguments) {
+        let _ = self.fragment.text.write_fmt(text);
+    }
+
+    pub fn symbol(&mut self, symbol: Symbol) {
+        match symbol {
+            Symbol::Listed(index) => {
+                let entry = &self.unit.symbols[index as usize];
+                if entry.placement == Placement::External {
+                    self.fragment.used_externals.push(index);
+                }
+                syntax::name(&entry.full_name(), &mut self.fragment.text);
+            }
+            Symbol::Named(index) => syntax::name(self.names.get(index), &mut self.fragment.text),
+            Symbol::Label(Label(label)) => {
+                let number = self.number;
+                write!(self, ".LBB{number}_{label}");
+            }
+        }
+    }
+
+    /// A signed term after a symbol, or nothing for zero.
+    pub fn addend(&mut self, addend: i64) {
+        if addend != 0 {
+            write!(self, "{addend:+}");
+        }
+    }
+
+    /// Says what a listed symbol is, and who can see it.
+    fn declare(&mut self, index: u32) {
+        syntax::declaration(&self.unit.symbols[index as usize], &mut self.fragment.text);
+    }
+
+    /// Defines the symbols that no fragment holds.
+    fn define_unplaced(&mut self, index: u32) {
+        let symbol = Symbol::Listed(index);
+        match self.unit.symbols[index as usize].placement {
+            Placement::External | Placement::Defined => {}
+            Placement::Common { size, align_log2 } => {
+                self.declare(index);
+                self.directive(".comm", symbol);
+                writeln!(self, ",{size},{}", 1u64 << align_log2);
+            }
+            Placement::Alias(alias) => {
+                self.declare(index);
+                self.directive(".set", symbol);
+                self.text(", ");
+                self.symbol(Symbol::Listed(alias.target));
+                self.addend(alias.offset);
+                self.text("\n");
+                if let Some(size) = alias.size {
+                    self.directive(".size", symbol);
+                    writeln!(self, ", {size}");
+                }
+            }
+        }
+    }
+
+    fn directive(&mut self, word: &str, symbol: Symbol) {
+        write!(self, "\t{word}\t");
+        self.symbol(symbol);
+    }
+}
+
+impl Directives for AssemblyStream<'_> {
+    fn begin(&mut self, section: Section, align_log2: u8) {
+        self.fragment.sections.push((self.fragment.text.len(), section));
+        self.align_code(align_log2);
+    }
+
+    fn labels(&mut self, count: u32) -> Label {
+        self.label_count += count;
+        Label(self.label_count - count)
+    }
+
+    fn named(&mut self, name: &[u8]) -> Symbol {
+        self.names.add(name)
+    }
+
+    fn define(&mut self, symbol: Symbol) {
+        if let Symbol::Listed(index) = symbol {
+            self.declare(index);
+            self.open_symbol = index;
+        }
+        self.symbol(symbol);
+        self.text(":\n");
+    }
+
+    fn end_symbol(&mut self) {
+        let symbol = Symbol::Listed(self.open_symbol);
+        self.directive(".size", symbol);
+        self.text(", .-");
+        self.symbol(symbol);
+        self.text("\n\n");
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        syntax::data(bytes, &mut self.fragment.text);
+    }
+
+    fn zeroes(&mut self, count: u64) {
+        if count > 0 {
+            writeln!(self, "\t.zero\t{count}");
+        }
+    }
+
+    fn address(&mut self, size: u8, symbol: Symbol, minus: Option<Symbol>, addend: i64) {
+        self.directive(syntax::integer_directive(size.into()), symbol);
+        if let Some(minus) = minus {
+            self.text("-");
+            self.symbol(minus);
+        }
+        self.addend(addend);
+        self.text("\n");
+    }
+
+    fn align_code(&mut self, align_log2: u8) {
+        if align_log2 > 0 {
+            writeln!(self, "\t.p2align\t{align_log2}");
+        }
+    }
+
+    fn unwind(&mut self, step: Unwind) {
+        match step {
+            Unwind::Start => self.text("\t.cfi_startproc\n"),
+            Unwind::End => self.text("\t.cfi_endproc\n"),
+            Unwind::FrameAt { register, offset } => writeln!(self, "\t.cfi_def_cfa {register}, {offset}"),
+            Unwind::FrameOffset(offset) => writeln!(self, "\t.cfi_def_cfa_offset {offset}"),
+            Unwind::FrameRegister(register) => writeln!(self, "\t.cfi_def_cfa_register {register}"),
+            Unwind::Saved { register, depth } => writeln!(self, "\t.cfi_offset {register}, -{depth}"),
+            Unwind::Remember => self.text("\t.cfi_remember_state\n"),
+            Unwind::Restore => self.text("\t.cfi_restore_state\n"),
+        }
+    }
+}
+
+type NameAndGroup<'a> = (&'a [u8], Option<&'a [u8]>);
+
+/// Writes a section's directive when the section changes.
+#[derive(Default)]
+struct SectionSwitcher<'a> {
+    current: Option<&'a Section>,
+    /// The different sections that share each name and group. An assembler needs a number to tell those apart.
+    namesakes: FxHashMap<NameAndGroup<'a>, Vec<&'a Section>>,
+}
+
+impl<'a> SectionSwitcher<'a> {
+    fn switch(&mut self, section: &'a Section, out: &mut Vec<u8>) {
+        if self.current.replace(section) == Some(section) {
+            return;
+        }
+        let known = self.namesakes.entry((&section.name, section.group.as_deref())).or_default();
+        let number = known.iter().position(|&other| other == section).unwrap_or_else(|| {
+            known.push(section);
+            known.len() - 1
+        });
+        syntax::section(section, number, out);
+    }
+}
+
+pub(crate) fn join<'a>(unit: &Unit, fragments: impl Iterator<Item = &'a AssemblyFragment>) -> Vec<u8> {
+    let mut end = AssemblyStream::new(unit);
+    let mut out = Vec::new();
+    syntax::string_directive(".file", unit.source_name, &mut out);
+    let mut sections = SectionSwitcher::default();
+    let mut is_used = vec![false; unit.symbols.len()];
+    for fragment in fragments {
+        let mut copied = 0;
+        for (start, section) in &fragment.sections {
+            out.extend_from_slice(&fragment.text[copied..*start]);
+            sections.switch(section, &mut out);
+            copied = *start;
+        }
+        out.extend_from_slice(&fragment.text[copied..]);
+        fragment.used_externals.iter().for_each(|&index| is_used[index as usize] = true);
+    }
+    for (index, is_used) in (0..).zip(is_used) {
+        if is_used { end.declare(index) } else { end.define_unplaced(index) }
+    }
+    out.append(&mut end.fragment.text);
+    unit.comments.iter().for_each(|comment| syntax::string_directive(".ident", comment, &mut out));
+    syntax::section(&Section::stack_note(), 0, &mut out);
+    out
+}

@@ -1,0 +1,291 @@
+//! Lays the fragments out in sections, fills in the fields that need no linker, and makes relocations of the rest.
+
+use rustc_hash::FxHashMap;
+
+use super::{Difference, Fixup, FrameEntry, ObjectFragment, Piece, Spot, too_large};
+use crate::{
+    Binding, Error, MAX_OBJECT_BYTES, Placement, Result, Section, SectionKind, Symbol, SymbolEntry, SymbolKind, Unit,
+};
+
+/// A position in the output.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub section: u32,
+    pub offset: u64,
+}
+
+pub struct OutputSection {
+    pub section: Section,
+    pub align_log2: u8,
+    pub size: u64,
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+}
+
+pub struct Relocation {
+    pub offset: u64,
+    pub kind: u32,
+    pub base: Base,
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Base {
+    Symbol(u32),
+    Section(u32),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct SymbolState {
+    pub place: Option<Place>,
+    pub size: u64,
+    /// Whether a relocation names it.
+    pub is_used: bool,
+}
+
+pub struct Object<'a> {
+    unit: &'a Unit<'a>,
+    pub sections: Vec<OutputSection>,
+    /// Of the listed symbols, and then of the further ones.
+    pub states: Vec<SymbolState>,
+    further: Vec<SymbolEntry<'a>>,
+    section_indices: FxHashMap<Section, u32>,
+    by_name: FxHashMap<&'a [u8], u32>,
+    file_bytes: u64,
+}
+
+/// A fragment whose pieces have their places.
+#[derive(Clone, Copy)]
+struct Placed<'p, 'a> {
+    fragment: &'a ObjectFragment,
+    pieces: &'p [Place],
+}
+
+impl Placed<'_, '_> {
+    fn place(self, spot: Spot) -> Place {
+        let piece = self.pieces[spot.piece as usize];
+        Place { offset: piece.offset + u64::from(spot.offset), ..piece }
+    }
+}
+
+pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<Object<'a>> {
+    let mut object = Object::new(unit, fragments);
+    let mut places = Vec::new();
+    for fragment in fragments {
+        for piece in &fragment.pieces {
+            places.push(object.add_piece(piece, &fragment.bytes[piece.bytes.clone()])?);
+        }
+    }
+    let mut rest = &places[..];
+    let placed = Vec::from_iter(fragments.iter().map(|&fragment| {
+        let pieces;
+        (pieces, rest) = rest.split_at(fragment.pieces.len());
+        Placed { fragment, pieces }
+    }));
+    placed.iter().for_each(|&placed| object.define_symbols(placed));
+    object.define_aliases();
+    for &placed in &placed {
+        placed.fragment.fixups.iter().try_for_each(|fixup| object.apply_fixup(placed, fixup))?;
+        placed.fragment.differences.iter().try_for_each(|difference| object.apply_difference(placed, difference))?;
+        placed.fragment.frames.iter().try_for_each(|frame| object.add_frame(placed, frame))?;
+    }
+    object.add_notes();
+    Ok(object)
+}
+
+impl<'a> Object<'a> {
+    fn new(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Self {
+        const UNKNOWN: u32 = u32::MAX;
+        let names = || fragments.iter().flat_map(|fragment| &fragment.names).map(|name| &**name);
+        let mut by_name: FxHashMap<_, _> = names().map(|name| (name, UNKNOWN)).collect();
+        for (index, entry) in (0..).zip(&unit.symbols).filter(|(_, entry)| entry.binding != Binding::Private) {
+            if let Some(known) = by_name.get_mut(&*entry.name) {
+                *known = index;
+            }
+        }
+        let mut further = Vec::new();
+        for name in names() {
+            if let Some(known @ &mut UNKNOWN) = by_name.get_mut(name) {
+                *known = (unit.symbols.len() + further.len()) as u32;
+                further.push(SymbolEntry::implied(name));
+            }
+        }
+        let states = vec![SymbolState::default(); unit.symbols.len() + further.len()];
+        Object {
+            unit,
+            sections: Vec::new(),
+            states,
+            further,
+            section_indices: FxHashMap::default(),
+            by_name,
+            file_bytes: 0,
+        }
+    }
+
+    pub fn entry(&self, index: u32) -> &SymbolEntry<'a> {
+        let listed = &self.unit.symbols;
+        listed.get(index as usize).unwrap_or_else(|| &self.further[index as usize - listed.len()])
+    }
+
+    fn section_index(&mut self, section: &Section) -> u32 {
+        self.section_indices.get(section).copied().unwrap_or_else(|| {
+            let (bytes, relocations) = Default::default();
+            self.sections.push(OutputSection { section: section.clone(), align_log2: 0, size: 0, bytes, relocations });
+            self.section_indices.insert(section.clone(), self.sections.len() as u32 - 1);
+            self.sections.len() as u32 - 1
+        })
+    }
+
+    fn add_piece(&mut self, piece: &Piece, bytes: &[u8]) -> Result<Place> {
+        let section = self.section_index(&piece.section);
+        let output = &mut self.sections[section as usize];
+        let offset = output.size.next_multiple_of(1 << piece.align_log2);
+        let end =
+            Some(offset + bytes.len() as u64 + piece.zeroes).filter(|&end| end < 1 << 62).ok_or_else(too_large)?;
+        if piece.section.kind.holds_bytes() {
+            // A section's alignment pads the file as well.
+            self.file_bytes += end - output.size + (1u64 << piece.align_log2).saturating_sub(1 << output.align_log2);
+            if self.file_bytes > MAX_OBJECT_BYTES {
+                return Err(too_large());
+            }
+            if piece.section.kind == SectionKind::Code {
+                (self.unit.architecture.write_padding)((offset - output.size) as usize, &mut output.bytes);
+            }
+            output.bytes.resize(offset as usize, 0);
+            output.bytes.extend_from_slice(bytes);
+            output.bytes.resize(end as usize, 0);
+        }
+        output.align_log2 = output.align_log2.max(piece.align_log2);
+        output.size = end;
+        Ok(Place { section, offset })
+    }
+
+    /// The symbol's index, unless it is a label, and its place, unless another object defines it.
+    fn look_up(&self, placed: Placed, symbol: Symbol) -> (Option<u32>, Option<Place>) {
+        let index = match symbol {
+            Symbol::Listed(index) => index,
+            Symbol::Named(name) => self.by_name[&*placed.fragment.names[name as usize]],
+            Symbol::Label(label) => return (None, Some(placed.place(placed.fragment.labels[label.0 as usize]))),
+        };
+        (Some(index), self.states[index as usize].place)
+    }
+
+    fn define_symbols(&mut self, placed: Placed) {
+        for definition in &placed.fragment.definitions {
+            if let (Some(index), _) = self.look_up(placed, definition.symbol) {
+                let state = &mut self.states[index as usize];
+                (state.place, state.size) = (Some(placed.place(definition.spot)), definition.size);
+            }
+        }
+    }
+
+    fn define_aliases(&mut self) {
+        for (index, entry) in self.unit.symbols.iter().enumerate() {
+            if let Placement::Alias(alias) = entry.placement {
+                let target = self.states[alias.target as usize];
+                let place = target.place.map(|at| Place { offset: at.offset.wrapping_add_signed(alias.offset), ..at });
+                self.states[index] = SymbolState { place, size: alias.size.unwrap_or(target.size), is_used: false };
+            }
+        }
+    }
+
+    fn apply_fixup(&mut self, placed: Placed, fixup: &Fixup) -> Result<()> {
+        let target = self.look_up(placed, fixup.symbol);
+        self.relocate(placed.place(fixup.spot), fixup.relocation, target, fixup.addend)
+    }
+
+    fn relocate(&mut self, at: Place, kind: u32, target: (Option<u32>, Option<Place>), mut addend: i64) -> Result<()> {
+        let architecture = self.unit.architecture;
+        let (index, place) = target;
+        let is_fixed = |entry: &SymbolEntry| entry.binding.is_local() && entry.kind != SymbolKind::IndirectFunction;
+        let fixed_place = place.filter(|_| index.is_none_or(|index| is_fixed(self.entry(index))));
+        if let Some(place) = fixed_place.filter(|place| place.section == at.section) {
+            let distance = (place.offset.wrapping_sub(at.offset) as i64).wrapping_add(addend);
+            let field = &mut self.sections[at.section as usize].bytes[at.offset as usize..];
+            if (architecture.resolve)(kind, distance, field) {
+                return Ok(());
+            }
+        }
+        // The linker moves the entries of a merged section one by one, and finds the entry by the symbol alone.
+        let is_merged = |place: Place| self.sections[place.section as usize].section.kind.entry_size() > 0;
+        let base = match fixed_place {
+            Some(place) if (architecture.is_plain)(kind) && (addend == 0 || !is_merged(place)) => {
+                addend = addend.wrapping_add_unsigned(place.offset);
+                Base::Section(place.section)
+            }
+            _ => Base::Symbol(self.use_symbol(index, place)?),
+        };
+        self.sections[at.section as usize].relocations.push(Relocation { offset: at.offset, kind, base, addend });
+        Ok(())
+    }
+
+    /// Makes sure that the symbol table holds the symbol, or one that stands for the label.
+    fn use_symbol(&mut self, index: Option<u32>, place: Option<Place>) -> Result<u32> {
+        let index = index.unwrap_or_else(|| {
+            self.further.push(SymbolEntry::implied(b".Lconstant"));
+            self.states.push(SymbolState { place, ..SymbolState::default() });
+            self.states.len() as u32 - 1
+        });
+        let entry = self.entry(index);
+        if place.is_none() && entry.binding.is_local() {
+            return Err(Error(format!("'{}' is used but not defined", String::from_utf8_lossy(&entry.full_name()))));
+        }
+        self.states[index as usize].is_used = true;
+        Ok(index)
+    }
+
+    fn apply_difference(&mut self, placed: Placed, difference: &Difference) -> Result<()> {
+        let (at, size) = (placed.place(difference.spot), difference.size);
+        let (target, (_, minus)) = (self.look_up(placed, difference.symbol), self.look_up(placed, difference.minus));
+        let from =
+            |minus: Place, to: Place| (to.offset.wrapping_sub(minus.offset) as i64).wrapping_add(difference.addend);
+        let may_move = target.0.is_some_and(|index| self.entry(index).binding == Binding::Weak);
+        match (target.1, minus, (self.unit.architecture.data_relocation)(size, true)) {
+            (Some(place), Some(minus), _) if place.section == minus.section && !may_move => {
+                let field = &mut self.sections[at.section as usize].bytes[at.offset as usize..][..size.into()];
+                field.copy_from_slice(&from(minus, place).to_le_bytes()[..size.into()]);
+                Ok(())
+            }
+            (_, Some(minus), Some(kind)) if minus.section == at.section => {
+                self.relocate(at, kind, target, from(minus, at))
+            }
+            _ => Err(Error("no relocation can hold the distance between two symbols in other sections".into())),
+        }
+    }
+
+    fn add_frame(&mut self, placed: Placed, frame: &FrameEntry) -> Result<()> {
+        let architecture = self.unit.architecture;
+        let section = self.section_index(&Section::new(".eh_frame", SectionKind::ReadOnly));
+        let output = &mut self.sections[section as usize];
+        if output.size == 0 {
+            output.add_unwind_record(&[&architecture.unwind.common_entry()]);
+        }
+        let start = output.size;
+        let to_common_entry = (start as u32 + 4).to_le_bytes();
+        let instructions = &placed.fragment.frame_instructions[frame.instructions.clone()];
+        output.add_unwind_record(&[&to_common_entry, &[0; 4], &frame.length.to_le_bytes(), &[0], instructions]);
+        let kind = (architecture.data_relocation)(4, true).ok_or_else(|| Error("the target cannot unwind".into()))?;
+        self.relocate(Place { section, offset: start + 8 }, kind, (None, Some(placed.place(frame.start))), 0)
+    }
+
+    fn add_notes(&mut self) {
+        let section = self.section_index(&Section::new(".comment", SectionKind::Comment));
+        let output = &mut self.sections[section as usize];
+        output.bytes.push(0);
+        self.unit.comments.iter().for_each(|comment| output.bytes.extend(comment.iter().chain(&[0])));
+        output.size = output.bytes.len() as u64;
+        self.section_index(&Section::stack_note());
+    }
+}
+
+impl OutputSection {
+    /// Appends a length and the parts, padded with instructions that do nothing.
+    fn add_unwind_record(&mut self, parts: &[&[u8]]) {
+        let length = parts.iter().map(|part| part.len()).sum::<usize>().next_multiple_of(4);
+        self.size += 4 + length as u64;
+        self.align_log2 = 3;
+        self.bytes.extend((length as u32).to_le_bytes());
+        parts.iter().for_each(|part| self.bytes.extend_from_slice(part));
+        self.bytes.resize(self.size as usize, 0);
+    }
+}

@@ -1,0 +1,114 @@
+//! Chooses the size of each branch and of each run of padding.
+//!
+//! The code is written without them. Branches start short and only ever grow, so the rounds end; input that keeps
+//! them going for long gets long branches throughout, which keeps the work linear.
+
+use crate::{Architecture, Label};
+
+const MAX_ROUNDS: u32 = 12;
+
+/// A position in code that is not yet relaxed.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    /// Counting only the bytes of fixed size.
+    pub offset: u32,
+    pub gaps_before: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Filling {
+    Branch { kind: u32, target: Label },
+    Padding { align_log2: u8 },
+}
+
+struct Gap {
+    offset: u32,
+    filling: Filling,
+    size: u32,
+}
+
+#[derive(Default)]
+pub struct Relaxer {
+    gaps: Vec<Gap>,
+    /// The total size of the gaps before each one, and then of all.
+    shifts: Vec<u32>,
+}
+
+impl Relaxer {
+    pub fn clear(&mut self) {
+        self.gaps.clear();
+    }
+
+    #[inline]
+    pub fn mark(&self, offset: usize) -> Mark {
+        Mark { offset: offset as u32, gaps_before: self.gaps.len() as u32 }
+    }
+
+    #[inline]
+    pub fn leave_gap(&mut self, offset: usize, filling: Filling) {
+        self.gaps.push(Gap { offset: offset as u32, filling, size: 0 });
+    }
+
+    /// Where a mark ends up, once [`Relaxer::relax`] has run.
+    #[inline]
+    pub fn offset(&self, mark: Mark) -> u32 {
+        mark.offset + self.shifts[mark.gaps_before as usize]
+    }
+
+    /// Appends `fixed` to `out` with the gaps filled.
+    pub fn relax(&mut self, architecture: &Architecture, fixed: &[u8], labels: &[Mark], out: &mut Vec<u8>) {
+        self.resize_branches(architecture, |_, _, _| 0);
+        for round in 0.. {
+            self.lay_out();
+            let grew = self.resize_branches(architecture, |relaxer, index, target| {
+                if round < MAX_ROUNDS { relaxer.distance(index, labels[target.0 as usize]) } else { i64::MAX }
+            });
+            if !grew {
+                break;
+            }
+        }
+        let mut copied = 0;
+        for (index, gap) in self.gaps.iter().enumerate() {
+            out.extend_from_slice(&fixed[copied..gap.offset as usize]);
+            copied = gap.offset as usize;
+            match gap.filling {
+                Filling::Padding { .. } => (architecture.write_padding)(gap.size as usize, out),
+                Filling::Branch { kind, target } => {
+                    (architecture.write_branch)(kind, gap.size, self.distance(index, labels[target.0 as usize]), out);
+                }
+            }
+        }
+        out.extend_from_slice(&fixed[copied..]);
+    }
+
+    fn distance(&self, gap: usize, target: Mark) -> i64 {
+        i64::from(self.offset(target)) - i64::from(self.gaps[gap].offset + self.shifts[gap])
+    }
+
+    fn resize_branches(&mut self, architecture: &Architecture, distance: impl Fn(&Self, usize, Label) -> i64) -> bool {
+        let mut grew = false;
+        for index in 0..self.gaps.len() {
+            if let Filling::Branch { kind, target } = self.gaps[index].filling {
+                let size = (architecture.branch_size)(kind, distance(self, index, target));
+                if size > self.gaps[index].size {
+                    self.gaps[index].size = size;
+                    grew = true;
+                }
+            }
+        }
+        grew
+    }
+
+    fn lay_out(&mut self) {
+        self.shifts.clear();
+        let mut shift = 0;
+        for gap in &mut self.gaps {
+            self.shifts.push(shift);
+            if let Filling::Padding { align_log2 } = gap.filling {
+                gap.size = (gap.offset + shift).wrapping_neg() & ((1 << align_log2) - 1);
+            }
+            shift += gap.size;
+        }
+        self.shifts.push(shift);
+    }
+}

@@ -1,0 +1,208 @@
+//! Collects one fragment's bytes and fixups. A piece's positions are marks until it ends and is relaxed.
+
+use super::relax::{Filling, Mark, Relaxer};
+use super::{Definition, Difference, Fixup, FrameEntry, ObjectFragment, Piece, Spot, too_large};
+use crate::symbol::Names;
+use crate::{Architecture, Directives, Error, Label, MAX_OBJECT_BYTES, Result, Section, Symbol, Unwind};
+
+pub struct ObjectStream {
+    architecture: &'static Architecture,
+    fragment: ObjectFragment,
+    names: Names,
+    error: Option<Error>,
+    label_marks: Vec<Mark>,
+    open: Option<Piece>,
+    /// The open piece's bytes of fixed size.
+    bytes: Vec<u8>,
+    relaxer: Relaxer,
+    events: Vec<(Mark, Event)>,
+}
+
+/// Something whose offset is known only once the piece is relaxed.
+#[derive(Clone, Copy)]
+enum Event {
+    Label(Label),
+    Define(Symbol),
+    EndSymbol { zeroes: u64 },
+    Fixup { relocation: u32, symbol: Symbol, addend: i64 },
+    Difference { size: u8, symbol: Symbol, minus: Symbol, addend: i64 },
+    Unwind(Unwind),
+}
+
+impl ObjectStream {
+    pub(crate) fn new(architecture: &'static Architecture) -> Self {
+        let (fragment, names, label_marks, bytes, relaxer, events) = Default::default();
+        ObjectStream { architecture, fragment, names, error: None, label_marks, open: None, bytes, relaxer, events }
+    }
+
+    /// The buffer that instructions are appended to.
+    #[inline]
+    pub fn code(&mut self) -> &mut Vec<u8> {
+        &mut self.bytes
+    }
+
+    /// Asks for a relocation of the field that will be appended next.
+    #[inline]
+    pub fn fixup(&mut self, relocation: u32, symbol: Symbol, addend: i64) {
+        self.note(Event::Fixup { relocation, symbol, addend });
+    }
+
+    /// A branch within the piece, in the shortest encoding that reaches.
+    #[inline]
+    pub fn branch(&mut self, kind: u32, target: Label) {
+        self.relaxer.leave_gap(self.bytes.len(), Filling::Branch { kind, target });
+    }
+
+    pub(crate) fn take(&mut self) -> Result<ObjectFragment> {
+        self.close_piece();
+        let fragment = &mut self.fragment;
+        let is_label = |symbol| matches!(symbol, Symbol::Label(_));
+        if fragment.differences.is_empty() && !fragment.fixups.iter().any(|fixup| is_label(fixup.symbol)) {
+            fragment.labels.clear();
+        }
+        // A clone takes no more memory than it needs, and leaves the buffers for the next fragment.
+        let taken = ObjectFragment { names: self.names.take(), ..fragment.clone() };
+        fragment.bytes.clear();
+        fragment.pieces.clear();
+        fragment.definitions.clear();
+        fragment.labels.clear();
+        fragment.fixups.clear();
+        fragment.differences.clear();
+        fragment.frames.clear();
+        fragment.frame_instructions.clear();
+        self.label_marks.clear();
+        self.error.take().map_or(Ok(taken), Err)
+    }
+
+    #[inline]
+    fn note(&mut self, event: Event) {
+        self.events.push((self.relaxer.mark(self.bytes.len()), event));
+    }
+
+    /// Turns pending zeroes into bytes, as something has to follow them.
+    fn flush_zeroes(&mut self) {
+        let Some(piece) = self.open.as_mut().filter(|piece| piece.zeroes > 0) else { return };
+        let size = self.bytes.len() as u64 + std::mem::take(&mut piece.zeroes);
+        if size > MAX_OBJECT_BYTES {
+            self.error = Some(too_large());
+        } else {
+            self.bytes.resize(size as usize, 0);
+        }
+    }
+
+    fn close_piece(&mut self) {
+        let Some(mut piece) = self.open.take() else { return };
+        let fragment = &mut self.fragment;
+        let start = fragment.bytes.len();
+        self.relaxer.relax(self.architecture, &self.bytes, &self.label_marks, &mut fragment.bytes);
+        piece.bytes = start..fragment.bytes.len();
+        let (mut open_symbol, mut last_step) = (0, 0);
+        for (mark, event) in self.events.drain(..) {
+            let spot = Spot { piece: fragment.pieces.len() as u32, offset: self.relaxer.offset(mark) };
+            match event {
+                Event::Label(label) => fragment.labels[label.0 as usize] = spot,
+                Event::Define(symbol) => {
+                    if matches!(symbol, Symbol::Listed(_)) {
+                        open_symbol = fragment.definitions.len();
+                    }
+                    fragment.definitions.push(Definition { symbol, spot, size: 0 });
+                }
+                Event::EndSymbol { zeroes } => {
+                    let definition = &mut fragment.definitions[open_symbol];
+                    definition.size = u64::from(spot.offset - definition.spot.offset) + zeroes;
+                }
+                Event::Fixup { relocation, symbol, addend } => {
+                    fragment.fixups.push(Fixup { spot, relocation, symbol, addend })
+                }
+                Event::Difference { size, symbol, minus, addend } => {
+                    fragment.differences.push(Difference { spot, size, symbol, minus, addend });
+                }
+                Event::Unwind(step) => {
+                    let advance = spot.offset - std::mem::replace(&mut last_step, spot.offset);
+                    fragment.add_unwind_step(self.architecture, spot, advance, step);
+                }
+            }
+        }
+        fragment.pieces.push(piece);
+        self.bytes.clear();
+        self.relaxer.clear();
+    }
+}
+
+impl ObjectFragment {
+    fn add_unwind_step(&mut self, architecture: &Architecture, spot: Spot, advance: u32, step: Unwind) {
+        let end = self.frame_instructions.len();
+        match (step, self.frames.last_mut()) {
+            (Unwind::Start, _) => self.frames.push(FrameEntry { start: spot, length: 0, instructions: end..end }),
+            (Unwind::End, Some(frame)) => {
+                (frame.length, frame.instructions.end) = (spot.offset - frame.start.offset, end)
+            }
+            _ => architecture.unwind.encode(advance, step, &mut self.frame_instructions),
+        }
+    }
+}
+
+impl Directives for ObjectStream {
+    fn begin(&mut self, section: Section, align_log2: u8) {
+        self.close_piece();
+        self.open = Some(Piece { section, align_log2, bytes: 0..0, zeroes: 0 });
+    }
+
+    fn labels(&mut self, count: u32) -> Label {
+        let first = self.label_marks.len();
+        self.label_marks.resize(first + count as usize, Mark::default());
+        self.fragment.labels.resize(first + count as usize, Spot::default());
+        Label(first as u32)
+    }
+
+    fn named(&mut self, name: &[u8]) -> Symbol {
+        self.names.add(name)
+    }
+
+    fn define(&mut self, symbol: Symbol) {
+        self.flush_zeroes();
+        match symbol {
+            Symbol::Label(label) => {
+                self.label_marks[label.0 as usize] = self.relaxer.mark(self.bytes.len());
+                self.note(Event::Label(label));
+            }
+            _ => self.note(Event::Define(symbol)),
+        }
+    }
+
+    fn end_symbol(&mut self) {
+        self.note(Event::EndSymbol { zeroes: self.open.as_ref().map_or(0, |piece| piece.zeroes) });
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.flush_zeroes();
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    fn zeroes(&mut self, count: u64) {
+        if let Some(piece) = &mut self.open {
+            piece.zeroes += count;
+        }
+    }
+
+    fn address(&mut self, size: u8, symbol: Symbol, minus: Option<Symbol>, addend: i64) {
+        self.flush_zeroes();
+        match (minus, (self.architecture.data_relocation)(size, false)) {
+            (Some(minus), _) => self.note(Event::Difference { size, symbol, minus, addend }),
+            (None, Some(relocation)) => self.fixup(relocation, symbol, addend),
+            (None, None) => self.error = Some(Error(format!("an address cannot be stored in {size} bytes"))),
+        }
+        self.bytes.extend(std::iter::repeat_n(0, size.into()));
+    }
+
+    fn align_code(&mut self, align_log2: u8) {
+        if let Some(piece) = &mut self.open {
+            piece.align_log2 = piece.align_log2.max(align_log2);
+            self.relaxer.leave_gap(self.bytes.len(), Filling::Padding { align_log2 });
+        }
+    }
+
+    fn unwind(&mut self, step: Unwind) {
+        self.note(Event::Unwind(step));
+    }
+}

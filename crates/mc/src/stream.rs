@@ -1,0 +1,106 @@
+//! Where a worker writes. Data and directives look the same in both formats; a target tells them apart only to
+//! encode or print an instruction.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::assembly::AssemblyFragment;
+use crate::object::ObjectFragment;
+use crate::{AssemblyStream, Label, ObjectStream, Result, Section, Symbol, Unit, Unwind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Object,
+    Assembly,
+}
+
+pub trait Directives {
+    /// Starts a piece of `section`. It lasts until the next one starts or the fragment is taken.
+    fn begin(&mut self, section: Section, align_log2: u8);
+    /// Makes `count` labels, and returns the first.
+    fn labels(&mut self, count: u32) -> Label;
+    fn named(&mut self, name: &[u8]) -> Symbol;
+    /// Puts a symbol here.
+    fn define(&mut self, symbol: Symbol);
+    /// Gives the listed symbol that was defined last the size that ends here.
+    fn end_symbol(&mut self);
+    fn bytes(&mut self, bytes: &[u8]);
+    fn zeroes(&mut self, count: u64);
+    /// `size` bytes that hold `symbol - minus + addend`.
+    fn address(&mut self, size: u8, symbol: Symbol, minus: Option<Symbol>, addend: i64);
+    /// Pads with code that does nothing.
+    fn align_code(&mut self, align_log2: u8);
+    fn unwind(&mut self, step: Unwind);
+}
+
+pub enum Stream<'a> {
+    Object(Box<ObjectStream>),
+    Assembly(AssemblyStream<'a>),
+}
+
+/// A finished part of the output.
+pub struct Fragment(Content);
+
+enum Content {
+    Object(Box<ObjectFragment>),
+    Assembly(AssemblyFragment),
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(unit: &'a Unit<'a>, format: Format) -> Self {
+        match format {
+            Format::Object => Stream::Object(Box::new(ObjectStream::new(unit.architecture))),
+            Format::Assembly => Stream::Assembly(AssemblyStream::new(unit)),
+        }
+    }
+
+    /// Starts a fragment. Its `number` keeps its labels apart from those of the others.
+    pub fn start(&mut self, number: u32) {
+        if let Stream::Assembly(stream) = self {
+            stream.start(number);
+        }
+    }
+
+    pub fn take(&mut self) -> Result<Fragment> {
+        Ok(Fragment(match self {
+            Stream::Object(stream) => Content::Object(Box::new(stream.take()?)),
+            Stream::Assembly(stream) => Content::Assembly(stream.take()),
+        }))
+    }
+}
+
+impl<'a> Deref for Stream<'a> {
+    type Target = dyn Directives + 'a;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Stream::Object(stream) => &**stream,
+            Stream::Assembly(stream) => stream,
+        }
+    }
+}
+
+impl DerefMut for Stream<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        match self {
+            Stream::Object(stream) => &mut **stream,
+            Stream::Assembly(stream) => stream,
+        }
+    }
+}
+
+impl Fragment {
+    /// The text of an assembly fragment, without its section directives.
+    pub fn text(&self) -> &[u8] {
+        self.as_assembly().map_or(&[], |fragment| &fragment.text)
+    }
+
+    pub(crate) fn as_object(&self) -> Option<&ObjectFragment> {
+        if let Content::Object(fragment) = &self.0 { Some(fragment) } else { None }
+    }
+
+    pub(crate) fn as_assembly(&self) -> Option<&AssemblyFragment> {
+        if let Content::Assembly(fragment) = &self.0 { Some(fragment) } else { None }
+    }
+}

@@ -1,0 +1,80 @@
+//! Call frame information: how to find the caller's frame and registers from any instruction.
+
+/// Registers have their DWARF numbers. The frame address is the stack pointer as it was before the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unwind {
+    Start,
+    End,
+    /// The frame address is this far above this register.
+    FrameAt {
+        register: u8,
+        offset: u32,
+    },
+    /// As `FrameAt`, with the register unchanged.
+    FrameOffset(u32),
+    /// As `FrameAt`, with the offset unchanged.
+    FrameRegister(u8),
+    /// The caller's value of the register lies this far below the frame address.
+    Saved {
+        register: u8,
+        depth: u32,
+    },
+    Remember,
+    Restore,
+}
+
+/// What holds for every function of a target.
+pub struct UnwindBasis {
+    /// All instructions' sizes are multiples of this.
+    pub code_unit: u32,
+    /// All depths of saved registers are multiples of this.
+    pub data_unit: u32,
+    pub return_address: u8,
+    pub on_entry: &'static [Unwind],
+}
+
+impl UnwindBasis {
+    /// Appends the DWARF instructions for `step`, taken `advance` bytes of code after the one before.
+    pub(crate) fn encode(&self, advance: u32, step: Unwind, out: &mut Vec<u8>) {
+        match advance / self.code_unit {
+            0 => {}
+            units @ ..64 => out.push(0x40 | units as u8),
+            units @ ..0x100 => out.extend([0x02, units as u8]),
+            units @ ..0x10000 => out.extend([0x03].into_iter().chain((units as u16).to_le_bytes())),
+            units => out.extend([0x04].into_iter().chain(units.to_le_bytes())),
+        }
+        match step {
+            Unwind::Start | Unwind::End => {}
+            Unwind::FrameAt { register, offset } => instruction(0x0c, &[register.into(), offset], out),
+            Unwind::FrameRegister(register) => instruction(0x0d, &[register.into()], out),
+            Unwind::FrameOffset(offset) => instruction(0x0e, &[offset], out),
+            Unwind::Saved { register: register @ ..64, depth } => {
+                instruction(0x80 | register, &[depth / self.data_unit], out)
+            }
+            Unwind::Saved { register, depth } => instruction(0x05, &[register.into(), depth / self.data_unit], out),
+            Unwind::Remember => out.push(0x0a),
+            Unwind::Restore => out.push(0x0b),
+        }
+    }
+
+    /// The body of the common information entry, which says that entries hold 32-bit relative addresses.
+    pub(crate) fn common_entry(&self) -> Vec<u8> {
+        const RELATIVE_SIGNED_4: u8 = 0x1b;
+        let data_factor = self.data_unit.wrapping_neg() as u8 & 0x7f;
+        let mut body = vec![0, 0, 0, 0, 1, b'z', b'R', 0];
+        body.extend([self.code_unit as u8, data_factor, self.return_address, 1, RELATIVE_SIGNED_4]);
+        self.on_entry.iter().for_each(|&step| self.encode(0, step, &mut body));
+        body
+    }
+}
+
+fn instruction(code: u8, operands: &[u32], out: &mut Vec<u8>) {
+    out.push(code);
+    for mut rest in operands.iter().copied() {
+        while rest >= 0x80 {
+            out.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        out.push(rest as u8);
+    }
+}
