@@ -6,6 +6,7 @@
 pub mod attributes;
 mod constants;
 mod control_flow;
+mod dominators;
 mod error;
 mod function;
 mod instruction;
@@ -21,11 +22,13 @@ mod span;
 pub mod spelling;
 mod types;
 mod value;
+pub mod verify;
 mod view;
 
 pub use attributes::{Attribute, AttributeKind, AttributeListId, AttributeSet, Attributes};
 pub use constants::{Constant, ConstantKind, Constants, InlineAsm, extended_byte};
 pub use control_flow::ControlFlow;
+pub use dominators::Dominators;
 pub use error::{Error, Result};
 pub use function::{Bundle, CallSite, DebugRecord, DebugRecordKind, Function, MetadataOperand, Notes};
 pub use instruction::{

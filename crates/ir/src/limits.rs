@@ -14,3 +14,5 @@ pub const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 pub const MAX_TYPE_BYTES: u64 = 1 << 60;
 /// The most instructions, blocks or constants in a function, and the most globals or constants in a module.
 pub const MAX_ITEMS: u32 = 1 << 28;
+/// The most operations in one constant expression, counting a shared one each time that it is used.
+pub const MAX_EXPRESSION_TERMS: u32 = 1 << 16;

@@ -192,6 +192,12 @@ impl<'a> Global<'a> {
         }
     }
 
+    /// Whether it is a function with a reserved name, be it generic, a target's or unknown.
+    #[inline]
+    pub fn is_intrinsic(&self) -> bool {
+        self.name.starts_with(b"llvm.") && self.as_function().is_some()
+    }
+
     pub fn is_declaration(&self) -> bool {
         match &self.kind {
             GlobalKind::Function(header) => !header.has_body,
