@@ -7,6 +7,7 @@ pub mod attributes;
 mod constants;
 mod control_flow;
 mod dominators;
+mod edit;
 mod error;
 mod function;
 mod instruction;
@@ -29,6 +30,7 @@ pub use attributes::{Attribute, AttributeKind, AttributeListId, AttributeSet, At
 pub use constants::{Constant, ConstantKind, Constants, InlineAsm, extended_byte};
 pub use control_flow::ControlFlow;
 pub use dominators::Dominators;
+pub use edit::{Edit, Editor};
 pub use error::{Error, Result};
 pub use function::{Bundle, CallSite, DebugRecord, DebugRecordKind, Function, MetadataOperand, Notes};
 pub use instruction::{
