@@ -1,1 +1,3 @@
 //! lowr's target-independent code generation pipeline.
+
+pub mod legalise;

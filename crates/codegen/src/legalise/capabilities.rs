@@ -1,0 +1,55 @@
+//! What a target tells the legaliser.
+
+use lowr_ir::{Instruction, Intrinsic, Opcode, Type, Value, View};
+
+/// An instruction that exists, or that the legaliser would like to make.
+#[derive(Clone, Copy)]
+pub struct Operation<'a> {
+    /// Its own span of operands means nothing here.
+    pub instruction: &'a Instruction,
+    pub intrinsic: Option<Intrinsic>,
+    /// For an intrinsic, only the arguments.
+    pub operands: &'a [Value],
+}
+
+impl<'a> Operation<'a> {
+    #[inline]
+    pub fn of(view: View<'a>, instruction: &'a Instruction) -> Self {
+        let operands = view.operands(instruction);
+        let intrinsic = if instruction.opcode == Opcode::Call { view.intrinsic(operands[0]) } else { None };
+        let operands = if intrinsic.is_some() { view.call(instruction).arguments } else { operands };
+        Operation { instruction, intrinsic, operands }
+    }
+
+    #[inline]
+    pub fn opcode(self) -> Opcode {
+        self.instruction.opcode
+    }
+
+    /// The type of the result.
+    #[inline]
+    pub fn ty(self) -> Type {
+        self.instruction.ty
+    }
+}
+
+/// The types and operations that a target's selector handles in one function.
+///
+/// The least that the rules can build on is `i1`, `i32`, `i64` and pointers, with their plain instructions other
+/// than signed division; and for each held vector, either its lanes at constant indices or its two halves.
+pub trait Capabilities {
+    /// Whether values of an integer, float, pointer or vector type fit the target's registers.
+    fn holds(&self, ty: Type) -> bool;
+
+    /// Whether the selector takes an operation as it is. The answer matters only if all its types are held.
+    fn supports(&self, view: View, operation: Operation) -> bool;
+
+    /// The unit in which an integer or vector that is not held travels in arguments and results.
+    ///
+    /// An integer is extended to one unit or cut into several. A vector's lanes fill as many vector units as it
+    /// takes, each lane extended to the unit's; with a scalar unit, each lane travels as a scalar would.
+    fn carrier(&self, ty: Type) -> Type;
+
+    /// C's `long double`, whose routines in the maths library end in `l`.
+    fn long_double(&self) -> Type;
+}

@@ -1,0 +1,246 @@
+//! Loads and stores of values that are not held, which touch exactly the value's own bytes; and addresses.
+
+use lowr_ir::{Access, Align, AttributeKind, Flags, Intrinsic, Opcode, Type, Value};
+
+use super::Operation;
+use super::forms::{Form, WORD_BITS};
+use super::integers::Extension;
+use super::rewriter::{List, Rewriter};
+
+/// Enough for any value, and no more than a stack has anyway.
+const SLOT_ALIGN: Align = Align::new(16);
+
+/// Where a value lies in memory.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub address: Value,
+    pub align: Align,
+    /// Whether accesses are volatile.
+    pub flags: Flags,
+}
+
+impl Rewriter<'_> {
+    /// A new stack slot.
+    pub fn slot(&self, ty: Type) -> Place {
+        let align = self.module().layout(ty).map_or(SLOT_ALIGN, |layout| layout.align.min(SLOT_ALIGN));
+        let pointer = Type::pointer(self.module().data_layout.alloca_address_space.into()).unwrap_or(Type::PTR);
+        let alloca = self.instruction(Opcode::Alloca, pointer).with_element(ty).with_detail(align.log2());
+        let one = self.int(Type::I32, 1);
+        let mut edit = self.edit.borrow_mut();
+        let id = edit.create(alloca, &[one]);
+        edit.place_in_prologue(id);
+        Place { address: id.into(), align, flags: Flags::empty() }
+    }
+
+    /// A new stack slot that holds `value`.
+    pub fn spill(&self, value: Value) -> Place {
+        let slot = self.slot(self.ty(value));
+        self.store(value, slot);
+        slot
+    }
+
+    pub fn load(&self, ty: Type, place: Place) -> Value {
+        let instruction = self.instruction(Opcode::Load, ty).with_access(Access::plain(place.align));
+        self.emit_as(instruction.with_flags(place.flags), &[place.address])
+    }
+
+    pub fn store(&self, value: Value, place: Place) -> Value {
+        let instruction = self.instruction(Opcode::Store, Type::VOID).with_access(Access::plain(place.align));
+        self.emit_as(instruction.with_flags(place.flags), &[value, place.address])
+    }
+
+    fn add_to_address(&self, address: Value, offset: Value) -> Value {
+        if self.known(offset) == Some(0) {
+            return address;
+        }
+        self.emit_as(
+            self.instruction(Opcode::GetElementPtr, self.ty(address)).with_element(Type::I8),
+            &[address, offset],
+        )
+    }
+
+    fn further(&self, place: Place, offset: u64) -> Place {
+        let address = self.add_to_address(place.address, self.int(Type::I64, offset as i64));
+        Place { address, align: place.align.at_offset(offset), ..place }
+    }
+
+    /// Element `index` of those of `size` bytes that start at `place`.
+    pub fn element_place(&self, place: Place, index: Value, size: u64) -> Place {
+        let address = self.add_to_address(place.address, self.mul(index, self.like(index, size as i64)));
+        Place { address, align: place.align.at_offset(size), ..place }
+    }
+
+    /// The size of a vector's lanes, if that is a whole number of bytes.
+    pub fn lane_size(&self, ty: Type) -> Option<u64> {
+        let bits = self.module().data_layout.bits(ty.scalar());
+        bits.is_multiple_of(8).then_some(bits / 8)
+    }
+
+    /// The rule for `load` and `store`.
+    pub fn access(&self, operation: Operation) -> Option<Value> {
+        let (&address, stored) = operation.operands.split_last()?;
+        let place = Place { address, align: operation.instruction.access().align, flags: operation.instruction.flags };
+        let ty = stored.first().map_or(operation.ty(), |&value| self.ty(value));
+        let form = Some(self.forms.of(ty)).filter(|&form| form != Form::Held)?;
+        Some(match stored {
+            [value] => self.store_parts(*value, form, place),
+            _ => self.load_parts(ty, form, place),
+        })
+    }
+
+    fn load_parts(&self, ty: Type, form: Form, place: Place) -> Value {
+        if ty.is_int() {
+            let mut words = List::from_elem(self.int(Type::I64, 0), ty.bits().div_ceil(WORD_BITS) as usize);
+            for (bit, unit, offset) in self.units(ty) {
+                let (loaded, word) =
+                    (self.load(unit, self.further(place, offset)), &mut words[(bit / WORD_BITS) as usize]);
+                *word = self.or(*word, self.shl_by(self.zext(loaded, Type::I64), bit % WORD_BITS));
+            }
+            return self.with_words(ty, &words);
+        }
+        let Some(layout) = self.part_layout(ty, form) else {
+            return self.with_bits(ty, self.load(self.integer_like(ty), place));
+        };
+        let part = |(part, (stored, offset)): (Type, (Type, u64))| {
+            let place = self.further(place, offset);
+            if stored == part { self.load(part, place) } else { self.load_partial(part, stored, place) }
+        };
+        self.join(ty, &self.forms.part_types(ty).zip(layout).map(part).collect::<List>())
+    }
+
+    fn store_parts(&self, value: Value, form: Form, place: Place) -> Value {
+        let ty = self.ty(value);
+        if ty.is_int() {
+            let words = self.words(value, if ty.bits().is_multiple_of(8) { Extension::Any } else { Extension::Zero });
+            for (bit, unit, offset) in self.units(ty) {
+                let bits = self.lshr_by(words[(bit / WORD_BITS) as usize], bit % WORD_BITS);
+                self.store(self.truncate(bits, unit), self.further(place, offset));
+            }
+            return value;
+        }
+        let Some(layout) = self.part_layout(ty, form) else { return self.store(self.bits_of(value), place) };
+        for (part, (stored, offset)) in self.parts(value).into_iter().zip(layout) {
+            let place = self.further(place, offset);
+            if stored == self.ty(part) {
+                self.store(part, place)
+            } else {
+                self.store_partial(part, stored, place)
+            };
+        }
+        value
+    }
+
+    /// The accesses that cover an integer's bytes: the first bit of each, its type and its offset in memory.
+    fn units(&self, ty: Type) -> impl Iterator<Item = (u32, Type, u64)> {
+        let (size, is_big_endian) = (ty.bits().div_ceil(8), self.module().data_layout.big_endian);
+        let mut done = 0;
+        std::iter::from_fn(move || {
+            let (start, length) = (done, 1 << (size - done).min(WORD_BITS / 8).checked_ilog2()?);
+            done += length;
+            Some((8 * start, Type::int(8 * length), if is_big_endian { size - done } else { start }.into()))
+        })
+    }
+
+    /// The type that each part has in memory, and its offset; `None` if the value is stored as an integer.
+    fn part_layout(&self, ty: Type, form: Form) -> Option<impl Iterator<Item = (Type, u64)>> {
+        let module = self.module();
+        let stride = match (form, module.types.array_parts(ty)) {
+            (Form::Bits, _) => return None,
+            (Form::Pieces(piece), _) => self.lane_size(ty)? * u64::from(piece.lanes()),
+            (_, Some((element, _))) => module.layout(element).map_or(0, |layout| layout.size),
+            _ if ty.is_vector() => self.lane_size(ty)?,
+            _ => 0,
+        };
+        Some((0..).zip(self.forms.part_types(ty)).map(move |(index, part): (u32, Type)| match form {
+            Form::Pieces(_) => {
+                let lanes = part.lanes().min(ty.lanes() - index * part.lanes());
+                (Type::vector(ty.scalar(), lanes), u64::from(index) * stride)
+            }
+            _ if ty.is_struct() => (part, module.field_offsets(ty).get(index as usize).copied().unwrap_or(0)),
+            _ => (part, u64::from(index) * stride),
+        }))
+    }
+
+    /// How to move the first lanes of a piece, which make up `stored`: the piece as a vector of the largest units
+    /// that fit, and the place of each unit.
+    fn partial_units(&self, piece: Type, stored: Type, place: Place) -> (Type, impl Iterator<Item = Place>) {
+        let bits = self.integer_like(stored).bits();
+        let unit = Type::int((1 << bits.trailing_zeros()).min(WORD_BITS));
+        let vector = self.vector_like(piece, unit).filter(|_| !piece.scalar().is_ptr()).unwrap_or(piece);
+        let unit_bits = self.integer_like(vector.scalar()).bits();
+        (vector, (0..bits).step_by(unit_bits as usize).map(move |bit| self.further(place, (bit / 8).into())))
+    }
+
+    fn load_partial(&self, piece: Type, stored: Type, place: Place) -> Value {
+        let (vector, places) = self.partial_units(piece, stored, place);
+        self.bitcast(
+            self.assemble(vector, &places.map(|place| self.load(vector.scalar(), place)).collect::<List>()),
+            piece,
+        )
+    }
+
+    fn store_partial(&self, piece: Value, stored: Type, place: Place) -> Value {
+        let (vector, places) = self.partial_units(self.ty(piece), stored, place);
+        for (place, unit) in places.zip(self.lanes(self.bitcast(piece, vector))) {
+            self.store(unit, place);
+        }
+        piece
+    }
+
+    /// Brings the integers in a computation of an address to the width of a pointer.
+    pub fn address_rule(&self, operation: Operation) -> Option<Value> {
+        let (ty, first) = (operation.ty(), operation.operands[0]);
+        if let Opcode::PtrToInt | Opcode::PtrToAddr = operation.opcode() {
+            let word = self.integer_like(self.ty(first));
+            let is_final = ty == word && operation.opcode() == Opcode::PtrToInt;
+            return (!is_final).then(|| self.zext(self.bits_of(first), ty));
+        }
+        let (word, extension) =
+            (self.integer_like(ty), Extension::signed_if(operation.opcode() == Opcode::GetElementPtr));
+        // A struct's field is chosen by a constant `i32`, which must stay one.
+        let fit = |&operand: &Value| match self.ty(operand) {
+            Type::I32 if extension == Extension::Sign && operand.is_constant() => operand,
+            ty if ty.is_int() => self.resize(operand, word, extension),
+            _ => operand,
+        };
+        let operands: List = operation.operands.iter().map(fit).collect();
+        (operands[..] != *operation.operands).then(|| self.repeat_on(operation, ty, &operands))
+    }
+
+    pub fn load_relative(&self, base: Value, offset: Value) -> Value {
+        let entry = Place { address: self.add_to_address(base, offset), align: Align::new(4), flags: Flags::empty() };
+        self.add_to_address(base, self.load(Type::I32, entry))
+    }
+
+    /// A branch around each lane's access, as the memory of the others may not exist.
+    pub fn masked_access(&self, intrinsic: Intrinsic, operation: Operation) -> Value {
+        let is_load = operation.ty() != Type::VOID;
+        let [data, pointer, mask] = if is_load { [2, 0, 1] } else { [0, 1, 2] };
+        let align = self.inspect(|view| {
+            let attributes = view.function.call_sites[operation.instruction.call_site()].attributes;
+            view.module
+                .attributes
+                .parameter(attributes, pointer)
+                .int(AttributeKind::Align)
+                .map_or(Align::ONE, Align::new)
+        });
+        let [data, pointer, mask] = [data, pointer, mask].map(|index| operation.operands[index]);
+        let ty = self.ty(data);
+        let size = self.module().layout(ty.scalar()).map_or(0, |layout| layout.size);
+        let is_compact = matches!(intrinsic, Intrinsic::MaskedExpandload | Intrinsic::MaskedCompressstore);
+        let addresses = self.ty(pointer).is_vector().then(|| self.lanes(pointer));
+        let (base, mut taken) = (Place { address: pointer, align, flags: Flags::empty() }, self.int(Type::I64, 0));
+        let mut lanes = self.lanes(data);
+        for (index, (lane, is_active)) in lanes.iter_mut().zip(self.lanes(mask)).enumerate() {
+            let place = match &addresses {
+                Some(addresses) => Place { address: addresses.get(index).copied().unwrap_or(addresses[0]), ..base },
+                None if is_compact => self.element_place(base, taken, size),
+                None => self.further(base, index as u64 * size),
+            };
+            let access = || if is_load { self.load(ty.scalar(), place) } else { self.store(*lane, place) };
+            *lane = self.when(is_active, is_load.then_some(*lane), access).unwrap_or(*lane);
+            taken = self.add(taken, self.zext(is_active, Type::I64));
+        }
+        if is_load { self.assemble(ty, &lanes) } else { data }
+    }
+}
