@@ -104,6 +104,15 @@ impl Notes {
         self.name_bytes.clear();
     }
 
+    /// Every value that debug records and metadata arguments refer to.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let wrapped = self.metadata_operands.iter_mut().filter_map(|operand| match operand {
+            MetadataOperand::Value(value) => Some(value),
+            _ => None,
+        });
+        wrapped.chain(&mut self.listed_values)
+    }
+
     pub fn location(&self, origin: u32) -> Option<MetadataId> {
         *self.locations.get(origin as usize)?
     }

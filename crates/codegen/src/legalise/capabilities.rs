@@ -35,8 +35,9 @@ impl<'a> Operation<'a> {
 
 /// The types and operations that a target's selector handles in one function.
 ///
-/// The least that the rules can build on is `i1`, `i32`, `i64` and pointers, with their plain instructions other
-/// than signed division; and for each held vector, either its lanes at constant indices or its two halves.
+/// The least that the rules can build on is `i1` to `i64` and pointers in memory and in casts; the plain
+/// instructions on `i64` other than signed division; and for each held vector, either its lanes at constant indices
+/// or its two halves.
 pub trait Capabilities {
     /// Whether values of an integer, float, pointer or vector type fit the target's registers.
     fn holds(&self, ty: Type) -> bool;

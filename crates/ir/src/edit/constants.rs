@@ -25,6 +25,7 @@ impl Editor {
         for index in 0..expander.edit.function.instructions.len() {
             expander.operands(expander.edit.function.instructions[index]);
         }
+        expander.debug_values();
         let mut edit = expander.edit;
         edit.function.arguments().for_each(|id| edit.place(id));
         for block in edit.function.block_ids() {
@@ -59,6 +60,13 @@ impl<F: Fn(View, Value) -> bool> Expander<'_, F> {
         for index in instruction.operands.range() {
             self.edit.function.operands[index] = self.expand(self.edit.function.operands[index]);
         }
+    }
+
+    /// Code that only debug information would use is dropped in the end, which leaves that with `poison`.
+    fn debug_values(&mut self) {
+        let mut notes = std::mem::take(&mut self.edit.function.notes);
+        notes.values_mut().for_each(|value| *value = self.expand(*value));
+        self.edit.function.notes = notes;
     }
 
     fn expand(&mut self, value: Value) -> Value {

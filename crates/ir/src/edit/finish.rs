@@ -1,7 +1,7 @@
 //! Writes out an edited body: numbers the placed instructions in order, and applies the replacements.
 
 use super::Edit;
-use crate::{Block, ConstantKind, Instruction, InstructionId, MetadataOperand, Opcode, Result, Span, Value, ensure};
+use crate::{Block, ConstantKind, Instruction, InstructionId, Opcode, Result, Span, Value, ensure};
 
 /// An instruction's number in the new body, before it is known to have one.
 const DROPPED: u32 = u32::MAX;
@@ -106,11 +106,7 @@ impl Edit<'_> {
     /// Debug information about a value that is gone gets `poison` instead.
     fn update_notes(&mut self, numbers: &[u32]) {
         let mut notes = std::mem::take(&mut self.function.notes);
-        let wrapped = notes.metadata_operands.iter_mut().filter_map(|operand| match operand {
-            MetadataOperand::Value(value) => Some(value),
-            _ => None,
-        });
-        for value in wrapped.chain(&mut notes.listed_values) {
+        for value in notes.values_mut() {
             *value = self.resolve(*value);
             if let Some(id) = value.as_local() {
                 *value = match numbers[id.index()] {

@@ -3,8 +3,8 @@
 use lowr_ir::limits::MAX_ITEMS;
 use lowr_ir::metadata::Node;
 use lowr_ir::{
-    Bundle, Decoder, Function, GlobalId, Instruction, InstructionId, MetadataId, MetadataOperand, Opcode, Result, Type,
-    Value, View, ensure,
+    Bundle, Decoder, Function, GlobalId, Instruction, InstructionId, MetadataId, Opcode, Result, Type, Value, View,
+    ensure,
 };
 
 use super::constants::ConstantReader;
@@ -130,11 +130,7 @@ impl<'h> BodyDecoder<'h> {
             Ok(())
         };
         operands.iter_mut().try_for_each(&mut resolve)?;
-        notes.listed_values.iter_mut().try_for_each(&mut resolve)?;
-        notes.metadata_operands.iter_mut().try_for_each(|operand| match operand {
-            MetadataOperand::Value(value) => resolve(value),
-            _ => Ok(()),
-        })
+        notes.values_mut().try_for_each(resolve)
     }
 
     #[inline(always)]

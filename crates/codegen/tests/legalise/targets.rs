@@ -1,0 +1,92 @@
+//! Two imaginary targets. Their calls pass values as x86-64's do, so that they can use its runtime.
+
+use lowr_codegen::legalise::{Capabilities, Operation};
+use lowr_ir::{Module, Opcode, Ordering, Type, View};
+
+pub struct Machine {
+    /// Also `i128`.
+    pub has_vectors: bool,
+}
+
+/// About the least that the legaliser can work with.
+pub const SCALAR: Machine = Machine { has_vectors: false };
+/// Has some operations on 128-bit vectors and their masks, and holds 256-bit ones.
+pub const VECTOR: Machine = Machine { has_vectors: true };
+
+impl Machine {
+    pub fn has(&self, module: &Module, ty: Type) -> bool {
+        match module.types.array_parts(ty) {
+            Some((element, _)) => self.has(module, element),
+            None if ty.is_struct() => module.types.fields(ty).iter().all(|&field| self.has(module, field)),
+            None => ty == Type::VOID || self.holds(ty),
+        }
+    }
+}
+
+fn size(ty: Type) -> u32 {
+    ty.lanes() * if ty.scalar().is_ptr() { 64 } else { ty.bits() }
+}
+
+fn supports_on_vectors(view: View, operation: Operation, types: &[Type]) -> bool {
+    use Opcode::*;
+    let is_narrow = types.iter().all(|&ty| size(ty) <= 128);
+    match operation.opcode() {
+        ShuffleVector => is_narrow || operation.ty() != types[1],
+        ExtractElement | InsertElement => {
+            is_narrow && operation.operands.last().is_some_and(|&it| view.int(it).is_some())
+        }
+        Add | Mul | UDiv | Xor | ICmp | Select => is_narrow,
+        FAdd | FCmp => is_narrow && types[1].bits() >= 32,
+        _ => false,
+    }
+}
+
+impl Capabilities for Machine {
+    fn holds(&self, ty: Type) -> bool {
+        match ty.scalar() {
+            Type::I1 if ty.is_vector() => self.has_vectors && ty.lanes() == 4,
+            scalar if ty.is_vector() => {
+                self.has_vectors
+                    && self.holds(scalar)
+                    && (8..=64).contains(&(size(ty) / ty.lanes()))
+                    && matches!(size(ty), 128 | 256)
+            }
+            Type::I128 => self.has_vectors,
+            Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR => true,
+            Type::HALF | Type::FLOAT | Type::DOUBLE | Type::X86_FP80 | Type::FP128 => true,
+            _ => false,
+        }
+    }
+
+    fn supports(&self, view: View, operation: Operation) -> bool {
+        use Opcode::*;
+        let operands = operation.operands.iter().map(|&operand| view.type_of(operand));
+        let types: Vec<Type> = [operation.ty()].into_iter().chain(operands).collect();
+        let is_computed = |ty: &Type| matches!(*ty, Type::FLOAT | Type::DOUBLE | Type::X86_FP80);
+        match operation.opcode() {
+            _ if operation.intrinsic.is_some() => false,
+            Load | Store if operation.instruction.access().ordering != Ordering::NotAtomic => false,
+            Argument | Ret | Br | Call | Alloca | Load | Store | Phi | Freeze | BitCast => true,
+            ExtractValue | InsertValue => true,
+            Select if types[1] == Type::I1 => true,
+            _ if types.iter().any(|ty| ty.is_vector()) => supports_on_vectors(view, operation, &types),
+            Trunc | ZExt | SExt => true,
+            GetElementPtr => types[2..].iter().all(|&index| index == Type::I32 || index == Type::I64),
+            PtrToInt | IntToPtr | CmpXchg | Switch => types.contains(&Type::I64),
+            Shl | LShr | Or | Mul if types[1] == Type::I128 => true,
+            Add | Sub | Mul | UDiv | URem | Shl | LShr | AShr | And | Or | Xor | ICmp => types[1] == Type::I64,
+            FAdd | FSub | FMul | FDiv | FCmp => is_computed(&types[1]),
+            FpExt | FpTrunc => types.iter().all(is_computed),
+            SiToFp | FpToSi => types.contains(&Type::I64) && types.iter().any(is_computed),
+            _ => false,
+        }
+    }
+
+    fn carrier(&self, ty: Type) -> Type {
+        if ty.is_vector() { ty.scalar() } else { Type::I64 }
+    }
+
+    fn long_double(&self) -> Type {
+        Type::X86_FP80
+    }
+}
