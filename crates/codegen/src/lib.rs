@@ -1,3 +1,46 @@
-//! lowr's target-independent code generation pipeline.
+//! The way from IR to machine code. Names no target.
+//!
+//! [`compile`] settles what the module's functions share, hands each function to a worker that takes it through the
+//! stages in [`pipeline`], and joins the results.
 
+pub mod allocate;
+pub mod emit;
+pub mod frame;
 pub mod legalise;
+pub mod machine;
+mod module;
+mod options;
+mod pipeline;
+mod schedule;
+pub mod select;
+mod stage;
+mod target;
+
+use lowr_ir::{Error, Result, Source, verify};
+pub use lowr_mc::Format;
+pub use module::{Program, Referent, Relocatable};
+pub use options::{FramePointer, Level, Options, RelocationModel};
+pub use stage::{Stage, Timings};
+pub use target::{Subtarget, Target};
+
+pub struct Compiled {
+    /// The object file or the assembly.
+    pub output: Vec<u8>,
+    /// What [`Options::print_after`] asked for, in the module's order.
+    pub dumps: Vec<u8>,
+    /// Summed over all workers. All zero without [`Options::time_stages`].
+    pub timings: Timings,
+}
+
+/// Gives the module the target's data layout, as `llc` does, and compiles it.
+pub fn compile<T: Target>(source: &mut dyn Source<'_>, target: &T, options: &Options) -> Result<Compiled> {
+    source.module_mut().set_data_layout(T::DATA_LAYOUT.as_bytes().into())?;
+    let mut timings = Timings::new(options.time_stages);
+    if options.verify {
+        timings.time(Stage::Verify, || verify::module(source.module()))?;
+    }
+    let program = timings.time(Stage::Join, || Program::new::<T>(source, options))?;
+    let (fragments, dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
+    let output = timings.time(Stage::Join, || program.unit.join(options.format, &fragments));
+    Ok(Compiled { output: output.map_err(|error| Error::new(error.0))?, dumps, timings })
+}

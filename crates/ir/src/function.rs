@@ -19,6 +19,8 @@ pub struct Function {
     pub bundles: Vec<Bundle>,
     pub constants: Constants,
     pub notes: Notes,
+    /// The type that the legaliser made the result travel as, in place of the declared one.
+    pub carried_result: Option<Type>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -129,6 +131,7 @@ impl Function {
         self.bundles.clear();
         self.constants.clear();
         self.notes.clear();
+        self.carried_result = None;
     }
 
     /// The id that the next instruction will get.

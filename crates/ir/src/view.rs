@@ -2,7 +2,7 @@
 
 use crate::{
     AttributeListId, AttributeSet, CallSite, Constant, ConstantKind, Constants, Function, Instruction, Intrinsic,
-    Module, Opcode, Type, Value, ValueKind, extended_byte,
+    Module, Opcode, Signature, Type, Value, ValueKind, extended_byte,
 };
 
 #[derive(Clone, Copy)]
@@ -96,6 +96,29 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The bits of one lane, at most 64 wide, of a constant vector. `None` if they are undefined or not a number.
+    pub fn lane(self, vector: Value, lane: u32) -> Option<u64> {
+        let (constant, pool) = self.constant(vector)?;
+        let bits = |scalar| self.unsigned(scalar).or_else(|| self.word(scalar, 0));
+        match constant.kind {
+            ConstantKind::Zero => Some(0),
+            ConstantKind::Splat(scalar) => bits(scalar),
+            ConstantKind::Aggregate(lanes) => bits(*lanes.of(&pool.operands).get(lane as usize)?),
+            ConstantKind::Data(bytes) => {
+                let bytes = bytes.of(&pool.bytes).chunks(constant.ty.bits() as usize / 8).nth(lane as usize)?;
+                Some(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The first lane that a shuffle's mask picks, if it picks consecutive ones.
+    pub fn run_start(self, mask: Value) -> Option<u32> {
+        let start = self.lane(mask, 0)?;
+        let follows = |lane| self.lane(mask, lane).is_none_or(|picked| picked == start + u64::from(lane));
+        (1..self.type_of(mask).lanes()).all(follows).then_some(start as u32)
+    }
+
     /// Whether `value` is `undef` or `poison`.
     pub fn is_undefined(self, value: Value) -> bool {
         matches!(self.constant(value), Some((Constant { kind: ConstantKind::Undef | ConstantKind::Poison, .. }, _)))
@@ -137,6 +160,11 @@ impl<'a> View<'a> {
         let callee = call.callee.as_global().map(|id| &self.module[id]);
         let header = callee.filter(|callee| callee.value_type == call.site.signature).and_then(|it| it.as_function());
         header.map_or_else(AttributeListId::default, |header| header.attributes)
+    }
+
+    /// The function's own, as it is declared.
+    pub fn signature(self) -> &'a Signature {
+        self.module.types.signature(self.module[self.function.global].value_type)
     }
 
     /// The attributes of the function itself.

@@ -65,6 +65,8 @@ impl Rewriter<'_> {
                 carried.push((id, self.edit.borrow_mut().append(argument, &[])));
             }
         }
+        self.edit.borrow_mut().function.carried_result =
+            Some(self.carrier(self.inspect(|view| view.signature().result)));
         self.edit.borrow_mut().enter(lowr_ir::Block(0));
         for (id, carrier) in carried {
             self.define(id, self.unload(carrier, self.ty(id.into())));

@@ -17,7 +17,7 @@ pub struct Findings {
 
 /// An instruction's operands need no look of their own unless they are constants: their definitions get one.
 pub fn scan<C: Capabilities>(forms: Forms<C>, view: View) -> Findings {
-    let mut findings = Findings { is_legal: true, has_expressions: false };
+    let mut findings = Findings { is_legal: forms.holds(view.signature().result), has_expressions: false };
     for &operand in &view.function.operands {
         match operand.kind() {
             ValueKind::SmallInt(ty, _) => findings.is_legal &= forms.target.holds(ty),

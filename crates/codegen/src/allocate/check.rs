@@ -1,0 +1,106 @@
+//! Proves that an allocation keeps the function's meaning, whichever allocator made it.
+//!
+//! Each use demands that its register hold its value. Demands travel backwards: a move, spill or reload passes them
+//! on to its source, and an edge from parameters to arguments. The value's definition meets a demand; anything else
+//! that writes the place breaks it, and so does reaching the function's entry.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lowr_ir::{Error, Result, ensure};
+use rustc_hash::FxHashMap;
+
+use crate::machine::{Anchor, Block, Instruction, MachineFunction, Opcode, Register, RegisterFile, Role, Virtual};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Register(Register),
+    Slot(u32),
+}
+
+type Demands = BTreeMap<Place, BTreeSet<Virtual>>;
+
+pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
+    let broken = |error: Error| Error::new(format!("internal error: wrong register allocation: {error}"));
+    let instructions = function.postorder.iter().flat_map(|&block| function.instructions_of(block));
+    for instruction in instructions {
+        check_constraints(function, file, instruction)
+            .map_err(|error| broken(error).in_instruction(instruction.origin))?;
+    }
+    let mut at_tops = vec![Demands::new(); function.blocks.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &block in &function.postorder {
+            let mut demands = demands_of_successors(function, block, &at_tops);
+            for instruction in function.instructions_of(block).iter().rev() {
+                step_back(function, instruction, &mut demands)
+                    .map_err(|it| broken(it).in_instruction(instruction.origin))?;
+            }
+            changed |= demands != at_tops[block.index()];
+            at_tops[block.index()] = demands;
+        }
+    }
+    match at_tops[0].first_key_value() {
+        Some((place, values)) => Err(broken(Error::new(format!("nothing puts {values:?} in {place:?}")))),
+        None => Ok(()),
+    }
+}
+
+fn check_constraints(function: &MachineFunction, file: &RegisterFile, instruction: &Instruction) -> Result<()> {
+    let operands = function.operands_of(instruction);
+    for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.role != Role::Reserved) {
+        let (value, register) = (operand.value, operand.register);
+        let allowed = file.class(function.class(value)).registers - function.needs.reserved;
+        ensure!(register.get().is_some_and(|it| allowed.contains(it)), "{value:?} may not be in {register:?}");
+        ensure!(function.needs.used.contains(register), "{register:?} is not listed as used");
+        ensure!(operand.fixed.get().is_none_or(|fixed| fixed == register), "{value:?} is not in its fixed register");
+        ensure!(operand.role != Role::Reuse || operands[index + 1].register == register, "{value:?} is not tied");
+        let mut sharers = operands.iter().enumerate().filter(|&(at, other)| at != index && other.register == register);
+        let collides = sharers
+            .any(|(_, other)| operand.role == Role::DefineEarly || (operand.is_definition() && other.is_definition()));
+        ensure!(!collides, "{value:?} shares its register with another operand");
+    }
+    Ok(())
+}
+
+fn demands_of_successors(function: &MachineFunction, block: Block, at_tops: &[Demands]) -> Demands {
+    let mut demands = Demands::new();
+    for edge in function.edges_of(block) {
+        let arguments: FxHashMap<_, _> =
+            function.transfers(edge).map(|(argument, parameter)| (parameter, argument)).collect();
+        for (&place, values) in &at_tops[edge.target.index()] {
+            demands.entry(place).or_default().extend(values.iter().map(|value| *arguments.get(value).unwrap_or(value)));
+        }
+    }
+    demands
+}
+
+fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mut Demands) -> Result<()> {
+    let operands = function.operands_of(instruction);
+    let register = |index: usize| Place::Register(operands[index].register);
+    let transfer = match (instruction.opcode, instruction.address.anchor) {
+        (Opcode::MOVE | Opcode::COPY, _) => Some((register(0), register(1))),
+        (Opcode::SPILL, Anchor::Slot(slot)) => Some((Place::Slot(slot), register(0))),
+        (Opcode::RELOAD, Anchor::Slot(slot)) => Some((register(0), Place::Slot(slot))),
+        _ => None,
+    };
+    if let Some((to, from)) = transfer {
+        if let Some(mut values) = demands.remove(&to) {
+            if instruction.opcode == Opcode::COPY && values.remove(&operands[0].value) {
+                values.insert(operands[1].value);
+            }
+            demands.entry(from).or_default().extend(values);
+        }
+        return Ok(());
+    }
+    let results = operands.iter().filter(|operand| operand.is_definition()).map(|it| (it.register, Some(it.value)));
+    let clobbered = function.clobber_sets[usize::from(instruction.clobbers)].iter().map(|register| (register, None));
+    for (register, value) in results.chain(clobbered) {
+        let lost =
+            demands.remove(&Place::Register(register)).into_iter().flatten().find(|&wanted| Some(wanted) != value);
+        ensure!(lost.is_none(), "{register:?} is overwritten while it holds {lost:?}");
+    }
+    for operand in operands.iter().filter(|operand| operand.role == Role::Use) {
+        demands.entry(Place::Register(operand.register)).or_default().insert(operand.value);
+    }
+    Ok(())
+}

@@ -1,0 +1,324 @@
+//! The `-O0` allocator: one backward pass, with no analysis before it.
+//!
+//! Going backwards, the first use that is seen of a value is its last, and its definition ends its life, so
+//! liveness comes for free; and a value that a call wants in some register is simply computed there. Blocks are
+//! taken in postorder, so all of a value's uses have been seen by its definition, which then knows whether to spill.
+//!
+//! Its weakness is that no value stays in a register from one block to the next. A block's parameter has a second
+//! slot, its inbox, that the predecessors write, so no edge needs splitting and no copy is parallel.
+
+use std::ops::Range;
+
+use lowr_ir::Span;
+
+use crate::machine::{
+    Anchor, Block, Effects, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, RegisterSet, Role,
+    Virtual,
+};
+
+const NO_SLOT: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct LocalAllocator {
+    values: Vec<ValueState>,
+    output: Vec<Instruction>,
+}
+
+#[derive(Clone, Copy)]
+struct ValueState {
+    /// Where the code below expects it.
+    register: Register,
+    /// Where its definition has to put it.
+    hint: Register,
+    /// Set once some code below reloads it.
+    slot: u32,
+    inbox: u32,
+}
+
+struct Pass<'a> {
+    function: &'a mut MachineFunction,
+    file: &'a RegisterFile,
+    values: &'a mut [ValueState],
+    /// Each block's code is pushed last instruction first.
+    output: &'a mut Vec<Instruction>,
+    occupied: RegisterSet,
+    holders: [Virtual; RegisterSet::CAPACITY],
+    /// When each register was last asked for, by the length of the output.
+    stamps: [u32; RegisterSet::CAPACITY],
+    /// The registers that the current instruction has spoken for.
+    locked: RegisterSet,
+    origin: u32,
+}
+
+impl LocalAllocator {
+    pub fn run(&mut self, function: &mut MachineFunction, file: &RegisterFile) {
+        self.values.clear();
+        let unseen = ValueState { register: Register::NONE, hint: Register::NONE, slot: NO_SLOT, inbox: NO_SLOT };
+        self.values.resize(function.classes.len(), unseen);
+        for operand in function.operands.iter().filter(|it| it.fixed != Register::NONE && it.is_definition()) {
+            self.values[operand.value.index()].hint = operand.fixed;
+        }
+        self.output.clear();
+        let mut pass = Pass {
+            function,
+            file,
+            values: &mut self.values,
+            output: &mut self.output,
+            occupied: RegisterSet::EMPTY,
+            holders: [Virtual(0); RegisterSet::CAPACITY],
+            stamps: [0; RegisterSet::CAPACITY],
+            locked: RegisterSet::EMPTY,
+            origin: 0,
+        };
+        for index in 0..pass.function.postorder.len() {
+            pass.block(pass.function.postorder[index]);
+        }
+        std::mem::swap(&mut function.instructions, &mut self.output);
+    }
+}
+
+impl Pass<'_> {
+    fn block(&mut self, block: Block) {
+        let (data, start) = (self.function.blocks[block.index()], self.output.len());
+        for index in data.instructions.range().rev() {
+            self.instruction(self.function.instructions[index]);
+            if index + 1 == data.instructions.range().end {
+                data.edges.range().for_each(|edge| self.pass_arguments(edge));
+            }
+        }
+        for index in data.parameters.range() {
+            let parameter = self.function.lists[index];
+            self.access_inbox(Opcode::RELOAD, Operand::new(Role::Define, parameter, 0), parameter);
+        }
+        self.occupied.iter().for_each(|register| self.evict(register));
+        self.output[start..].reverse();
+        self.function.blocks[block.index()].instructions = Span::since(start, self.output);
+    }
+
+    fn pass_arguments(&mut self, edge: usize) {
+        let edge = self.function.edges[edge];
+        for (argument, parameter) in
+            edge.arguments.range().zip(self.function.blocks[edge.target.index()].parameters.range())
+        {
+            let (argument, parameter) = (self.function.lists[argument], self.function.lists[parameter]);
+            self.access_inbox(Opcode::SPILL, Operand::new(Role::Use, argument, 0), parameter);
+        }
+    }
+
+    fn access_inbox(&mut self, opcode: Opcode, operand: Operand, parameter: Virtual) {
+        if self.values[parameter.index()].inbox == NO_SLOT {
+            self.values[parameter.index()].inbox = self.new_slot(parameter);
+        }
+        let mut instruction = self.make(opcode, &[operand], Anchor::Slot(self.values[parameter.index()].inbox));
+        instruction.effects = if opcode == Opcode::RELOAD { Effects::None } else { Effects::Unknown };
+        self.instruction(instruction);
+    }
+
+    fn instruction(&mut self, instruction: Instruction) {
+        let operands = instruction.operand_range();
+        let (mut fixed_uses, mut fixed_results, mut is_wanted) = (RegisterSet::EMPTY, RegisterSet::EMPTY, false);
+        for operand in &self.function.operands[operands.clone()] {
+            let fixed = operand.fixed.get().map_or(RegisterSet::EMPTY, RegisterSet::from);
+            if operand.is_definition() {
+                let state = &self.values[operand.value.index()];
+                is_wanted |= state.register != Register::NONE || state.slot != NO_SLOT;
+                fixed_results |= fixed;
+            } else {
+                fixed_uses |= fixed;
+            }
+        }
+        if instruction.effects == Effects::None && !is_wanted {
+            return;
+        }
+        self.origin = instruction.origin;
+        let overwritten = fixed_results | self.function.clobber_sets[usize::from(instruction.clobbers)];
+        self.locked = overwritten | fixed_uses;
+        if !self.locked.is_empty() {
+            self.function.needs.used |= fixed_results | fixed_uses;
+            self.make_way(operands.clone(), fixed_results, overwritten);
+        }
+        let early = self.place_results(operands.clone(), overwritten | fixed_uses);
+        self.locked = (self.locked & self.occupied) | fixed_uses | early;
+        let needs_moves = self.place_uses(operands.clone());
+        self.output.push(instruction);
+        if needs_moves {
+            self.move_uses_into_place(operands);
+        }
+    }
+
+    /// Takes the values that outlive the instruction out of the registers that it needs.
+    fn make_way(&mut self, operands: Range<usize>, fixed_results: RegisterSet, overwritten: RegisterSet) {
+        for register in (self.occupied & self.locked).iter() {
+            let value = self.holders[register.index()];
+            let mut own = self.function.operands[operands.clone()].iter().filter(|operand| operand.value == value);
+            if let Some(result) = own.clone().find(|operand| operand.is_definition()) {
+                // Moving it there would overwrite another result, so it goes by way of memory.
+                if fixed_results.contains(register) && result.fixed != register {
+                    self.evict(register);
+                }
+            } else if overwritten.contains(register) || !own.any(|operand| operand.fixed == register) {
+                self.displace(register);
+            }
+        }
+    }
+
+    fn displace(&mut self, register: Register) {
+        let value = self.holders[register.index()];
+        match self.free_register(value) {
+            Some(refuge) => {
+                self.insert_move(value, register, refuge);
+                self.release(register);
+                self.assign(value, refuge);
+            }
+            None => self.evict(register),
+        }
+    }
+
+    /// Returns the registers that are written too early to hold any other use.
+    fn place_results(&mut self, operands: Range<usize>, spoken_for: RegisterSet) -> RegisterSet {
+        let mut ended = RegisterSet::EMPTY;
+        for operand in self.function.operands[operands.clone()].iter().filter(|operand| operand.is_definition()) {
+            ended |= self.values[operand.value.index()].register.get().map_or(RegisterSet::EMPTY, RegisterSet::from);
+        }
+        self.locked |= ended;
+        let mut early = RegisterSet::EMPTY;
+        for index in operands {
+            let operand = self.function.operands[index];
+            if !operand.is_definition() {
+                continue;
+            }
+            let wanted = self.values[operand.value.index()].register.get();
+            let usable = wanted.filter(|&wanted| !spoken_for.contains(wanted));
+            let register = operand.fixed.get().or(usable).unwrap_or_else(|| self.take_register(operand.value));
+            self.locked |= register;
+            self.function.operands[index].register = register;
+            if let Some(wanted) = wanted.filter(|&wanted| wanted != register) {
+                self.insert_move(operand.value, wanted, register);
+            }
+            let state = &mut self.values[operand.value.index()];
+            state.register = Register::NONE;
+            let slot = state.slot;
+            if slot != NO_SLOT {
+                self.insert(Opcode::SPILL, &[Operand::fixed(Role::Use, operand.value, register)], Anchor::Slot(slot));
+            }
+            if operand.role == Role::Reuse {
+                self.function.operands[index + 1].register = register;
+            }
+            if operand.role != Role::Define {
+                early |= register;
+            }
+        }
+        self.occupied -= ended;
+        early
+    }
+
+    /// Returns whether some use must have another register than the one that its value is in.
+    fn place_uses(&mut self, operands: Range<usize>) -> bool {
+        let (mut needs_moves, mut has_free_choice) = (false, false);
+        for index in operands.clone() {
+            let Operand { role: Role::Use, value, register, .. } = self.function.operands[index] else { continue };
+            has_free_choice |= register == Register::NONE;
+            match self.values[value.index()].register.get() {
+                Some(home) => {
+                    self.assign(value, home);
+                    needs_moves |= register != Register::NONE && register != home;
+                }
+                None if register != Register::NONE => self.assign(value, register),
+                None => {}
+            }
+        }
+        for index in if has_free_choice { operands } else { 0..0 } {
+            if let Operand { role: Role::Use, value, register: Register::NONE, .. } = self.function.operands[index] {
+                if self.values[value.index()].register == Register::NONE {
+                    let register = self.take_register(value);
+                    self.assign(value, register);
+                }
+                self.function.operands[index].register = self.values[value.index()].register;
+            }
+        }
+        needs_moves
+    }
+
+    fn move_uses_into_place(&mut self, operands: Range<usize>) {
+        for index in operands {
+            let Operand { role: Role::Use, value, register, .. } = self.function.operands[index] else { continue };
+            let home = self.values[value.index()].register;
+            if home != register {
+                self.insert_move(value, register, home);
+            }
+        }
+    }
+
+    #[inline]
+    fn candidates(&self, value: Virtual) -> RegisterSet {
+        self.file.class(self.function.class(value)).registers - self.function.needs.reserved - self.locked
+    }
+
+    #[inline]
+    fn free_register(&mut self, value: Virtual) -> Option<Register> {
+        let free = self.candidates(value) - self.occupied;
+        let hint = self.values[value.index()].hint.get().filter(|&hint| free.contains(hint));
+        let paid_for = || (free - self.file.callee_saved).first().or((free & self.function.needs.used).first());
+        let register = hint.or_else(paid_for).or(free.first())?;
+        self.function.needs.used |= register;
+        Some(register)
+    }
+
+    /// A free register, or failing that the one whose value is wanted furthest below.
+    #[inline]
+    fn take_register(&mut self, value: Virtual) -> Register {
+        self.free_register(value).unwrap_or_else(|| {
+            let victim = self.candidates(value).iter().min_by_key(|register| self.stamps[register.index()]);
+            let victim = victim.expect("an instruction has fewer operands than there are registers");
+            self.evict(victim);
+            victim
+        })
+    }
+
+    #[inline]
+    fn assign(&mut self, value: Virtual, register: Register) {
+        self.values[value.index()].register = register;
+        self.holders[register.index()] = value;
+        self.stamps[register.index()] = self.output.len() as u32;
+        self.occupied |= register;
+        self.locked |= register;
+    }
+
+    fn release(&mut self, register: Register) {
+        self.values[self.holders[register.index()].index()].register = Register::NONE;
+        self.occupied -= register;
+    }
+
+    /// Reloads the register's value here, so that the code above need not keep it.
+    fn evict(&mut self, register: Register) {
+        let value = self.holders[register.index()];
+        if self.values[value.index()].slot == NO_SLOT {
+            self.values[value.index()].slot = self.new_slot(value);
+        }
+        let slot = Anchor::Slot(self.values[value.index()].slot);
+        self.insert(Opcode::RELOAD, &[Operand::fixed(Role::Define, value, register)], slot);
+        self.release(register);
+    }
+
+    fn new_slot(&mut self, value: Virtual) -> u32 {
+        self.function.new_slot(self.file.class(self.function.class(value)).spill)
+    }
+
+    fn insert_move(&mut self, value: Virtual, to: Register, from: Register) {
+        let operands = [Operand::fixed(Role::Define, value, to), Operand::fixed(Role::Use, value, from)];
+        self.insert(Opcode::MOVE, &operands, Anchor::None);
+    }
+
+    fn insert(&mut self, opcode: Opcode, operands: &[Operand], anchor: Anchor) {
+        let instruction = self.make(opcode, operands, anchor);
+        self.output.push(instruction);
+    }
+
+    fn make(&mut self, opcode: Opcode, operands: &[Operand], anchor: Anchor) -> Instruction {
+        let (mut instruction, start) = (Instruction::new(opcode), self.function.operands.len());
+        self.function.operands.extend_from_slice(operands);
+        instruction.take_operands(start, &self.function.operands);
+        (instruction.address, instruction.origin) = (anchor.into(), self.origin);
+        instruction
+    }
+}

@@ -1,0 +1,163 @@
+//! Writes an allocated function to a stream: its code, then its jump tables and constants.
+
+use lowr_ir::{Align, AttributeKind, Function, Result, Value, View};
+use lowr_mc::{Label, Stream, Symbol, Unwind};
+
+use crate::Program;
+use crate::machine::{Anchor, Block, MachineFunction, PoolEntry};
+use crate::module::Image;
+
+/// The target's part of the last two stages.
+pub trait Emit {
+    type Frame;
+
+    const FUNCTION_ALIGN: Align;
+
+    /// Gives the slots their offsets, now that the registers to be saved are known.
+    fn lay_out_frame(&self, program: &Program, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
+    fn emit_prologue(&self, frame: &Self::Frame, emitter: &mut Emitter);
+    fn emit_block(&self, frame: &Self::Frame, emitter: &mut Emitter, block: Block);
+}
+
+pub struct Emitter<'e, 'a> {
+    pub program: &'e Program<'e>,
+    pub view: View<'e>,
+    pub function: &'e MachineFunction,
+    pub stream: &'e mut Stream<'a>,
+    /// The block that follows the one being written.
+    pub next_block: Option<Block>,
+    unwinds: bool,
+    block_labels: Label,
+    table_labels: Label,
+    pool_labels: Label,
+}
+
+impl Program<'_> {
+    /// Whether jump tables hold 32-bit distances from their own start, and not addresses.
+    pub fn has_relative_tables(&self) -> bool {
+        self.is_position_independent()
+    }
+}
+
+pub(crate) fn run<T: Emit>(
+    program: &Program,
+    target: &T,
+    body: &Function,
+    function: &MachineFunction,
+    frame: &T::Frame,
+    image: &mut Image,
+    stream: &mut Stream,
+) -> Result<()> {
+    let view = View::new(program.module, body);
+    let attributes = view.attributes();
+    let mut emitter = Emitter {
+        program,
+        view,
+        function,
+        next_block: None,
+        unwinds: attributes.has(AttributeKind::UwTable) || !attributes.has(AttributeKind::NoUnwind),
+        block_labels: stream.labels(function.blocks.len() as u32),
+        table_labels: stream.labels(function.jump_tables.len() as u32),
+        pool_labels: stream.labels(function.pool.len() as u32),
+        stream,
+    };
+    emitter.code(target, frame, image)?;
+    emitter.jump_tables();
+    emitter.pool(image)
+}
+
+impl Emitter<'_, '_> {
+    #[inline]
+    pub fn label(&self, block: Block) -> Label {
+        self.block_labels.nth(block.0)
+    }
+
+    /// `None` for a place in the frame.
+    #[inline]
+    pub fn symbol(&mut self, anchor: Anchor) -> Option<Symbol> {
+        Some(match anchor {
+            Anchor::None | Anchor::Slot(_) | Anchor::Incoming | Anchor::Outgoing | Anchor::AboveOutgoing => {
+                return None;
+            }
+            Anchor::Global(id) => self.program.code_symbol(id),
+            Anchor::Runtime(name) => self.stream.named(self.function.runtime_names[name as usize].as_bytes()),
+            Anchor::Pool(entry) => self.pool_labels.nth(entry).into(),
+            Anchor::JumpTable(table) => self.table_labels.nth(table).into(),
+            Anchor::Block(block) => self.label(block).into(),
+        })
+    }
+
+    pub fn unwind(&mut self, step: Unwind) {
+        if self.unwinds {
+            self.stream.unwind(step);
+        }
+    }
+
+    fn code<T: Emit>(&mut self, target: &T, frame: &T::Frame, image: &mut Image) -> Result<()> {
+        let id = self.view.function.global;
+        let (global, attributes) = (&self.program.module[id], self.view.attributes());
+        let wants_size = attributes.has(AttributeKind::OptSize) || attributes.has(AttributeKind::MinSize);
+        let align = global.align.unwrap_or_default().max(if wants_size { Align::ONE } else { T::FUNCTION_ALIGN });
+        self.stream.begin(self.program.function_section(id), align.log2());
+        self.inline_data(global.rare.as_ref().and_then(|rare| rare.prefix), image)?;
+        self.stream.define(Symbol::Listed(id.0));
+        self.unwind(Unwind::Start);
+        self.inline_data(global.rare.as_ref().and_then(|rare| rare.prologue), image)?;
+        target.emit_prologue(frame, self);
+        for (index, &block) in self.function.layout.iter().enumerate() {
+            self.next_block = self.function.layout.get(index + 1).copied();
+            self.stream.define(self.block_labels.nth(block.0).into());
+            if self.function.blocks[block.index()].is_address_taken {
+                let symbol = Program::block_symbol(id, block, self.stream);
+                self.stream.define(symbol);
+            }
+            target.emit_block(frame, self, block);
+        }
+        self.stream.end_symbol();
+        self.unwind(Unwind::End);
+        Ok(())
+    }
+
+    fn inline_data(&mut self, data: Option<Value>, image: &mut Image) -> Result<()> {
+        if let Some(data) = data {
+            image.set_constant(self.view, data)?;
+            image.write(self.stream);
+            // Trailing zeroes must become bytes before any code follows them.
+            self.stream.bytes(&[]);
+        }
+        Ok(())
+    }
+
+    fn jump_tables(&mut self) {
+        let (function, relative) = (self.function, self.program.has_relative_tables());
+        let size: u8 = if relative { 4 } else { 8 };
+        for (index, table) in (0..).zip(&function.jump_tables) {
+            let start = self.table_labels.nth(index).into();
+            self.stream.begin(self.program.table_section(self.view.function.global), size.ilog2() as u8);
+            self.stream.define(start);
+            for &edge in table.of(&function.table_entries) {
+                let target = self.label(function.edges[edge as usize].target).into();
+                self.stream.address(size, target, relative.then_some(start), 0);
+            }
+        }
+    }
+
+    fn pool(&mut self, image: &mut Image) -> Result<()> {
+        for (index, &entry) in (0..).zip(&self.function.pool) {
+            match entry {
+                PoolEntry::Value(value) => image.set_constant(self.view, value)?,
+                PoolEntry::Bits { bits, size } => image.set_bytes(&bits.to_le_bytes()[..size.into()]),
+            }
+            let align = Align::new(image.size());
+            let section = if image.needs_fixups() {
+                self.program.pool_section(self.view.function.global)
+            } else {
+                self.program.constant_section(image, align, true)
+            };
+            self.stream.begin(section, align.log2());
+            self.stream.define(self.pool_labels.nth(index).into());
+            image.write(self.stream);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! What all of a module's functions share: its symbols, its sections, and the data outside them.
+
+mod data;
+mod image;
+mod relocatable;
+mod sections;
+mod symbols;
+
+use lowr_ir::metadata::Node;
+use lowr_ir::{
+    Block, CodeModel, ConstantKind, Decoder, Function, GlobalId, Module, Result, Source, View, bail, ensure,
+};
+use lowr_mc::{Stream, Symbol, Unit};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use data::emit_variable;
+pub(crate) use image::Image;
+pub use relocatable::{Referent, Relocatable};
+
+use crate::{Options, RelocationModel, Target};
+
+/// A module and the options that it is compiled with.
+pub struct Program<'a> {
+    pub module: &'a Module<'a>,
+    pub options: &'a Options,
+    pub code_model: CodeModel,
+    /// Whether the code may end up in a shared library.
+    pub is_library: bool,
+    /// Whether calls to the runtime go through the global offset table.
+    pub avoids_plt: bool,
+    /// A global's id is its index among the listed symbols.
+    pub(crate) unit: Unit<'a>,
+    /// The private twins of symbols that are bound within a library, though others can see them.
+    local_aliases: FxHashMap<GlobalId, u32>,
+    /// The members of `llvm.used`.
+    retained: FxHashSet<GlobalId>,
+    /// The blocks whose address the module's constants take, sorted.
+    taken_blocks: Vec<(GlobalId, Block)>,
+    large_section_flag: Option<(u32, &'static str)>,
+    no_function: Function,
+}
+
+impl<'a> Program<'a> {
+    pub(crate) fn new<'s: 'a, T: Target>(source: &'a dyn Source<'s>, options: &'a Options) -> Result<Self> {
+        let module = source.module();
+        ensure!(module.asm.trim_ascii().is_empty(), "module-level inline assembly is not supported");
+        let mut decoder = source.decoder(false);
+        let flags = named_tuples(module, &mut *decoder, "llvm.module.flags")?;
+        let flag = |name: &str| {
+            flags.iter().find_map(|tuple| match &tuple[..] {
+                [_, Item::Text(key), Item::Number(value)] if key == name.as_bytes() => Some(*value),
+                _ => None,
+            })
+        };
+        let module_code_model = flag("Code Model").and_then(|code| CodeModel::ALL.get(code as usize).copied());
+        let code_model = options.code_model.or(module_code_model).unwrap_or(CodeModel::Small);
+        if !T::CODE_MODELS.contains(&code_model) {
+            bail!("the target does not support the {} code model", code_model.name());
+        }
+        let mut comments = vec![format!("lowr version {}", env!("CARGO_PKG_VERSION")).into_bytes()];
+        let mut seen = FxHashSet::default();
+        for item in named_tuples(module, &mut *decoder, "llvm.ident")?.into_iter().flatten() {
+            if let Item::Text(text) = item
+                && seen.insert(text.clone())
+            {
+                comments.push(text);
+            }
+        }
+        let mut taken_blocks = Vec::from_iter(block_addresses(&module.constants.items));
+        taken_blocks.sort_unstable();
+        let source_name = module.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        let mut program = Program {
+            module,
+            options,
+            code_model,
+            is_library: options.relocation_model == RelocationModel::Pic && flag("PIE Level").unwrap_or(0) == 0,
+            avoids_plt: flag("RtLibUseGOT").is_some_and(|value| value != 0),
+            unit: Unit { architecture: T::ARCHITECTURE, symbols: Vec::new(), source_name, comments },
+            local_aliases: FxHashMap::default(),
+            retained: FxHashSet::default(),
+            taken_blocks,
+            large_section_flag: T::LARGE_SECTION_FLAG,
+            no_function: Function::default(),
+        };
+        program.list_symbols()?;
+        Ok(program)
+    }
+
+    pub fn is_position_independent(&self) -> bool {
+        self.options.relocation_model == RelocationModel::Pic
+    }
+
+    /// For the module's own constants.
+    fn view(&self) -> View<'_> {
+        View::new(self.module, &self.no_function)
+    }
+
+    /// The symbol by which code refers to a global.
+    #[inline]
+    pub fn code_symbol(&self, id: GlobalId) -> Symbol {
+        Symbol::Listed(self.local_aliases.get(&id).copied().unwrap_or(id.0))
+    }
+
+    /// A block's address has a name, as data or another function may hold it.
+    pub(crate) fn block_symbol(function: GlobalId, block: Block, stream: &mut Stream) -> Symbol {
+        stream.named(format!(".Laddress{}_{}", function.0, block.0).as_bytes())
+    }
+
+    /// The blocks of `function` whose address is taken, in it or by the module.
+    pub(crate) fn taken_blocks(&self, function: &Function) -> impl Iterator<Item = Block> {
+        let from_module = &self.taken_blocks[self.taken_blocks.partition_point(|taken| taken.0 < function.global)..];
+        let is_own = |taken: &(GlobalId, Block)| taken.0 == function.global;
+        let from_body = block_addresses(&function.constants.items).filter(is_own);
+        from_module.iter().copied().take_while(is_own).chain(from_body).map(|taken| taken.1)
+    }
+}
+
+fn block_addresses(constants: &[lowr_ir::Constant]) -> impl Iterator<Item = (GlobalId, Block)> {
+    constants.iter().filter_map(|constant| match constant.kind {
+        ConstantKind::BlockAddress { function, block } => Some((function, block)),
+        _ => None,
+    })
+}
+
+enum Item {
+    Text(Vec<u8>),
+    Number(i64),
+    Other,
+}
+
+/// The strings and numbers in each tuple of some named metadata.
+fn named_tuples(module: &Module, decoder: &mut dyn Decoder, name: &str) -> Result<Vec<Vec<Item>>> {
+    let (mut tuple, mut member, mut holder) = (Node::default(), Node::default(), Function::default());
+    let mut tuples = Vec::new();
+    for &id in module.named_metadata.iter().filter(|named| *named.name == *name.as_bytes()).flat_map(|it| &it.nodes) {
+        decoder.node(id, &mut tuple)?;
+        let mut items = Vec::new();
+        for &id in tuple.as_tuple().unwrap_or_default().iter().flatten() {
+            decoder.node(id, &mut member)?;
+            std::mem::swap(&mut holder.constants, &mut member.constants);
+            let number = member.as_value().and_then(|value| View::new(module, &holder).int(value));
+            let text = member.as_string().map(|text| Item::Text(text.into()));
+            items.push(text.or(number.map(Item::Number)).unwrap_or(Item::Other));
+        }
+        tuples.push(items);
+    }
+    Ok(tuples)
+}

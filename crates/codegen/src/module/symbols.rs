@@ -1,0 +1,152 @@
+//! The symbol table: one entry for each global, in the module's order.
+
+use std::borrow::Cow;
+
+use lowr_ir::{ConstantKind, Error, Global, GlobalId, GlobalKind, Linkage, Result, Value, Visibility, bail};
+use lowr_mc::{Alias, Binding, Placement, SymbolEntry, SymbolKind};
+
+use super::{Program, Referent, Relocatable};
+
+impl<'a> Program<'a> {
+    pub(super) fn list_symbols(&mut self) -> Result<()> {
+        let module = self.module;
+        self.unit.symbols.reserve_exact(module.globals.len());
+        let mut aliases = vec![None; module.globals.len()];
+        for id in module.global_ids() {
+            let entry = self.entry(id, &mut aliases).map_err(|error| error.in_global(id))?;
+            self.unit.symbols.push(entry);
+            if *module[id].name == *b"llvm.used" {
+                self.note_retained(&module[id]);
+            }
+        }
+        if self.is_library {
+            module.global_ids().filter(|&id| needs_local_alias(&module[id])).for_each(|id| self.add_local_alias(id));
+        }
+        Ok(())
+    }
+
+    fn entry(&self, id: GlobalId, aliases: &mut [Option<(GlobalId, i64)>]) -> Result<SymbolEntry<'a>> {
+        let global = &self.module[id];
+        let name = match &*global.name {
+            [] => Cow::Owned(format!("__unnamed_{}", id.0).into_bytes()),
+            // A leading 1 asks for the name just as it is.
+            [1, name @ ..] | name => Cow::Borrowed(name),
+        };
+        let is_here = global.is_emitted() && !is_directive(global);
+        let binding = match global.linkage {
+            Linkage::Private if is_here => Binding::Private,
+            Linkage::Internal if is_here => Binding::Local,
+            linkage if linkage.is_weak() => Binding::Weak,
+            _ => Binding::Global,
+        };
+        let visibility = match global.visibility {
+            Visibility::Default => lowr_mc::Visibility::Default,
+            Visibility::Hidden => lowr_mc::Visibility::Hidden,
+            Visibility::Protected => lowr_mc::Visibility::Protected,
+        };
+        let kind = match global.kind {
+            _ if global.thread_local.is_some() => SymbolKind::ThreadLocal,
+            _ if !is_here => SymbolKind::Unknown,
+            GlobalKind::IFunc(_) => SymbolKind::IndirectFunction,
+            _ if global.value_type.is_function() => SymbolKind::Function,
+            _ => SymbolKind::Object,
+        };
+        let placement = match global.kind {
+            _ if !is_here => Placement::External,
+            GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {
+                let (target, offset) = self.resolve_alias(id, aliases)?;
+                let size = self.module.layout(global.value_type).map(|layout| layout.size);
+                Placement::Alias(Alias { target: target.0, offset, size })
+            }
+            _ if is_common(global) => {
+                let layout = self.variable_layout(global)?;
+                Placement::Common { size: layout.size.max(1), align_log2: layout.align.log2() }
+            }
+            _ => Placement::Defined,
+        };
+        Ok(SymbolEntry { name, binding, visibility, kind, placement })
+    }
+
+    /// Follows a chain of aliases to its end, and notes the answer for each so that no link is followed twice.
+    fn resolve_alias(&self, id: GlobalId, known: &mut [Option<(GlobalId, i64)>]) -> Result<(GlobalId, i64)> {
+        let (mut chain, mut at) = (Vec::new(), id);
+        while let (None, GlobalKind::Alias(value) | GlobalKind::IFunc(value)) =
+            (known[at.index()], self.module[at].kind)
+        {
+            let Some(Relocatable { plus: Some(Referent::Global(next)), minus: None, offset }) =
+                Relocatable::of(self.view(), value)
+            else {
+                bail!("an alias must be the address of a global, plus a constant");
+            };
+            if chain.len() > known.len() || matches!(self.module[next].kind, GlobalKind::IFunc(_)) {
+                bail!("an alias must lead to a function or a variable");
+            }
+            chain.push((at, offset));
+            at = next;
+        }
+        let (target, mut total) = known[at.index()].unwrap_or((at, 0));
+        if !self.module[target].is_emitted() || is_common(&self.module[target]) {
+            return Err(Error::new("an alias must lead to a definition"));
+        }
+        for (alias, offset) in chain.into_iter().rev() {
+            total = total.wrapping_add(offset);
+            known[alias.index()] = Some((target, total));
+        }
+        Ok((target, total))
+    }
+
+    fn note_retained(&mut self, list: &Global) {
+        let members =
+            list.as_variable().and_then(|variable| variable.initialiser).map_or(&[][..], |it| self.members(it));
+        for &member in members {
+            if let Some(Referent::Global(id)) = Relocatable::of(self.view(), member).and_then(|address| address.plus) {
+                self.retained.insert(id);
+            }
+        }
+    }
+
+    /// The members of one of the module's aggregate constants; none if it is all zero.
+    pub(super) fn members(&self, value: Value) -> &'a [Value] {
+        match self.view().constant(value).map(|(constant, _)| constant.kind) {
+            Some(ConstantKind::Aggregate(members)) => members.of(&self.module.constants.operands),
+            _ => &[],
+        }
+    }
+
+    fn add_local_alias(&mut self, id: GlobalId) {
+        let symbols = &mut self.unit.symbols;
+        let entry = &symbols[id.index()];
+        let alias = SymbolEntry {
+            name: [&*entry.name, b"$local"].concat().into(),
+            binding: Binding::Private,
+            visibility: lowr_mc::Visibility::Default,
+            kind: entry.kind,
+            placement: match entry.placement {
+                Placement::Defined => Placement::Alias(Alias { target: id.0, offset: 0, size: None }),
+                placement => placement,
+            },
+        };
+        self.local_aliases.insert(id, symbols.len() as u32);
+        symbols.push(alias);
+    }
+}
+
+/// A linker refuses a direct reference to a library's exported symbol, though the module says that it is bound here.
+fn needs_local_alias(global: &Global) -> bool {
+    global.dso_local
+        && global.linkage == Linkage::External
+        && global.visibility == Visibility::Default
+        && global.is_emitted()
+        && global.comdat.is_none()
+        && global.thread_local.is_none()
+        && !matches!(global.kind, GlobalKind::IFunc(_))
+}
+
+pub(super) fn is_common(global: &Global) -> bool {
+    global.linkage == Linkage::Common && global.thread_local.is_none() && global.section().is_none()
+}
+
+/// Whether a variable speaks to the compiler, and is not itself part of the program.
+pub(super) fn is_directive(global: &Global) -> bool {
+    global.linkage == Linkage::Appending || global.section() == Some(b"llvm.metadata")
+}

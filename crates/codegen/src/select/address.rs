@@ -1,0 +1,94 @@
+//! Takes a pointer apart into what an addressing mode can hold.
+
+use lowr_ir::{GlobalId, Instruction, Opcode, Type, Value, View};
+
+use super::{Select, Selector};
+use crate::{Referent, Relocatable};
+
+/// How many instructions are looked through for one address.
+const MAX_STEPS: usize = 6;
+
+/// `base + index * scale + offset`. The index is signed, and may be narrower than a pointer.
+#[derive(Clone, Copy)]
+pub struct AddressParts {
+    pub base: Base,
+    pub index: Option<(Value, u64)>,
+    pub offset: i64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Base {
+    Value(Value),
+    Slot(u32),
+    Global(GlobalId),
+}
+
+/// Walks the indices of a `getelementptr` over `element`. Returns the sum of the constant steps, and hands each
+/// other index to `variable` with the size that it counts in.
+#[inline]
+pub(crate) fn element_steps(
+    view: View,
+    element: Type,
+    indices: &[Value],
+    mut variable: impl FnMut(Value, u64) -> Option<()>,
+) -> Option<i64> {
+    let (module, mut ty, mut offset) = (view.module, element, 0i64);
+    for (position, &index) in indices.iter().enumerate() {
+        let constant = view.int(index);
+        if position > 0 && ty.is_struct() {
+            let field = usize::try_from(constant?).ok()?;
+            offset = offset.wrapping_add_unsigned(*module.field_offsets(ty).get(field)?);
+            if position + 1 < indices.len() {
+                ty = module.types.fields(ty)[field];
+            }
+            continue;
+        }
+        if position > 0 {
+            ty = module.types.array_parts(ty).map_or(ty.scalar(), |(element, _)| element);
+        }
+        match constant {
+            Some(0) => {}
+            Some(count) => offset = offset.wrapping_add(count.wrapping_mul(module.layout(ty)?.size as i64)),
+            None => variable(index, module.layout(ty)?.size)?,
+        }
+    }
+    Some(offset)
+}
+
+impl<T: Select> Selector<'_, T> {
+    /// See [`element_steps`].
+    pub fn steps(&self, gep: &Instruction, mut variable: impl FnMut(Value, u64)) -> Option<i64> {
+        element_steps(self.view, gep.element(), &self.view.operands(gep)[1..], |index, size| {
+            variable(index, size);
+            Some(())
+        })
+    }
+
+    /// Folds the instructions that compute `pointer`, with an index only if `takes_scale` allows it.
+    #[inline]
+    pub fn address_parts(&self, mut pointer: Value, takes_scale: impl Fn(u64) -> bool) -> AddressParts {
+        let (mut index, mut offset) = (None, 0i64);
+        for _ in 0..MAX_STEPS {
+            let Some(gep) = self.view.defined_by(pointer, Opcode::GetElementPtr) else { break };
+            let (operands, mut found) = (self.view.operands(gep), index);
+            let step = element_steps(self.view, gep.element(), &operands[1..], |value, size| {
+                let fits = found.is_none() && takes_scale(size) && self.foldable(pointer).is_some();
+                fits.then(|| found = Some((value, size)))
+            });
+            let Some(step) = step else { break };
+            (pointer, index, offset) = (operands[0], found, offset.wrapping_add(step));
+        }
+        let base = match self.slot_of(pointer) {
+            Some(slot) => Base::Slot(slot),
+            None if !pointer.is_constant() => Base::Value(pointer),
+            None => match Relocatable::of(self.view, pointer) {
+                Some(Relocatable { plus: Some(Referent::Global(id)), minus: None, offset: more }) => {
+                    offset = offset.wrapping_add(more);
+                    Base::Global(id)
+                }
+                _ => Base::Value(pointer),
+            },
+        };
+        AddressParts { base, index, offset }
+    }
+}

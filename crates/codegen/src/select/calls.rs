@@ -1,0 +1,121 @@
+//! Arguments and results as a calling convention sees them: one part for each register's worth.
+
+use lowr_ir::{Align, AttributeKind, AttributeSet, Call, Layout, Result, Type, Value, bail};
+use smallvec::SmallVec;
+
+use super::{Part, Select, Selector};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Plain,
+    ZeroExtended,
+    SignExtended,
+    /// A half of an `i128`, which conventions keep together.
+    LowHalf,
+    HighHalf,
+    /// The part is a pointer, and a copy of what it points to is passed.
+    Copied(Layout),
+    /// The address that the result goes to.
+    ResultPointer,
+    /// The static chain of a nested function.
+    Nest,
+}
+
+#[derive(Clone, Copy)]
+pub struct AbiPart {
+    pub part: Part,
+    pub passing: Passing,
+    /// Which argument it belongs to, and which of that one's parts it is.
+    pub argument: u32,
+    pub index: u32,
+}
+
+pub type AbiParts = SmallVec<[AbiPart; 8]>;
+
+/// The attributes that change how an argument is passed, in ways that no target here follows.
+const UNSUPPORTED: [AttributeKind; 5] = [
+    AttributeKind::InAlloca,
+    AttributeKind::Preallocated,
+    AttributeKind::SwiftSelf,
+    AttributeKind::SwiftError,
+    AttributeKind::SwiftAsync,
+];
+
+impl<T: Select> Selector<'_, T> {
+    /// Of the function's own arguments.
+    pub fn parameter_parts(&self) -> Result<AbiParts> {
+        let (module, function) = (self.view.module, self.view.function);
+        let list = module[function.global].as_function().map(|header| header.attributes).unwrap_or_default();
+        let mut parts = AbiParts::new();
+        for id in function.arguments() {
+            let attributes = module.attributes.parameter(list, id.index());
+            self.add_abi_parts(function[id].ty, id.0, [attributes; 2], &mut parts)?;
+        }
+        Ok(parts)
+    }
+
+    pub fn argument_parts(&self, call: Call) -> Result<AbiParts> {
+        let lists = [call.site.attributes, self.view.callee_attributes(call)];
+        let mut parts = AbiParts::new();
+        for (index, &argument) in call.arguments.iter().enumerate() {
+            let attributes = lists.map(|list| self.view.module.attributes.parameter(list, index));
+            self.add_abi_parts(self.view.type_of(argument), index as u32, attributes, &mut parts)?;
+        }
+        Ok(parts)
+    }
+
+    /// Of a value that the function returns.
+    pub fn return_parts(&self, value: Value) -> Result<AbiParts> {
+        let module = self.view.module;
+        let list = module[self.view.function.global].as_function().map(|header| header.attributes).unwrap_or_default();
+        let mut parts = AbiParts::new();
+        self.add_abi_parts(self.view.type_of(value), 0, [module.attributes.result(list); 2], &mut parts)?;
+        Ok(parts)
+    }
+
+    #[inline]
+    fn add_abi_parts(
+        &self,
+        ty: Type,
+        argument: u32,
+        attributes: [&AttributeSet; 2],
+        parts: &mut AbiParts,
+    ) -> Result<()> {
+        let passing = self.passing(attributes)?;
+        if let Some(class) = self.target.class(ty) {
+            parts.push(AbiPart { part: Part { ty, class, offset: 0 }, passing, argument, index: 0 });
+            return Ok(());
+        }
+        parts.extend((0..).zip(self.parts(ty)?).map(|(index, part)| {
+            let half = if index == 0 { Passing::LowHalf } else { Passing::HighHalf };
+            AbiPart { part, passing: if ty == Type::I128 { half } else { Passing::Plain }, argument, index }
+        }));
+        Ok(())
+    }
+
+    #[inline]
+    fn passing(&self, [first, second]: [&AttributeSet; 2]) -> Result<Passing> {
+        let has = |kind| first.has(kind) | second.has(kind);
+        if let Some(kind) = UNSUPPORTED.into_iter().find(|&kind| has(kind)) {
+            bail!("the attribute '{}' is not supported", kind.name());
+        }
+        Ok(if has(AttributeKind::ZeroExt) {
+            Passing::ZeroExtended
+        } else if has(AttributeKind::SignExt) {
+            Passing::SignExtended
+        } else if has(AttributeKind::ByVal) {
+            let ty = first.ty(AttributeKind::ByVal).or(second.ty(AttributeKind::ByVal)).unwrap_or(Type::VOID);
+            let natural = self.view.module.sized(ty)?;
+            let stated = [AttributeKind::AlignStack, AttributeKind::Align]
+                .into_iter()
+                .find_map(|it| first.int(it).or(second.int(it)));
+            Passing::Copied(Layout { align: stated.map_or(Ok(natural.align), Align::checked)?, ..natural })
+        } else if has(AttributeKind::StructRet) {
+            Passing::ResultPointer
+        } else if has(AttributeKind::Nest) {
+            Passing::Nest
+        } else {
+            Passing::Plain
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! Values that take several registers: `i128`, structs and arrays.
+
+use lowr_ir::{Error, InstructionId, Result, Type, Value, bail, ensure, print};
+use smallvec::SmallVec;
+
+use super::{Select, Selector};
+use crate::machine::Class;
+
+/// The most scalars in one value.
+const MAX_PARTS: usize = 1 << 20;
+
+/// What one of a value's registers holds.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub ty: Type,
+    pub class: Class,
+    /// Where it lies when the value is in memory.
+    pub offset: u64,
+}
+
+pub type Parts = SmallVec<[Part; 4]>;
+
+impl<T: Select> Selector<'_, T> {
+    #[inline]
+    pub fn parts(&self, ty: Type) -> Result<Parts> {
+        let mut parts = Parts::new();
+        self.collect_parts(ty, 0, &mut parts)?;
+        Ok(parts)
+    }
+
+    fn collect_parts(&self, ty: Type, offset: u64, parts: &mut Parts) -> Result<()> {
+        let module = self.view.module;
+        ensure!(parts.len() < MAX_PARTS, "a value has more than the limit of {MAX_PARTS} members");
+        if let Some(class) = self.target.class(ty) {
+            parts.push(Part { ty, class, offset });
+        } else if ty == Type::I128 {
+            self.collect_parts(Type::I64, offset, parts)?;
+            self.collect_parts(Type::I64, offset + 8, parts)?;
+        } else if ty == Type::VOID || (ty.is_aggregate() && module.sized(ty)?.size == 0) {
+            // Nothing to hold. Having a size also proves that the recursion ends.
+        } else if let Some((element, count)) = module.types.array_parts(ty) {
+            let stride = module.sized(element)?.size;
+            (0..count).try_for_each(|index| self.collect_parts(element, offset + index * stride, parts))?;
+        } else if ty.is_struct() {
+            let mut fields = module.types.fields(ty).iter().zip(module.field_offsets(ty));
+            fields.try_for_each(|(&field, start)| self.collect_parts(field, offset + start, parts))?;
+        } else {
+            bail!("a value of type {} is not supported", print::ty(module, ty));
+        }
+        Ok(())
+    }
+
+    /// How many parts come before the member that `indices` lead to.
+    fn parts_before(&self, mut ty: Type, indices: &[Value]) -> Result<usize> {
+        let (types, mut count) = (&self.view.module.types, 0);
+        for &index in indices {
+            let index = self.view.unsigned(index).unwrap_or(u64::MAX);
+            let member = types.member(ty, index).ok_or_else(|| Error::new("invalid index into an aggregate"))?;
+            if ty.is_array() {
+                count += index as usize * self.parts(member)?.len();
+            } else {
+                for &field in &types.fields(ty)[..index as usize] {
+                    count += self.parts(field)?.len();
+                }
+            }
+            ty = member;
+        }
+        Ok(count)
+    }
+
+    fn copy_parts(&mut self, id: InstructionId, from: Value, skipped: usize) -> Result<()> {
+        let (from, to) = (self.register(from), self.result(id));
+        for part in 0..self.parts(self.view.function[id].ty)?.len() {
+            self.copy(to.nth(part), from.nth(skipped + part));
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_value(&mut self, id: InstructionId, from: Value) -> Result<()> {
+        self.copy_parts(id, from, 0)
+    }
+
+    pub(super) fn extract_value(&mut self, id: InstructionId, operands: &[Value]) -> Result<()> {
+        let skipped = self.parts_before(self.view.type_of(operands[0]), &operands[1..])?;
+        self.copy_parts(id, operands[0], skipped)
+    }
+
+    pub(super) fn insert_value(&mut self, id: InstructionId, operands: &[Value]) -> Result<()> {
+        let ty = self.view.function[id].ty;
+        let start = self.parts_before(ty, &operands[2..])?;
+        let replaced = start..start + self.parts(self.view.type_of(operands[1]))?.len();
+        let (old, member, to) = (self.register(operands[0]), self.register(operands[1]), self.result(id));
+        for part in 0..self.parts(ty)?.len() {
+            self.copy(to.nth(part), if replaced.contains(&part) { member.nth(part - start) } else { old.nth(part) });
+        }
+        Ok(())
+    }
+}
