@@ -1,1 +1,77 @@
-//! lowr's x86-64 target.
+//! x86-64 with the System V ABI.
+
+mod abi;
+mod emit;
+mod encode;
+pub mod features;
+mod frame;
+mod instructions;
+mod legality;
+mod object;
+mod registers;
+mod select;
+mod syntax;
+
+use lowr_codegen::machine::{Instruction, RegisterFile};
+use lowr_ir::{AttributeSet, CodeModel, Result};
+use lowr_mc::Architecture;
+
+use features::Features;
+
+/// The target, with the `-mcpu` and `-mattr` of the command line.
+pub struct X86 {
+    cpu: Features,
+    changes: String,
+}
+
+impl X86 {
+    /// `changes` is a list such as `+avx2,-bmi`. Also returns a warning for each name that is not known, and ignored.
+    pub fn new(cpu: &str, changes: &str) -> (X86, Vec<String>) {
+        let mut warnings = Vec::new();
+        let cpu = Features::of_cpu(cpu).unwrap_or_else(|| {
+            warnings.push(format!("'{cpu}' is not a known processor; compiling for x86-64"));
+            Features::BASELINE
+        });
+        cpu.changed(changes, |name| warnings.push(format!("'{name}' is not a feature that lowr knows; ignoring it")));
+        (X86 { cpu, changes: changes.into() }, warnings)
+    }
+}
+
+impl lowr_codegen::Target for X86 {
+    type Subtarget = Subtarget;
+
+    const ARCHITECTURE: &'static Architecture = &object::ARCHITECTURE;
+    const DATA_LAYOUT: &'static str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
+    const CODE_MODELS: &'static [CodeModel] =
+        &[CodeModel::Small, CodeModel::Kernel, CodeModel::Medium, CodeModel::Large];
+    const LARGE_SECTION_FLAG: Option<(u32, &'static str)> = Some((object::SHF_X86_64_LARGE, "l"));
+
+    /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.
+    fn subtarget(&self, attributes: &AttributeSet) -> Result<Subtarget> {
+        let text = |key| attributes.string(key).map(String::from_utf8_lossy);
+        let cpu = text("target-cpu").map_or(self.cpu, |cpu| Features::of_cpu(&cpu).unwrap_or(Features::BASELINE));
+        let own = text("target-features").unwrap_or_default();
+        Ok(Subtarget { features: cpu.changed(&own, |_| {}).changed(&self.changes, |_| {}) })
+    }
+}
+
+/// The target as one function sees it.
+#[derive(Clone, Copy)]
+pub struct Subtarget {
+    features: Features,
+}
+
+impl Subtarget {
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+}
+
+impl lowr_codegen::Subtarget for Subtarget {
+    const REGISTERS: &'static RegisterFile = &registers::FILE;
+
+    fn mnemonic(instruction: &Instruction) -> String {
+        syntax::machine_mnemonic(instruction)
+    }
+}

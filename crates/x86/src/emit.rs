@@ -1,0 +1,275 @@
+//! Turns allocated machine instructions into concrete ones, and hands them to the encoder or the printer.
+
+use lowr_codegen::Program;
+use lowr_codegen::emit::{Emit, Emitter};
+use lowr_codegen::machine::{Anchor, Block, Class, Instruction, MachineFunction, Opcode, Operand, Register, Role};
+use lowr_ir::{Align, Result, View};
+use lowr_mc::{Label, Stream};
+use object::elf;
+
+use crate::features::Features;
+use crate::frame::Frame;
+use crate::instructions::{Concrete, Condition, Field, Memory, Op, Pseudo, Reach, Traits, Width};
+use crate::object::ALWAYS;
+use crate::registers::{FILE, RDI, RIP, VECTOR_128, is_general};
+use crate::{Subtarget, encode, syntax};
+
+/// How many instructions are looked at to learn that the flags are not needed.
+const FLAGS_LOOKAHEAD: usize = 8;
+
+impl Emit for Subtarget {
+    type Frame = Frame;
+
+    const FUNCTION_ALIGN: Align = Align::new(16);
+
+    fn lay_out_frame(&self, _: &Program, view: View, function: &mut MachineFunction) -> Result<Frame> {
+        Frame::lay_out(view, function)
+    }
+
+    fn emit_prologue(&self, frame: &Frame, emitter: &mut Emitter) {
+        Writer { emitter, frame, vex: self.has(Features::AVX) }.prologue();
+    }
+
+    fn emit_block(&self, frame: &Frame, emitter: &mut Emitter, block: Block) {
+        let mut rest = emitter.function.instructions_of(block);
+        let mut writer = Writer { emitter, frame, vex: self.has(Features::AVX) };
+        while let [instruction, following @ ..] = rest {
+            match Op::of(instruction.opcode) {
+                Some(op) => writer.real(op, instruction, following),
+                None => writer.expand(instruction, block),
+            }
+            rest = following;
+        }
+    }
+}
+
+pub struct Writer<'w, 'e, 'a> {
+    pub emitter: &'w mut Emitter<'e, 'a>,
+    pub frame: &'w Frame,
+    vex: bool,
+}
+
+/// The instruction that loads `bytes` into a register of a class, and the one that stores them, with their width.
+pub fn transfer_ops(class: Class, bytes: u64) -> (Op, Op, Width) {
+    match bytes {
+        _ if is_general(class) => (Op::Mov, Op::MovTo, Width::of_bytes(bytes)),
+        4 => (Op::Movss, Op::MovssTo, Width::Xmm),
+        8 => (Op::Movsd, Op::MovsdTo, Width::Xmm),
+        _ => (Op::Movups, Op::MovupsTo, Width::of_bytes(bytes)),
+    }
+}
+
+impl Writer<'_, '_, '_> {
+    #[inline]
+    pub fn put(&mut self, mut instruction: Concrete) {
+        instruction.vex = self.vex;
+        match self.emitter.stream {
+            Stream::Object(stream) => encode::encode(&instruction, stream),
+            Stream::Assembly(stream) => syntax::print(&instruction, stream),
+        }
+    }
+
+    pub fn branch(&mut self, condition: Option<Condition>, target: Label) {
+        match self.emitter.stream {
+            Stream::Object(stream) => stream.branch(condition.map_or(ALWAYS, |condition| condition as u32), target),
+            Stream::Assembly(stream) => {
+                write!(stream, "\tj{}\t", condition.map_or("mp", Condition::name));
+                stream.symbol(target.into());
+                stream.text("\n");
+            }
+        }
+    }
+
+    #[inline]
+    fn real(&mut self, op: Op, instruction: &Instruction, following: &[Instruction]) {
+        let mut concrete = self.concrete(op, Width::from_code(instruction.width), instruction);
+        match op {
+            Op::MovNumber if concrete.immediate == 0 && concrete.symbol.is_none() && flags_are_free(following) => {
+                concrete = Concrete::new(Op::Xor, Width::Dword).reg(concrete.reg).rm(concrete.reg);
+            }
+            Op::Call | Op::CallIndirect => self.clean_vectors(instruction),
+            _ if op.row().traits.contains(Traits::MERGES) => {
+                // Without this the instruction would wait for whatever wrote its register last.
+                if concrete.rm != concrete.reg {
+                    self.zero_vector(concrete.reg);
+                }
+                concrete.vvvv = concrete.reg;
+            }
+            _ => {}
+        }
+        self.put(concrete);
+    }
+
+    #[inline]
+    fn concrete(&mut self, op: Op, width: Width, instruction: &Instruction) -> Concrete {
+        let mut fields = [Register::NONE; Field::Index as usize + 1];
+        for operand in self.emitter.function.operands_of(instruction) {
+            fields[usize::from(operand.field)] = operand.register;
+        }
+        let [_, reg, rm, vvvv, base, index] = fields;
+        let (address, reach) = (instruction.address, Reach::from_code(instruction.address.reach));
+        let mut memory = Memory { base, index, scale_log2: address.scale_log2, offset: address.offset };
+        if address.anchor.is_in_frame() {
+            let (base, offset) = self.frame.locate(&self.emitter.function.slots, address.anchor);
+            (memory.base, memory.offset) = (base, offset.wrapping_add(address.offset));
+        } else if reach.is_from_instruction_pointer() {
+            memory.base = RIP;
+        }
+        let (condition, symbol) = (Condition::from_code(instruction.condition), self.emitter.symbol(address.anchor));
+        Concrete {
+            op,
+            width,
+            condition,
+            vex: self.vex,
+            reg,
+            vvvv,
+            rm,
+            memory,
+            immediate: instruction.immediate,
+            symbol,
+            reach,
+        }
+    }
+
+    fn expand(&mut self, instruction: &Instruction, block: Block) {
+        let function = self.emitter.function;
+        let (operands, edges) = (function.operands_of(instruction), function.edges_of(block));
+        let condition = Condition::from_code(instruction.condition);
+        match (instruction.opcode, Pseudo::of(instruction.opcode)) {
+            (Opcode::MOVE, _) => self.copy(&operands[0], &operands[1]),
+            (Opcode::SPILL | Opcode::RELOAD, _) => self.access_slot(instruction, &operands[0]),
+            (Opcode::JUMP, _) => self.jump(edges[0].target),
+            (_, Some(Pseudo::Branch)) => self.fork(condition, edges[0].target, edges[1].target),
+            (_, Some(Pseudo::Return)) => {
+                self.clean_vectors(instruction);
+                self.epilogue(Concrete::new(Op::Ret, Width::Qword));
+            }
+            (_, Some(Pseudo::Choose)) => {
+                let done = self.emitter.stream.labels(1);
+                self.branch_if(condition.negated(), done);
+                self.copy(&operands[0], &operands[2]);
+                self.emitter.stream.define(done.into());
+            }
+            (_, Some(Pseudo::ZeroVector)) => self.zero_vector(operands[0].register),
+            (_, Some(Pseudo::GrowStack)) => self.grow_stack(operands[0].register, operands[1].register),
+            (_, Some(Pseudo::GotBase)) => self.got_base(operands[0].register, operands[1].register),
+            (_, Some(Pseudo::ThreadAddress)) => self.thread_address(instruction),
+            (_, None) => {}
+        }
+    }
+
+    fn copy(&mut self, to: &Operand, from: &Operand) {
+        let class = self.emitter.function.class(to.value);
+        let width = Width::of_bytes(FILE.class(class).spill.size);
+        let concrete = if is_general(class) {
+            Concrete::new(Op::Mov, width)
+        } else {
+            Concrete::new(Op::Movaps, width.max(Width::Xmm))
+        };
+        self.put(concrete.reg(to.register).rm(from.register));
+    }
+
+    /// The slot may be narrower than the register's class, when a truncated value is passed to a block.
+    fn access_slot(&mut self, instruction: &Instruction, operand: &Operand) {
+        let Anchor::Slot(slot) = instruction.address.anchor else { return };
+        let function = self.emitter.function;
+        let (load, store, width) =
+            transfer_ops(function.class(operand.value), function.slots[slot as usize].layout.size);
+        let concrete = self.concrete(if operand.role == Role::Use { store } else { load }, width, instruction);
+        self.put(concrete.reg(operand.register));
+    }
+
+    fn zero_vector(&mut self, register: Register) {
+        self.put(Concrete { vvvv: register, ..Concrete::new(Op::Xorps, Width::Xmm).reg(register).rm(register) });
+    }
+
+    /// Code without AVX runs slowly while the upper halves are in use, so they are cleared unless they are passed on.
+    fn clean_vectors(&mut self, exit: &Instruction) {
+        let function = self.emitter.function;
+        let is_long = |operand: &Operand| operand.role == Role::Use && function.class(operand.value).0 > VECTOR_128.0;
+        if self.frame.uses_long_vectors && !function.operands_of(exit).iter().any(is_long) {
+            self.put(Concrete::new(Op::Vzeroupper, Width::Xmm));
+        }
+    }
+
+    fn jump(&mut self, target: Block) {
+        if self.emitter.next_block != Some(target) {
+            self.branch(None, self.emitter.label(target));
+        }
+    }
+
+    fn fork(&mut self, condition: Condition, taken: Block, other: Block) {
+        let swaps = condition == Condition::FloatEqual
+            || (self.emitter.next_block == Some(taken) && condition != Condition::FloatNotEqual);
+        let (condition, taken, other) =
+            if swaps { (condition.negated(), other, taken) } else { (condition, taken, other) };
+        self.branch_if(condition, self.emitter.label(taken));
+        self.jump(other);
+    }
+
+    fn branch_if(&mut self, condition: Condition, target: Label) {
+        match condition {
+            Condition::FloatNotEqual => {
+                self.branch(Some(Condition::NotEqual), target);
+                self.branch(Some(Condition::Parity), target);
+            }
+            Condition::FloatEqual => {
+                let unordered = self.emitter.stream.labels(1);
+                self.branch(Some(Condition::Parity), unordered);
+                self.branch(Some(Condition::Equal), target);
+                self.emitter.stream.define(unordered.into());
+            }
+            _ => self.branch(Some(condition), target),
+        }
+    }
+
+    fn got_base(&mut self, result: Register, scratch: Register) {
+        /// From the `lea` to the immediate of the `movabs`.
+        const DISTANCE: i64 = 7 + 2;
+        let (here, table) = (self.emitter.stream.labels(1).into(), self.emitter.stream.named(b"_GLOBAL_OFFSET_TABLE_"));
+        self.emitter.stream.define(here);
+        self.put(
+            Concrete::new(Op::Lea, Width::Qword).reg(result).memory(Memory::at(RIP, 0)).symbol(here, Reach::Relative),
+        );
+        match self.emitter.stream {
+            Stream::Object(stream) => {
+                stream.code().extend([0x48 | scratch.0 >> 3, Op::MovAbs.row().opcode | scratch.0 & 7]);
+                stream.fixup(elf::R_X86_64_GOTPC64, table, DISTANCE);
+                stream.code().extend([0; 8]);
+            }
+            Stream::Assembly(stream) => {
+                stream.text("\tmovabsq\t$_GLOBAL_OFFSET_TABLE_-");
+                stream.symbol(here);
+                writeln!(stream, ", %{}", FILE.names[scratch.index()]);
+            }
+        }
+        self.put(Concrete::new(Op::Add, Width::Qword).reg(result).rm(scratch));
+    }
+
+    /// The prefixes do nothing but make the sequence as long as what the linker may replace it with.
+    fn thread_address(&mut self, instruction: &Instruction) {
+        let (argument, callee) =
+            (self.concrete(Op::Lea, Width::Qword, instruction), self.emitter.stream.named(b"__tls_get_addr"));
+        self.emitter.stream.bytes(&[0x66]);
+        self.put(argument.reg(RDI));
+        self.emitter.stream.bytes(&[0x66]);
+        self.emitter.stream.bytes(&[0x66]);
+        self.emitter.stream.bytes(&[0x48]);
+        self.put(Concrete::new(Op::Call, Width::Qword).symbol(callee, Reach::Plt));
+    }
+}
+
+/// Whether the flags are written again, or the block ends, before anything reads them.
+fn flags_are_free(following: &[Instruction]) -> bool {
+    for instruction in following.iter().take(FLAGS_LOOKAHEAD) {
+        let traits = match (Op::of(instruction.opcode), Pseudo::of(instruction.opcode)) {
+            (Some(op), _) => op.row().traits,
+            (_, Some(Pseudo::Branch | Pseudo::Choose)) => Traits::READS_FLAGS,
+            _ => continue,
+        };
+        if traits.intersects(Traits::READS_FLAGS | Traits::WRITES_FLAGS) {
+            return !traits.contains(Traits::READS_FLAGS);
+        }
+    }
+    following.len() <= FLAGS_LOOKAHEAD
+}

@@ -1,0 +1,251 @@
+//! Instructions as bytes.
+
+use lowr_codegen::machine::Register;
+use lowr_mc::ObjectStream;
+use object::elf;
+
+use crate::instructions::{Bank, Concrete, ImmediateSize, Memory, Op, Place, Reach, Row, Spec, Traits, Width};
+use crate::registers::{RAX, RIP};
+
+const REX: u8 = 0x40;
+const REX_W: u8 = 8;
+/// In the ModRM byte: a SIB byte follows. In that byte: there is no index.
+const ESCAPE: u8 = 4;
+/// As a base with no displacement: there is no base.
+const NO_BASE: u8 = 5;
+
+/// The bytes of one instruction, gathered in a register.
+#[derive(Default)]
+struct Bytes {
+    bits: u128,
+    len: u32,
+}
+
+impl Bytes {
+    #[inline]
+    fn push(&mut self, byte: u8) {
+        self.push_number(byte.into(), 1);
+    }
+
+    #[inline]
+    fn push_number(&mut self, number: u64, size: u32) {
+        self.bits |= u128::from(number & u64::MAX >> (64 - 8 * size)) << (8 * self.len);
+        self.len += size;
+    }
+
+    /// Copying all sixteen bytes and cutting off the rest is quicker than a copy of varying length.
+    #[inline]
+    fn flush(&mut self, stream: &mut ObjectStream) {
+        let code = stream.code();
+        let end = code.len() + self.len as usize;
+        code.extend_from_slice(&self.bits.to_le_bytes());
+        code.truncate(end);
+        *self = Bytes::default();
+    }
+}
+
+/// The opcode byte, and what follows it.
+struct Form {
+    opcode: u8,
+    has_modrm: bool,
+    immediate_size: u32,
+}
+
+pub fn encode(instruction: &Concrete, stream: &mut ObjectStream) {
+    let (row, mut bytes) = (instruction.op.row(), Bytes::default());
+    let form = shortest_form(instruction, row);
+    let extensions = extension_bits(instruction, row);
+    if instruction.uses_vex() {
+        vector_prefix(instruction, row, extensions, &mut bytes);
+    } else {
+        legacy_prefixes(instruction, row, extensions, &mut bytes);
+    }
+    bytes.push(form.opcode);
+    let mut symbol = instruction.symbol;
+    if row.traits.contains(Traits::FIXED_MODRM) {
+        bytes.push(row.digit);
+    } else if form.has_modrm {
+        let reg = if row.reg.is_some() { instruction.reg.0 & 7 } else { row.digit } << 3;
+        if instruction.rm != Register::NONE {
+            bytes.push(0xc0 | reg | instruction.rm.0 & 7);
+        } else if let Some(symbol) = symbol.take() {
+            address(reg, &Memory { offset: i32::MAX, ..instruction.memory }, 0, &mut bytes);
+            bytes.flush(stream);
+            let to_end = if instruction.memory.base == RIP { 4 + form.immediate_size } else { 0 };
+            let addend = i64::from(instruction.memory.offset) - i64::from(to_end);
+            stream.fixup(address_relocation(instruction, extensions != 0), symbol, addend);
+            bytes.push_number(0, 4);
+        } else {
+            let unit_log2 =
+                row.rm.filter(|_| instruction.width == Width::Zmm).map_or(0, |rm| rm.register_width(Width::Zmm) as u32);
+            let (size, displacement) = address(reg, &instruction.memory, unit_log2, &mut bytes);
+            if size > 0 {
+                bytes.push_number(displacement as u64, size);
+            }
+        }
+    }
+    if let Some(symbol) = symbol {
+        bytes.flush(stream);
+        let (relocation, to_end) = immediate_relocation(instruction, row);
+        stream.fixup(relocation, symbol, instruction.immediate - to_end);
+        bytes.push_number(0, form.immediate_size);
+    } else if form.immediate_size > 0 {
+        bytes.push_number(instruction.immediate as u64, form.immediate_size);
+    }
+    bytes.flush(stream);
+}
+
+#[inline]
+fn shortest_form(instruction: &Concrete, row: &Row) -> Form {
+    let (width, number) = (instruction.width, instruction.immediate);
+    let mut opcode = row.opcode - u8::from(width == Width::Byte);
+    if row.traits.contains(Traits::CONDITIONAL) {
+        opcode += instruction.condition as u8;
+    } else if row.reg.is_some_and(|reg| reg.place == Place::Opcode) {
+        opcode += instruction.reg.0 & 7;
+    }
+    let form = |opcode, immediate_size| Form { opcode, has_modrm: row.rm.is_some(), immediate_size };
+    match row.immediate {
+        None => form(opcode, 0),
+        Some(ImmediateSize::Byte) if number == 1 && row.traits.contains(Traits::BY_ONE) => form(opcode + 0x10, 0),
+        Some(ImmediateSize::Byte) => form(opcode, 1),
+        Some(ImmediateSize::Full) => form(opcode, width.bytes()),
+        Some(ImmediateSize::Distance) => form(opcode, 4),
+        Some(ImmediateSize::UpTo32) => {
+            let is_short = i8::try_from(number).is_ok() && (instruction.symbol.is_none() || instruction.has_memory());
+            if is_short && width != Width::Byte && row.traits.contains(Traits::SHORT_IMMEDIATE) {
+                form(opcode + 2, 1)
+            } else if instruction.rm == RAX && row.traits.contains(Traits::ACCUMULATOR) {
+                let wide = if instruction.op == Op::TestNumber { 0xa9 } else { row.digit << 3 | 5 };
+                Form { has_modrm: false, ..form(wide - u8::from(width == Width::Byte), width.bytes().min(4)) }
+            } else {
+                form(opcode, width.bytes().min(4))
+            }
+        }
+    }
+}
+
+/// The W, R, X and B bits, as a REX prefix has them.
+#[inline]
+fn extension_bits(instruction: &Concrete, row: &Row) -> u8 {
+    let high = |register: Register| if register.0 < RIP.0 { register.0 >> 3 & 1 } else { 0 };
+    let is_wide = (instruction.width == Width::Qword && !row.traits.contains(Traits::NO_REX_W))
+        || row.traits.contains(Traits::W1);
+    let reg_shift = if row.reg.is_some_and(|reg| reg.place == Place::Opcode) { 0 } else { 2 };
+    let Memory { base, index, .. } = instruction.memory;
+    (u8::from(is_wide) * REX_W)
+        | high(instruction.reg) << reg_shift
+        | high(index) << 1
+        | high(instruction.rm)
+        | high(base)
+}
+
+#[inline]
+fn legacy_prefixes(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Bytes) {
+    if instruction.reach == Reach::ThreadSegment {
+        bytes.push(0x64);
+    }
+    if instruction.width == Width::Word {
+        bytes.push(0x66);
+    }
+    if row.traits.contains(Traits::LOCKED) {
+        bytes.push(0xf0);
+    }
+    if row.prefix != 0 {
+        bytes.push(row.prefix);
+    }
+    // Without a REX prefix, these numbers would mean `ah` to `bh`.
+    let is_new_byte = |spec: Option<Spec>, register: Register| {
+        (4..8).contains(&register.0)
+            && spec
+                .is_some_and(|spec| spec.bank == Bank::General && spec.register_width(instruction.width) == Width::Byte)
+    };
+    if extensions != 0 || is_new_byte(row.reg, instruction.reg) || is_new_byte(row.rm, instruction.rm) {
+        bytes.push(REX | extensions);
+    }
+    match row.map {
+        0 => {}
+        1 => bytes.push(0x0f),
+        2 => bytes.push_number(0x380f, 2),
+        _ => bytes.push_number(0x3a0f, 2),
+    }
+}
+
+/// VEX, or EVEX for 512 bits. Both hold their register bits inverted.
+fn vector_prefix(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Bytes) {
+    let prefix = match row.prefix {
+        0x66 => 1,
+        0xf3 => 2,
+        0xf2 => 3,
+        _ => 0,
+    };
+    let (rxb, w) = ((!extensions & 7) << 5, (extensions & REX_W) << 4);
+    let source = (!instruction.vvvv.get().map_or(0, |register| register.0) & 15) << 3 | prefix;
+    let length = u8::from(instruction.width == Width::Ymm) << 2;
+    let mut push = |all: &[u8]| all.iter().for_each(|&byte| bytes.push(byte));
+    if instruction.width == Width::Zmm {
+        push(&[0x62, rxb | 0x10 | row.map, w | source | 4, 0x48]);
+    } else if row.map == 1 && extensions & !4 == 0 {
+        push(&[0xc5, rxb & 0x80 | source | length]);
+    } else {
+        push(&[0xc4, rxb | row.map, w | source | length]);
+    }
+}
+
+/// Writes the ModRM and SIB bytes, and returns the displacement's size and value. A short one counts in units.
+#[inline]
+fn address(reg: u8, memory: &Memory, unit_log2: u32, bytes: &mut Bytes) -> (u32, i32) {
+    let Memory { base, index, scale_log2, offset } = *memory;
+    let scaled_index = index.get().map_or(ESCAPE << 3, |index| scale_log2 << 6 | (index.0 & 7) << 3);
+    if base == RIP {
+        bytes.push(reg | NO_BASE);
+        return (4, offset);
+    }
+    if base == Register::NONE {
+        bytes.push(reg | ESCAPE);
+        bytes.push(scaled_index | NO_BASE);
+        return (4, offset);
+    }
+    let (base, units) = (base.0 & 7, offset >> unit_log2);
+    let (mode, displacement) = if offset == 0 && base != NO_BASE {
+        (0, (0, 0))
+    } else if i8::try_from(units).is_ok() && units << unit_log2 == offset {
+        (0x40, (1, units))
+    } else {
+        (0x80, (4, offset))
+    };
+    if index == Register::NONE && base != ESCAPE {
+        bytes.push(mode | reg | base);
+    } else {
+        bytes.push(mode | reg | ESCAPE);
+        bytes.push(scaled_index | base);
+    }
+    displacement
+}
+
+fn address_relocation(instruction: &Concrete, has_rex: bool) -> u32 {
+    // The linker may replace these instructions by ones that need no entry.
+    let may_relax = matches!(instruction.op, Op::Mov | Op::CallIndirect | Op::JmpIndirect);
+    match instruction.reach {
+        Reach::Relative => elf::R_X86_64_PC32,
+        Reach::GotEntry if may_relax && has_rex => elf::R_X86_64_REX_GOTPCRELX,
+        Reach::GotEntry if may_relax => elf::R_X86_64_GOTPCRELX,
+        Reach::GotEntry => elf::R_X86_64_GOTPCREL,
+        Reach::ThreadOffset => elf::R_X86_64_TPOFF32,
+        Reach::ThreadOffsetEntry => elf::R_X86_64_GOTTPOFF,
+        Reach::ThreadIndex => elf::R_X86_64_TLSGD,
+        _ => elf::R_X86_64_32S,
+    }
+}
+
+/// With what the addend must be lessened by.
+fn immediate_relocation(instruction: &Concrete, row: &Row) -> (u32, i64) {
+    match (row.immediate, instruction.width, instruction.reach) {
+        (Some(ImmediateSize::Distance), ..) => (elf::R_X86_64_PLT32, 4),
+        (_, _, Reach::GotOffset) => (elf::R_X86_64_GOTOFF64, 0),
+        (_, _, Reach::GotIndex) => (elf::R_X86_64_GOT64, 0),
+        (Some(ImmediateSize::Full), Width::Qword, _) => (elf::R_X86_64_64, 0),
+        (_, Width::Qword, _) => (elf::R_X86_64_32S, 0),
+        _ => (elf::R_X86_64_32, 0),
+    }
+}

@@ -1,0 +1,63 @@
+//! The registers, numbered as they are encoded: 16 general ones, then 16 vector ones.
+
+use lowr_codegen::machine::{Class, ClassInfo, Register, RegisterFile, RegisterSet};
+
+pub const RAX: Register = Register(0);
+pub const RCX: Register = Register(1);
+pub const RDX: Register = Register(2);
+pub const RBX: Register = Register(3);
+pub const RSP: Register = Register(4);
+pub const RBP: Register = Register(5);
+pub const RSI: Register = Register(6);
+pub const RDI: Register = Register(7);
+pub const R8: Register = Register(8);
+pub const R9: Register = Register(9);
+pub const R10: Register = Register(10);
+pub const R11: Register = Register(11);
+/// Only as the base of an address.
+pub const RIP: Register = Register(32);
+
+pub const fn xmm(number: u8) -> Register {
+    Register(16 + number)
+}
+
+const GENERAL: RegisterSet = RegisterSet(0xffff & !(1 << RSP.0));
+pub const VECTOR: RegisterSet = RegisterSet(0xffff << 16);
+pub const CALLEE_SAVED: RegisterSet = RegisterSet(RegisterSet::of(&[RBX, RBP]).0 | 0xf000);
+pub const CALLER_SAVED: RegisterSet = RegisterSet((GENERAL.0 | VECTOR.0) & !CALLEE_SAVED.0);
+
+pub const GENERAL_32: Class = Class(0);
+pub const GENERAL_64: Class = Class(1);
+pub const FLOAT_32: Class = Class(2);
+pub const FLOAT_64: Class = Class(3);
+pub const VECTOR_128: Class = Class(4);
+pub const VECTOR_256: Class = Class(5);
+pub const VECTOR_512: Class = Class(6);
+
+/// Spill slots are aligned to 16 at most, so that a spill never makes a frame realign the stack.
+pub const FILE: RegisterFile = RegisterFile {
+    classes: &[
+        ClassInfo::new("r32", GENERAL, 4, 4),
+        ClassInfo::new("r64", GENERAL, 8, 8),
+        ClassInfo::new("f32", VECTOR, 4, 4),
+        ClassInfo::new("f64", VECTOR, 8, 8),
+        ClassInfo::new("v128", VECTOR, 16, 16),
+        ClassInfo::new("v256", VECTOR, 32, 16),
+        ClassInfo::new("v512", VECTOR, 64, 16),
+    ],
+    names: &[
+        "rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+        "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
+        "xmm13", "xmm14", "xmm15", "rip",
+    ],
+    callee_saved: CALLEE_SAVED,
+};
+
+pub fn is_general(class: Class) -> bool {
+    class.0 <= GENERAL_64.0
+}
+
+/// Of a general register.
+pub const fn dwarf_number(register: Register) -> u8 {
+    if register.0 < 8 { [0, 2, 1, 3, 7, 6, 4, 5][register.0 as usize] } else { register.0 }
+}

@@ -1,0 +1,194 @@
+//! Memory operands: addressing modes, and how each kind of symbol is reached under each code model.
+
+use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Role, Virtual};
+use lowr_codegen::select::Base;
+use lowr_ir::{CodeModel, Error, GlobalId, Instruction, InstructionId, Result, TlsModel, Value};
+use smallvec::SmallVec;
+
+use super::build::{Mem, defines};
+use super::{Selector, integer};
+use crate::instructions::{Op, Pseudo, Reach, Width};
+use crate::registers::{CALLER_SAVED, GENERAL_64, RAX};
+
+/// The largest offset that is folded in. The code models leave this much room beyond the last symbol, and twice it
+/// leaves room for the offsets within a value.
+const MAX_OFFSET: i64 = 1 << 23;
+const MAX_PLAIN_OFFSET: i64 = 1 << 30;
+
+fn is_scale(size: u64) -> bool {
+    matches!(size, 1 | 2 | 4 | 8)
+}
+
+/// The operand for what `pointer` points to.
+#[inline]
+pub fn of(s: &mut Selector, pointer: Value) -> Mem {
+    if let Some(slot) = s.slot_of(pointer) {
+        return Mem::in_frame(Anchor::Slot(slot));
+    }
+    let parts = s.address_parts(pointer, is_scale);
+    let mut memory = match parts.base {
+        Base::Value(base) => Mem::at(s.register(base)),
+        Base::Slot(slot) => Mem::in_frame(Anchor::Slot(slot)),
+        Base::Global(id) => anchored(s, Anchor::Global(id)),
+    };
+    memory = offset(s, memory, parts.offset);
+    if let Some((index, size)) = parts.index {
+        let index = integer::extended(s, index, true, Width::Qword);
+        memory = indexed(s, memory, index, size.ilog2() as u8);
+    }
+    memory
+}
+
+#[inline]
+fn offset(s: &mut Selector, mut memory: Mem, by: i64) -> Mem {
+    let limit = if memory.address.anchor == Anchor::None { MAX_PLAIN_OFFSET } else { MAX_OFFSET };
+    let total = by.saturating_add(memory.address.offset.into());
+    if (-limit..limit).contains(&total) {
+        memory.address.offset = total as i32;
+        return memory;
+    }
+    let distance = s.temporary(GENERAL_64);
+    integer::number(s, distance, Width::Qword, by);
+    indexed(s, memory, distance, 0)
+}
+
+pub fn indexed(s: &mut Selector, mut memory: Mem, index: Virtual, scale_log2: u8) -> Mem {
+    let is_relative = memory.address.reach == Reach::Relative as u8;
+    if is_relative && !s.program.is_position_independent() {
+        memory.address.reach = Reach::Absolute as u8;
+    } else if is_relative || memory.index.is_some() {
+        memory = Mem::at(in_register(s, memory));
+    }
+    memory.indexed(index, scale_log2)
+}
+
+pub fn in_register(s: &mut Selector, memory: Mem) -> Virtual {
+    plain_base(memory).unwrap_or_else(|| {
+        let result = s.temporary(GENERAL_64);
+        compute(s, result, memory);
+        result
+    })
+}
+
+fn plain_base(memory: Mem) -> Option<Virtual> {
+    memory
+        .base
+        .filter(|_| memory.index.is_none() && memory.address.anchor == Anchor::None && memory.address.offset == 0)
+}
+
+fn compute(s: &mut Selector, to: Virtual, memory: Mem) {
+    let address = memory.address;
+    let is_low = address.reach == Reach::Relative as u8
+        && address.offset >= 0
+        && !s.program.is_position_independent()
+        && s.program.code_model != CodeModel::Kernel;
+    match plain_base(memory) {
+        Some(base) => s.copy(to, base),
+        None if is_low => {
+            Op::MovNumber.plain().to(to).symbol(address.anchor, Reach::Absolute).number(address.offset.into()).emit(s)
+        }
+        None => Op::Lea.sized(Width::Qword).to(to).rm(memory).emit(s),
+    }
+}
+
+pub fn address_of(s: &mut Selector, to: Virtual, anchor: Anchor, by: i64) {
+    let memory = anchored(s, anchor);
+    let memory = offset(s, memory, by);
+    compute(s, to, memory);
+}
+
+pub fn element_pointer(s: &mut Selector, id: InstructionId, gep: &Instruction) -> Result<()> {
+    let mut terms = SmallVec::<[(Value, u64); 4]>::new();
+    let constant = s.steps(gep, |index, size| terms.push((index, size)));
+    let constant = constant.ok_or_else(|| Error::new("a getelementptr steps over a type that has no size"))?;
+    let mut memory = of(s, s.view.operands(gep)[0]);
+    for (index, size) in terms.into_iter().filter(|&(_, size)| size > 0) {
+        let mut index = integer::extended(s, index, true, Width::Qword);
+        let scale_log2 = if size.is_power_of_two() && size > 8 { 0 } else { size.trailing_zeros().min(3) };
+        if size >> scale_log2 > 1 {
+            let scaled = s.temporary(GENERAL_64);
+            integer::multiply_by_constant(s, scaled, Width::Qword, index, (size >> scale_log2) as i64);
+            index = scaled;
+        }
+        memory = indexed(s, memory, index, scale_log2 as u8);
+    }
+    let (memory, result) = (offset(s, memory, constant), s.result(id));
+    compute(s, result, memory);
+    Ok(())
+}
+
+/// Whether the linker will bind the symbol within what it is linking.
+pub fn is_local(s: &Selector, anchor: Anchor) -> bool {
+    match anchor {
+        Anchor::Global(id) => s.view.module[id].dso_local || s.view.module[id].linkage.is_local(),
+        Anchor::Runtime(_) => false,
+        _ => true,
+    }
+}
+
+pub fn is_far(s: &Selector, anchor: Anchor) -> bool {
+    match anchor {
+        Anchor::Global(id) => s.program.is_far(id),
+        Anchor::Block(_) => false,
+        _ => s.program.code_model == CodeModel::Large,
+    }
+}
+
+/// The operand for what lies at an anchor.
+pub fn anchored(s: &mut Selector, anchor: Anchor) -> Mem {
+    if anchor.is_in_frame() {
+        return Mem::in_frame(anchor);
+    }
+    if let Anchor::Global(id) = anchor
+        && let Some(model) = s.view.module[id].thread_local
+    {
+        return thread_local(s, id, model);
+    }
+    let load = |s: &mut Selector, entry: Mem| Mem::at(Op::Mov.sized(Width::Qword).rm(entry).value(s));
+    let number = |s: &mut Selector, reach| Op::MovAbs.sized(Width::Qword).symbol(anchor, reach).value(s);
+    match (is_local(s, anchor), is_far(s, anchor), s.program.is_position_independent()) {
+        (true, false, _) => Mem::of(anchor, Reach::Relative),
+        (_, true, false) => Mem::at(number(s, Reach::Absolute)),
+        (true, true, true) => Mem::at(got_base(s)).indexed(number(s, Reach::GotOffset), 0),
+        (false, ..) if s.program.code_model != CodeModel::Large => load(s, Mem::of(anchor, Reach::GotEntry)),
+        (false, ..) => {
+            let entry = Mem::at(got_base(s)).indexed(number(s, Reach::GotIndex), 0);
+            load(s, entry)
+        }
+    }
+}
+
+fn got_base(s: &mut Selector) -> Virtual {
+    let registers = [(); 2].map(|()| Operand::new(Role::Define, s.temporary(GENERAL_64), 0));
+    s.emit(Machine::new(Pseudo::GotBase.into()), &registers);
+    registers[0].value
+}
+
+pub fn thread_pointer(s: &mut Selector) -> Virtual {
+    Op::Mov.sized(Width::Qword).rm(Mem::of(Anchor::None, Reach::ThreadSegment)).value(s)
+}
+
+/// The stated model is only a floor: an executable, or a variable that is bound here, allows a cheaper one.
+fn thread_local(s: &mut Selector, id: GlobalId, stated: TlsModel) -> Mem {
+    let anchor = Anchor::Global(id);
+    let allowed = match (s.program.is_library, is_local(s, anchor)) {
+        (true, _) => TlsModel::GeneralDynamic,
+        (false, false) => TlsModel::InitialExec,
+        (false, true) => TlsModel::LocalExec,
+    };
+    match stated.max(allowed) {
+        TlsModel::LocalExec => Mem { base: Some(thread_pointer(s)), ..Mem::of(anchor, Reach::ThreadOffset) },
+        TlsModel::InitialExec => {
+            let thread = thread_pointer(s);
+            Mem::at(Op::Add.sized(Width::Qword).reg(thread).rm(Mem::of(anchor, Reach::ThreadOffsetEntry)).value(s))
+        }
+        TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
+            let (mut call, result) = (Machine::new(Pseudo::ThreadAddress.into()), s.temporary(GENERAL_64));
+            (call.address, call.clobbers) =
+                (Mem::of(anchor, Reach::ThreadIndex).address, s.machine.clobbering(CALLER_SAVED));
+            s.machine.needs.makes_calls = true;
+            s.emit(call, &[defines(result, RAX)]);
+            Mem::at(result)
+        }
+    }
+}

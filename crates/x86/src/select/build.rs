@@ -1,0 +1,204 @@
+//! Makes a machine instruction from a row of the table, which says what role each operand has.
+
+use lowr_codegen::machine::{Address, Anchor, Class, Effects, Instruction, Operand, Register, Role, Virtual};
+
+use super::Selector;
+use crate::features::Features;
+use crate::instructions::{Access, Condition, Field, Op, Reach, Traits, Width};
+use crate::registers::{GENERAL_32, GENERAL_64};
+
+/// A memory operand before allocation.
+#[derive(Clone, Copy, Default)]
+pub struct Mem {
+    pub address: Address,
+    pub base: Option<Virtual>,
+    pub index: Option<Virtual>,
+}
+
+impl Mem {
+    #[inline]
+    pub fn at(base: Virtual) -> Mem {
+        Mem { base: Some(base), ..Mem::default() }
+    }
+
+    #[inline]
+    pub fn of(anchor: Anchor, reach: Reach) -> Mem {
+        Mem { address: Address { reach: reach as u8, ..anchor.into() }, ..Mem::default() }
+    }
+
+    #[inline]
+    pub fn in_frame(anchor: Anchor) -> Mem {
+        Mem::of(anchor, Reach::Absolute)
+    }
+
+    /// For the distances within one value, for which every address leaves room.
+    #[inline]
+    pub fn plus(mut self, offset: u64) -> Mem {
+        self.address.offset = self.address.offset.wrapping_add(offset as i32);
+        self
+    }
+
+    pub fn indexed(self, index: Virtual, scale_log2: u8) -> Mem {
+        Mem { index: Some(index), address: Address { scale_log2, ..self.address }, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Rm {
+    Register(Virtual),
+    Memory(Mem),
+}
+
+impl From<Virtual> for Rm {
+    #[inline]
+    fn from(register: Virtual) -> Rm {
+        Rm::Register(register)
+    }
+}
+
+impl From<Mem> for Rm {
+    #[inline]
+    fn from(memory: Mem) -> Rm {
+        Rm::Memory(memory)
+    }
+}
+
+pub fn general_class(width: Width) -> Class {
+    if width == Width::Qword { GENERAL_64 } else { GENERAL_32 }
+}
+
+pub fn uses(value: Virtual, register: Register) -> Operand {
+    Operand::fixed(Role::Use, value, register)
+}
+
+pub fn defines(value: Virtual, register: Register) -> Operand {
+    Operand::fixed(Role::Define, value, register)
+}
+
+/// `reg` and `rm` are what the instruction reads in those fields; `to` goes in the one that it writes.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Build {
+    op: Op,
+    instruction: Instruction,
+    to: Option<Virtual>,
+    reg: Option<Virtual>,
+    rm: Option<Rm>,
+}
+
+impl Op {
+    #[inline]
+    pub(super) fn sized(self, width: Width) -> Build {
+        let mut instruction = Instruction::new(self.into());
+        instruction.width = width as u8;
+        Build { op: self, instruction, to: None, reg: None, rm: None }
+    }
+
+    /// For an instruction that has no choice of width, or that works on 128-bit vectors.
+    #[inline]
+    pub(super) fn plain(self) -> Build {
+        self.sized(if self.row().traits.contains(Traits::X) { Width::Xmm } else { Width::Dword })
+    }
+}
+
+impl Build {
+    #[inline]
+    pub fn to(self, result: Virtual) -> Build {
+        Build { to: Some(result), ..self }
+    }
+
+    #[inline]
+    pub fn reg(self, value: Virtual) -> Build {
+        Build { reg: Some(value), ..self }
+    }
+
+    #[inline]
+    pub fn rm(self, value: impl Into<Rm>) -> Build {
+        Build { rm: Some(value.into()), ..self }
+    }
+
+    #[inline]
+    pub fn number(mut self, immediate: i64) -> Build {
+        self.instruction.immediate = immediate;
+        self
+    }
+
+    /// Adds a symbol to the immediate.
+    pub fn symbol(mut self, anchor: Anchor, reach: Reach) -> Build {
+        self.instruction.address = Mem::of(anchor, reach).address;
+        self
+    }
+
+    #[inline]
+    pub fn when(mut self, condition: Condition) -> Build {
+        self.instruction.condition = condition as u8;
+        self
+    }
+
+    pub fn clobbering(mut self, set: u8) -> Build {
+        self.instruction.clobbers = set;
+        self
+    }
+
+    /// Emits it with a new register of `class` as its result.
+    #[inline]
+    pub fn make(self, s: &mut Selector, class: Class) -> Virtual {
+        let result = s.temporary(class);
+        self.to(result).emit(s);
+        result
+    }
+
+    /// As [`Build::make`], for a general register as wide as the instruction.
+    #[inline]
+    pub fn value(self, s: &mut Selector) -> Virtual {
+        self.make(s, general_class(Width::from_code(self.instruction.width)))
+    }
+
+    #[inline]
+    pub fn emit(self, s: &mut Selector) {
+        self.emit_with(s, &[]);
+    }
+
+    /// `implicit` are the operands that have no field.
+    pub fn emit_with(&self, s: &mut Selector, implicit: &[Operand]) {
+        let (row, mut instruction) = (self.op.row(), self.instruction);
+        let is_split = row.traits.contains(Traits::VECTOR) && s.target.has(Features::AVX);
+        let pool = &mut s.machine.operands;
+        let start = pool.len();
+        let mut push = |role, value, field: Field| pool.push(Operand::new(role, value, field as u8));
+        let mut field = |access, source: Option<Virtual>, field| match (access, self.to, source) {
+            (Access::Write, Some(to), _) => push(Role::Define, to, field),
+            (Access::Modify, Some(to), Some(source)) if is_split => {
+                push(Role::Define, to, if field == Field::Reg { field } else { Field::Vvvv });
+                push(Role::Use, source, if field == Field::Reg { Field::Vvvv } else { field });
+            }
+            (Access::Modify, Some(to), Some(source)) => {
+                push(Role::Reuse, to, field);
+                push(Role::Use, source, field);
+            }
+            (_, _, Some(source)) => push(Role::Use, source, field),
+            _ => {}
+        };
+        if let Some(spec) = row.reg {
+            field(spec.access, self.reg, Field::Reg);
+        }
+        let mut touches_memory = false;
+        match (row.rm, self.rm) {
+            (_, Some(Rm::Memory(memory))) => {
+                (instruction.address, touches_memory) = (memory.address, self.op != Op::Lea);
+                field(Access::Read, memory.base, Field::Base);
+                field(Access::Read, memory.index, Field::Index);
+            }
+            (Some(spec), Some(Rm::Register(source))) => field(spec.access, Some(source), Field::Rm),
+            (Some(spec), None) => field(spec.access, None, Field::Rm),
+            (None, _) => {}
+        }
+        if !implicit.is_empty() {
+            pool.extend_from_slice(implicit);
+        }
+        if row.traits.contains(Traits::PURE) && !touches_memory && self.to.is_some() {
+            instruction.effects = Effects::None;
+        }
+        s.finish(instruction, start);
+    }
+}

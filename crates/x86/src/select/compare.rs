@@ -1,0 +1,175 @@
+//! Comparisons, and what consumes their flags: branches, selects and `i1` values.
+
+use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Role, Virtual};
+use lowr_ir::{FloatPredicate, Instruction, InstructionId, IntPredicate, Opcode, Result, Type, Value};
+
+use super::build::{Mem, Rm};
+use super::{Selector, address, float, integer, memory, wide, x87};
+use crate::instructions::{Condition, Op, Pseudo, Width};
+use crate::registers::{GENERAL_64, is_general};
+
+/// Sets the flags so that the returned condition holds just when the `i1` is true.
+fn test(s: &mut Selector, mut value: Value) -> Condition {
+    let mut is_negated = false;
+    if let Some(not) = s.foldable(value).filter(|it| it.opcode == Opcode::Xor && s.view.operands(it)[1] == Value::TRUE)
+    {
+        (value, is_negated) = (s.view.operands(not)[0], true);
+    }
+    let here = value.as_local().filter(|&id| s.is_in_this_block(id)).map(|id| &s.view.function[id]);
+    let condition = match here {
+        Some(comparison) if matches!(comparison.opcode, Opcode::ICmp | Opcode::FCmp) => compare(s, comparison),
+        Some(trunc) if trunc.opcode == Opcode::Trunc => test_low_bit(s, s.view.operands(trunc)[0]),
+        _ => test_low_bit(s, value),
+    };
+    if is_negated { condition.negated() } else { condition }
+}
+
+fn test_low_bit(s: &mut Selector, value: Value) -> Condition {
+    Op::TestNumber.sized(Width::Byte).rm(memory::operand(s, value)).number(1).emit(s);
+    Condition::NotEqual
+}
+
+fn compare(s: &mut Selector, comparison: &Instruction) -> Condition {
+    let operands = s.view.operands(comparison);
+    if comparison.opcode == Opcode::ICmp {
+        integers(s, comparison.int_predicate(), operands[0], operands[1])
+    } else {
+        floats(s, comparison.float_predicate(), operands[0], operands[1])
+    }
+}
+
+pub fn integers(s: &mut Selector, predicate: IntPredicate, left: Value, right: Value) -> Condition {
+    let ty = s.view.type_of(left);
+    if ty == Type::I128 {
+        return wide::compare(s, predicate, left, right);
+    }
+    let (first, second) = integer::ordered(s, &[left, right], true);
+    let (predicate, width) = (if first == left { predicate } else { predicate.swapped() }, Width::exact(ty));
+    match (integer::constant(s, second), s.foldable(first)) {
+        (Some(0), Some(and)) if and.opcode == Opcode::And => test_bits(s, width, s.view.operands(and)),
+        (Some(constant), _) => {
+            let first = memory::operand(s, first);
+            with_constant(s, width, first, constant);
+        }
+        (None, _) => Op::Cmp.sized(width).reg(s.register(first)).rm(memory::operand(s, second)).emit(s),
+    }
+    Condition::of(predicate)
+}
+
+/// Sets the flags as comparing `left & right` with zero does.
+fn test_bits(s: &mut Selector, width: Width, operands: &[Value]) {
+    let (left, right) = integer::ordered(s, operands, true);
+    match integer::immediate(s, right) {
+        Some(mask) => {
+            let width = if (0..0x80).contains(&mask) { Width::Byte } else { width };
+            Op::TestNumber.sized(width).rm(memory::operand(s, left)).number(mask).emit(s);
+        }
+        None => Op::Test.sized(width).reg(s.register(left)).rm(memory::operand(s, right)).emit(s),
+    }
+}
+
+pub fn with_constant(s: &mut Selector, width: Width, value: Rm, constant: i64) {
+    let constant = if width == Width::Qword { constant } else { (constant as i32).into() };
+    match (value, i32::try_from(constant)) {
+        (Rm::Register(value), Ok(0)) => Op::Test.sized(width).reg(value).rm(value).emit(s),
+        (_, Ok(_)) => Op::CmpNumber.sized(width).rm(value).number(constant).emit(s),
+        (_, Err(_)) => {
+            let value = match value {
+                Rm::Register(register) => register,
+                Rm::Memory(memory) => Op::Mov.sized(width).rm(memory).value(s),
+            };
+            Op::Cmp.sized(width).reg(value).rm(integer::in_register(s, width, constant)).emit(s);
+        }
+    }
+}
+
+/// An unordered comparison sets the zero, parity and carry flags. So "above" is ordered and "below" is not, and the
+/// other predicates swap their operands.
+fn floats(s: &mut Selector, predicate: FloatPredicate, left: Value, right: Value) -> Condition {
+    use FloatPredicate::*;
+    let (condition, swaps) = match predicate {
+        False | True => return test_low_bit(s, if predicate == True { Value::TRUE } else { Value::FALSE }),
+        Oeq => (Condition::FloatEqual, false),
+        Une => (Condition::FloatNotEqual, false),
+        One => (Condition::NotEqual, false),
+        Ueq => (Condition::Equal, false),
+        Ord => (Condition::NoParity, false),
+        Uno => (Condition::Parity, false),
+        Ogt | Olt => (Condition::Above, predicate == Olt),
+        Oge | Ole => (Condition::AboveOrEqual, predicate == Ole),
+        Ult | Ugt => (Condition::Below, predicate == Ugt),
+        Ule | Uge => (Condition::BelowOrEqual, predicate == Uge),
+    };
+    let (left, right) = if swaps { (right, left) } else { (left, right) };
+    match s.view.type_of(left) {
+        Type::X86_FP80 => x87::compare(s, left, right),
+        Type::FLOAT => Op::Ucomiss.plain().reg(s.register(left)).rm(float::operand(s, right)).emit(s),
+        Type::DOUBLE => Op::Ucomisd.plain().reg(s.register(left)).rm(float::operand(s, right)).emit(s),
+        _ => s.fail(s.unsupported("a comparison of this type")),
+    }
+    condition
+}
+
+pub fn materialise(s: &mut Selector, id: InstructionId, comparison: &Instruction) {
+    let (to, condition) = (s.result(id), compare(s, comparison));
+    let (first, second, join) = match condition {
+        Condition::FloatEqual => (Condition::Equal, Condition::NoParity, Op::And),
+        Condition::FloatNotEqual => (Condition::NotEqual, Condition::Parity, Op::Or),
+        _ => return Op::Set.plain().when(condition).to(to).emit(s),
+    };
+    let [first, second] = [first, second].map(|condition| Op::Set.plain().when(condition).value(s));
+    join.sized(Width::Byte).to(to).reg(first).rm(second).emit(s);
+}
+
+pub fn branch(s: &mut Selector, condition: Value) {
+    let condition = test(s, condition);
+    branch_on(s, condition);
+}
+
+pub fn branch_on(s: &mut Selector, condition: Condition) {
+    let mut branch = Machine::new(Pseudo::Branch.into());
+    branch.condition = condition as u8;
+    s.emit(branch, &[]);
+}
+
+pub fn select(s: &mut Selector, id: InstructionId, ty: Type, operands: &[Value]) -> Result<()> {
+    let (to, if_true, if_false) = (s.result(id), s.register(operands[1]), s.register(operands[2]));
+    let condition = test(s, operands[0]);
+    for (index, part) in s.parts(ty)?.iter().enumerate() {
+        let (to, if_true, if_false) = (to.nth(index), if_true.nth(index), if_false.nth(index));
+        if is_general(part.class) {
+            choose(s, Width::whole(part.ty), condition, to, if_true, if_false);
+        } else {
+            let mut choose = Machine::new(Pseudo::Choose.into());
+            choose.condition = condition as u8;
+            let roles = [(Role::Reuse, to), (Role::Use, if_false), (Role::Use, if_true)];
+            s.emit(choose, &roles.map(|(role, value)| Operand::new(role, value, 0)));
+        }
+    }
+    Ok(())
+}
+
+pub fn choose(s: &mut Selector, width: Width, condition: Condition, to: Virtual, if_true: Virtual, if_false: Virtual) {
+    let move_if = |condition| Op::Cmov.sized(width).when(condition).rm(if_true);
+    match condition {
+        Condition::FloatEqual => choose(s, width, condition.negated(), to, if_false, if_true),
+        Condition::FloatNotEqual => {
+            let if_ordered = move_if(Condition::NotEqual).reg(if_false).value(s);
+            move_if(Condition::Parity).to(to).reg(if_ordered).emit(s);
+        }
+        _ => move_if(condition).to(to).reg(if_false).emit(s),
+    }
+}
+
+pub fn jump_through_table(s: &mut Selector, ty: Type, index: Virtual, table: Anchor) {
+    let index = if ty == Type::I64 { index } else { Op::Mov.plain().rm(index).make(s, GENERAL_64) };
+    let table = address::anchored(s, table);
+    let target = if s.program.has_relative_tables() {
+        let table = address::in_register(s, table);
+        let distance = Op::MovSignDword.sized(Width::Qword).rm(Mem::at(table).indexed(index, 2)).value(s);
+        Rm::Register(Op::Add.sized(Width::Qword).reg(distance).rm(table).value(s))
+    } else {
+        Rm::Memory(address::indexed(s, table, index, 3))
+    };
+    Op::JmpIndirect.sized(Width::Qword).rm(target).emit(s);
+}

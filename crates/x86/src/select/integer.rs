@@ -1,0 +1,251 @@
+//! Arithmetic and casts on integers of up to 64 bits.
+
+use lowr_codegen::machine::Virtual;
+use lowr_ir::{ConstantKind, Flags, Instruction, InstructionId, Opcode, Type, Value};
+
+use super::build::{Rm, defines, general_class, uses};
+use super::{Selector, address, memory};
+use crate::instructions::{Op, Width};
+use crate::registers::{RAX, RCX, RDX};
+
+/// The three forms of an arithmetic instruction.
+pub struct Alu {
+    pub into_register: Op,
+    into_memory: Op,
+    with_number: Op,
+}
+
+pub const ADD: Alu = Alu { into_register: Op::Add, into_memory: Op::AddTo, with_number: Op::AddNumber };
+pub const SUB: Alu = Alu { into_register: Op::Sub, into_memory: Op::SubTo, with_number: Op::SubNumber };
+pub const AND: Alu = Alu { into_register: Op::And, into_memory: Op::AndTo, with_number: Op::AndNumber };
+const OR: Alu = Alu { into_register: Op::Or, into_memory: Op::OrTo, with_number: Op::OrNumber };
+const XOR: Alu = Alu { into_register: Op::Xor, into_memory: Op::XorTo, with_number: Op::XorNumber };
+
+pub fn alu(opcode: Opcode) -> Option<&'static Alu> {
+    match opcode {
+        Opcode::Add => Some(&ADD),
+        Opcode::Sub => Some(&SUB),
+        Opcode::And => Some(&AND),
+        Opcode::Or => Some(&OR),
+        Opcode::Xor => Some(&XOR),
+        _ => None,
+    }
+}
+
+/// An integer constant or null pointer, sign-extended; but `true` is 1.
+#[inline]
+pub fn constant(s: &Selector, value: Value) -> Option<i64> {
+    if value == Value::TRUE {
+        return Some(1);
+    }
+    s.view.int(value).or_else(|| {
+        s.view.constant(value).filter(|(it, _)| it.ty.is_ptr() && matches!(it.kind, ConstantKind::Zero)).map(|_| 0)
+    })
+}
+
+/// A constant that fits in an instruction.
+#[inline]
+pub fn immediate(s: &Selector, value: Value) -> Option<i64> {
+    constant(s, value).filter(|&number| i32::try_from(number).is_ok())
+}
+
+pub fn number(s: &mut Selector, to: Virtual, width: Width, number: i64) {
+    if width != Width::Qword || u32::try_from(number).is_ok() {
+        Op::MovNumber.plain().to(to).number((number as i32).into()).emit(s);
+    } else {
+        let op = if i32::try_from(number).is_ok() { Op::MovNumberTo } else { Op::MovAbs };
+        op.sized(Width::Qword).to(to).number(number).emit(s);
+    }
+}
+
+pub fn in_register(s: &mut Selector, width: Width, value: i64) -> Virtual {
+    let register = s.temporary(general_class(width));
+    number(s, register, width, value);
+    register
+}
+
+pub fn with_constant(s: &mut Selector, alu: &Alu, width: Width, to: Virtual, left: Virtual, right: i64) {
+    let right = if width == Width::Qword { right } else { (right as i32).into() };
+    if i32::try_from(right).is_ok() {
+        alu.with_number.sized(width).to(to).rm(left).number(right).emit(s);
+    } else {
+        let right = in_register(s, width, right);
+        alu.into_register.sized(width).to(to).reg(left).rm(right).emit(s);
+    }
+}
+
+/// `value` as an operand of an instruction of `width`, which may be wider than it.
+#[inline]
+pub fn operand(s: &mut Selector, value: Value, width: Width) -> Rm {
+    if Width::exact(s.view.type_of(value)) == width { memory::operand(s, value) } else { s.register(value).into() }
+}
+
+/// The operands, with the one that can be folded second if their order is free.
+#[inline]
+pub fn ordered(s: &Selector, operands: &[Value], commutes: bool) -> (Value, Value) {
+    let (left, right) = (operands[0], operands[1]);
+    let swaps = commutes
+        && !right.is_constant()
+        && (left.is_constant() || s.foldable_load(right).is_none() && s.foldable_load(left).is_some());
+    if swaps { (right, left) } else { (left, right) }
+}
+
+pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
+    let (opcode, ty, to) = (instruction.opcode, instruction.ty, s.result(id));
+    let (left, right) = ordered(s, s.view.operands(instruction), opcode.is_commutative());
+    let width = Width::whole(ty);
+    match (opcode, alu(opcode)) {
+        (Opcode::Sub, _) if constant(s, left) == Some(0) => Op::Neg.sized(width).to(to).rm(s.register(right)).emit(s),
+        (Opcode::Xor, _) if constant(s, right) == Some(-1) => Op::Not.sized(width).to(to).rm(s.register(left)).emit(s),
+        (_, Some(alu)) => arithmetic(s, alu, width, to, left, right),
+        (Opcode::Mul, _) => multiply(s, to, width, left, right),
+        (Opcode::Shl, _) => shift(s, [Op::Shl, Op::ShlNumber], width, to, left, right),
+        (Opcode::LShr, _) => shift(s, [Op::Shr, Op::ShrNumber], Width::exact(ty), to, left, right),
+        (Opcode::AShr, _) => shift(s, [Op::Sar, Op::SarNumber], Width::exact(ty), to, left, right),
+        _ => divide(s, instruction, to, left, right),
+    }
+}
+
+/// Sets the flags as the operation at `width` does.
+pub fn arithmetic(s: &mut Selector, alu: &Alu, width: Width, to: Virtual, left: Value, right: Value) {
+    let left = s.register(left);
+    match constant(s, right) {
+        Some(right) => with_constant(s, alu, width, to, left, right),
+        None => alu.into_register.sized(width).to(to).reg(left).rm(operand(s, right, width)).emit(s),
+    }
+}
+
+/// Turns the store of `value` to `pointer` into an instruction on memory, if the value is worked out from what is there.
+#[inline]
+pub fn modify_in_place(s: &mut Selector, value: Value, pointer: Value) -> bool {
+    let Some(instruction) = s.foldable(value) else { return false };
+    let Some(alu) =
+        alu(instruction.opcode).filter(|_| matches!(instruction.ty, Type::I8 | Type::I16 | Type::I32 | Type::I64))
+    else {
+        return false;
+    };
+    let other = match *s.view.operands(instruction) {
+        [left, right] if s.foldable_load(left) == Some(pointer) => right,
+        [left, right] if instruction.opcode.is_commutative() && s.foldable_load(right) == Some(pointer) => left,
+        _ => return false,
+    };
+    let (width, place) = (Width::exact(instruction.ty), address::of(s, pointer));
+    match immediate(s, other) {
+        Some(number) => alu.with_number.sized(width).rm(place).number(number).emit(s),
+        None => alu.into_memory.sized(width).rm(place).reg(s.register(other)).emit(s),
+    }
+    true
+}
+
+fn multiply(s: &mut Selector, to: Virtual, width: Width, left: Value, right: Value) {
+    let left = s.register(left);
+    match constant(s, right) {
+        Some(factor) => multiply_by_constant(s, to, width, left, factor),
+        None => Op::Imul.sized(width).to(to).reg(left).rm(operand(s, right, width)).emit(s),
+    }
+}
+
+pub fn multiply_by_constant(s: &mut Selector, to: Virtual, width: Width, value: Virtual, factor: i64) {
+    let build = if factor > 1 && factor.count_ones() == 1 {
+        Op::ShlNumber.sized(width).rm(value).number(factor.ilog2().into())
+    } else if matches!(factor, 3 | 5 | 9) {
+        Op::Lea.sized(width).rm(super::build::Mem::at(value).indexed(value, factor.ilog2() as u8))
+    } else if i32::try_from(factor).is_ok() {
+        Op::ImulNumber.sized(width).rm(value).number(factor)
+    } else {
+        Op::Imul.sized(width).reg(in_register(s, width, factor)).rm(value)
+    };
+    build.to(to).emit(s);
+}
+
+/// `ops` are the forms with the count in `cl` and with a constant one.
+pub fn shift(s: &mut Selector, ops: [Op; 2], width: Width, to: Virtual, value: Value, count: Value) {
+    let value = s.register(value);
+    match constant(s, count) {
+        Some(count) => ops[1].sized(width).to(to).rm(value).number(count & 63).emit(s),
+        None => {
+            let count = s.register(count);
+            ops[0].sized(width).to(to).rm(value).emit_with(s, &[uses(count, RCX)]);
+        }
+    }
+}
+
+fn divide(s: &mut Selector, instruction: &Instruction, to: Virtual, left: Value, right: Value) {
+    let (opcode, width) = (instruction.opcode, Width::whole(instruction.ty));
+    let signed = matches!(opcode, Opcode::SDiv | Opcode::SRem);
+    let dividend = extended(s, left, signed, width);
+    if let Some(divisor) = constant(s, right).filter(|&divisor| divisor > 0 && divisor.count_ones() == 1) {
+        let shift = |op: Op| op.sized(width).to(to).rm(dividend).number(divisor.ilog2().into());
+        match opcode {
+            Opcode::UDiv => return shift(Op::ShrNumber).emit(s),
+            Opcode::URem => return with_constant(s, &AND, width, to, dividend, divisor - 1),
+            Opcode::SDiv if instruction.flags.contains(Flags::EXACT) => return shift(Op::SarNumber).emit(s),
+            _ => {}
+        }
+    }
+    let is_narrow = Width::exact(instruction.ty) != width;
+    let divisor = if is_narrow { extended(s, right, signed, width).into() } else { memory::operand(s, right) };
+    let [high, unused] = [(); 2].map(|()| s.temporary(general_class(width)));
+    if signed {
+        let op = if width == Width::Qword { Op::Cqo } else { Op::Cdq };
+        op.sized(width).emit_with(s, &[defines(high, RDX), uses(dividend, RAX)]);
+    } else {
+        number(s, high, width, 0);
+    }
+    let (quotient, remainder) = if matches!(opcode, Opcode::UDiv | Opcode::SDiv) { (to, unused) } else { (unused, to) };
+    let implicit = [defines(quotient, RAX), defines(remainder, RDX), uses(dividend, RAX), uses(high, RDX)];
+    if signed { Op::Idiv } else { Op::Div }.sized(width).rm(divisor).emit_with(s, &implicit);
+}
+
+/// The casts that change some bits.
+pub fn cast(s: &mut Selector, id: InstructionId, instruction: &Instruction, value: Value) {
+    let (to, signed) = (s.result(id), instruction.opcode == Opcode::SExt);
+    if instruction.ty == Type::I1 {
+        return Op::AndNumber.plain().to(to).rm(s.register(value)).number(1).emit(s);
+    }
+    extend(s, to, value, signed, Width::whole(instruction.ty));
+    match instruction.ty {
+        Type::I128 if signed => Op::SarNumber.sized(Width::Qword).to(to.nth(1)).rm(to).number(63).emit(s),
+        Type::I128 => number(s, to.nth(1), Width::Qword, 0),
+        _ => {}
+    }
+}
+
+/// A register that holds `value`, extended to at least `width`.
+#[inline]
+pub fn extended(s: &mut Selector, value: Value, signed: bool, width: Width) -> Virtual {
+    if Width::exact(s.view.type_of(value)) >= width {
+        return s.register(value);
+    }
+    let to = s.temporary(general_class(width));
+    extend(s, to, value, signed, width);
+    to
+}
+
+pub fn extend(s: &mut Selector, to: Virtual, value: Value, signed: bool, width: Width) {
+    let ty = s.view.type_of(value);
+    let known = if signed { s.view.int(value) } else { s.view.unsigned(value).map(|number| number as i64) };
+    match known {
+        Some(known) => number(s, to, width, known),
+        None => {
+            let from = memory::operand(s, value);
+            extend_operand(s, to, from, ty, signed, width);
+        }
+    }
+}
+
+pub fn extend_operand(s: &mut Selector, to: Virtual, from: Rm, ty: Type, signed: bool, width: Width) {
+    if ty == Type::I1 && signed {
+        let bit = Op::MovZeroByte.plain().rm(from).make(s, general_class(width));
+        return Op::Neg.sized(width).to(to).rm(bit).emit(s);
+    }
+    let extension = match (Width::exact(ty), signed) {
+        (Width::Byte, false) => Op::MovZeroByte.plain(),
+        (Width::Word, false) => Op::MovZeroWord.plain(),
+        (Width::Byte, true) => Op::MovSignByte.sized(width),
+        (Width::Word, true) => Op::MovSignWord.sized(width),
+        (Width::Dword, true) if width == Width::Qword => Op::MovSignDword.sized(width),
+        (exact, _) => Op::Mov.sized(exact),
+    };
+    extension.to(to).rm(from).emit(s);
+}

@@ -1,0 +1,123 @@
+//! Loads and stores, and the loads that become other instructions' operands.
+
+use lowr_codegen::machine::Virtual;
+use lowr_codegen::select::Select;
+use lowr_ir::{Instruction, InstructionId, Ordering, Result, Type, Value};
+
+use super::build::{Mem, Rm};
+use super::{Selector, address, atomic, integer};
+use crate::emit::transfer_ops;
+use crate::instructions::{Op, Width};
+use crate::registers::{FILE, VECTOR_128};
+
+/// The memory that `value` is loaded from, if the load can be folded. It may be read only at the value's own size.
+#[inline]
+pub fn loaded(s: &mut Selector, value: Value) -> Option<Mem> {
+    s.foldable_load(value).map(|pointer| address::of(s, pointer))
+}
+
+/// `value` in memory if its load can be folded, and otherwise in a register.
+#[inline]
+pub fn operand(s: &mut Selector, value: Value) -> Rm {
+    loaded(s, value).map_or_else(|| s.register(value).into(), Rm::Memory)
+}
+
+#[inline]
+pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Value) -> Result<()> {
+    let (from, to) = (address::of(s, pointer), s.result(id));
+    if s.target.class(load.ty).is_some() {
+        load_part(s, to, load.ty, from);
+        return Ok(());
+    }
+    atomic::check_is_not_atomic(s, load)?;
+    load_parts(s, to, load.ty, from)
+}
+
+pub fn load_parts(s: &mut Selector, to: Virtual, ty: Type, from: Mem) -> Result<()> {
+    for (index, part) in s.parts(ty)?.iter().enumerate() {
+        load_part(s, to.nth(index), part.ty, from.plus(part.offset));
+    }
+    Ok(())
+}
+
+/// A narrow integer is zero-extended, as writing a part of a register is slow.
+#[inline]
+pub fn load_part(s: &mut Selector, to: Virtual, ty: Type, from: Mem) {
+    let load = match ty {
+        Type::PTR | Type::I64 => Op::Mov.sized(Width::Qword),
+        Type::I32 => Op::Mov.plain(),
+        Type::I1 | Type::I8 => Op::MovZeroByte.plain(),
+        Type::I16 => Op::MovZeroWord.plain(),
+        Type::HALF | Type::BFLOAT => {
+            let bits = Op::MovZeroWord.plain().rm(from).value(s);
+            return Op::Movd.plain().to(to).rm(bits).emit(s);
+        }
+        Type::X86_FP80 => {
+            let fraction = Op::Movsd.plain().rm(from).make(s, VECTOR_128);
+            return Op::Pinsrw.plain().to(to).reg(fraction).rm(from.plus(8)).number(4).emit(s);
+        }
+        _ => {
+            let (load, _, width) = transfers_of(s, ty);
+            load.sized(width)
+        }
+    };
+    load.to(to).rm(from).emit(s);
+}
+
+fn transfers_of(s: &Selector, ty: Type) -> (Op, Op, Width) {
+    let class = s.target.class(ty).unwrap_or(VECTOR_128);
+    transfer_ops(class, FILE.class(class).spill.size)
+}
+
+#[inline]
+pub fn store(s: &mut Selector, store: &Instruction, value: Value, pointer: Value) -> Result<()> {
+    let ty = s.view.type_of(value);
+    if store.is_plain_access() {
+        if integer::modify_in_place(s, value, pointer) {
+            return Ok(());
+        }
+    } else if s.target.class(ty).is_none() {
+        atomic::check_is_not_atomic(s, store)?;
+    } else if store.access().ordering == Ordering::SeqCst {
+        return atomic::store_in_order(s, value, pointer);
+    }
+    let to = address::of(s, pointer);
+    store_value(s, value, ty, to)
+}
+
+#[inline]
+pub fn store_value(s: &mut Selector, value: Value, ty: Type, to: Mem) -> Result<()> {
+    if let Some(number) = integer::immediate(s, value).filter(|_| ty.bits() <= 64) {
+        Op::MovNumberTo.sized(Width::exact(ty)).rm(to).number(number).emit(s);
+        return Ok(());
+    }
+    let from = s.register(value);
+    if s.target.class(ty).is_some() {
+        store_part(s, from, ty, to);
+    } else {
+        for (index, part) in s.parts(ty)?.iter().enumerate() {
+            store_part(s, from.nth(index), part.ty, to.plus(part.offset));
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+pub fn store_part(s: &mut Selector, from: Virtual, ty: Type, to: Mem) {
+    match ty {
+        _ if ty.is_int() || ty.is_ptr() => Op::MovTo.sized(Width::exact(ty)).reg(from).rm(to).emit(s),
+        Type::HALF | Type::BFLOAT => {
+            let bits = Op::MovdTo.plain().reg(from).value(s);
+            Op::MovTo.sized(Width::Word).reg(bits).rm(to).emit(s);
+        }
+        Type::X86_FP80 => {
+            Op::MovsdTo.plain().reg(from).rm(to).emit(s);
+            let exponent = Op::Pextrw.plain().rm(from).number(4).value(s);
+            Op::MovTo.sized(Width::Word).reg(exponent).rm(to.plus(8)).emit(s);
+        }
+        _ => {
+            let (_, store, width) = transfers_of(s, ty);
+            store.sized(width).reg(from).rm(to).emit(s);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Copying and filling memory: a few moves for a small constant size, and otherwise a call or a string instruction.
+
+use lowr_codegen::machine::{RegisterSet, Virtual};
+use lowr_ir::{Intrinsic, Type, Value};
+use smallvec::SmallVec;
+
+use super::build::{Mem, uses};
+use super::{Selector, address, call, float, integer, memory};
+use crate::features::Features;
+use crate::instructions::{Op, Width};
+use crate::registers::{GENERAL_64, RAX, RCX, RDI, RSI, VECTOR_128};
+
+const MAX_MOVES: usize = 8;
+
+/// The type that each move has, and its offset.
+type Moves = SmallVec<[(Type, u64); MAX_MOVES]>;
+
+/// The moves that cover `size` bytes, if few enough do. The last may overlap the one before.
+fn moves(s: &Selector, size: u64, may_use_vectors: bool) -> Option<Moves> {
+    let widest = if may_use_vectors && s.target.has(Features::SSE2) { 16 } else { 8 };
+    let (mut moves, mut done) = (Moves::new(), 0);
+    while done < size {
+        let step = (size - done).next_power_of_two().min(widest).min(1 << size.ilog2());
+        let ty = if step == 16 { Type::FP128 } else { Type::int(8 * step as u32) };
+        (moves.len() < MAX_MOVES).then(|| moves.push((ty, done.min(size - step))))?;
+        done += step;
+    }
+    Some(moves)
+}
+
+/// Everything is loaded before anything is stored, so the two places may overlap.
+fn copy_by_moves(s: &mut Selector, to: Mem, from: Mem, moves: &Moves) {
+    let values = SmallVec::<[Virtual; MAX_MOVES]>::from_iter(moves.iter().map(|&(ty, offset)| {
+        let value = s.temporary(if ty == Type::FP128 { VECTOR_128 } else { GENERAL_64 });
+        memory::load_part(s, value, ty, from.plus(offset));
+        value
+    }));
+    moves.iter().zip(values).for_each(|(&(ty, offset), value)| memory::store_part(s, value, ty, to.plus(offset)));
+}
+
+pub fn copy_without_calls(s: &mut Selector, to: Mem, from: Mem, size: u64) {
+    match moves(s, size, true) {
+        Some(moves) => copy_by_moves(s, to, from, &moves),
+        None => {
+            let registers = [
+                address::in_register(s, to),
+                address::in_register(s, from),
+                integer::in_register(s, Width::Qword, size as i64),
+            ];
+            string_instruction(s, Op::RepMovs, registers);
+        }
+    }
+}
+
+/// `registers` are the destination, the source or byte, and the count.
+fn string_instruction(s: &mut Selector, op: Op, [to, from, count]: [Virtual; 3]) {
+    let clobbers = s.machine.clobbering(RegisterSet::of(&[RDI, RSI, RCX]));
+    let source = if op == Op::RepMovs { RSI } else { RAX };
+    op.plain().clobbering(clobbers).emit_with(s, &[uses(to, RDI), uses(from, source), uses(count, RCX)]);
+}
+
+/// `llvm.memcpy`, `llvm.memmove`, `llvm.memset` and their inline forms.
+pub fn select(s: &mut Selector, intrinsic: Intrinsic, arguments: &[Value]) {
+    let (to, source, size) = (arguments[0], arguments[1], arguments[2]);
+    let fills = matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline);
+    let byte = s.view.unsigned(source);
+    let moves = s.view.unsigned(size).and_then(|size| moves(s, size, !fills || byte == Some(0)));
+    match (moves, byte) {
+        (Some(moves), _) if !fills => {
+            let (to, from) = (address::of(s, to), address::of(s, source));
+            copy_by_moves(s, to, from, &moves);
+        }
+        (Some(moves), Some(byte)) => {
+            let to = address::of(s, to);
+            fill_by_moves(s, to, byte as u8, &moves);
+        }
+        _ => {
+            let source = if fills { integer::extended(s, source, false, Width::Dword) } else { s.register(source) };
+            let registers = [s.register(to), source, integer::extended(s, size, false, Width::Qword)];
+            match intrinsic {
+                Intrinsic::Memcpy => call::runtime(s, "memcpy", &registers),
+                Intrinsic::Memmove => call::runtime(s, "memmove", &registers),
+                Intrinsic::Memset => call::runtime(s, "memset", &registers),
+                _ => string_instruction(s, if fills { Op::RepStos } else { Op::RepMovs }, registers),
+            }
+        }
+    }
+}
+
+fn fill_by_moves(s: &mut Selector, to: Mem, byte: u8, moves: &Moves) {
+    let (pattern, mut widest) = (i64::from_le_bytes([byte; 8]), None);
+    for &(ty, offset) in moves {
+        let number = pattern >> 64u32.saturating_sub(ty.bits());
+        if ty.is_int() && i32::try_from(number).is_ok() {
+            Op::MovNumberTo.sized(Width::exact(ty)).rm(to.plus(offset)).number(number).emit(s);
+            continue;
+        }
+        let value = *widest.get_or_insert_with(|| {
+            if ty.is_int() {
+                return integer::in_register(s, Width::Qword, pattern);
+            }
+            let zero = s.temporary(VECTOR_128);
+            float::number(s, zero, ty, 0);
+            zero
+        });
+        memory::store_part(s, value, ty, to.plus(offset));
+    }
+}
