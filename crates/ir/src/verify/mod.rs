@@ -15,8 +15,22 @@ use self::control::ControlChecker;
 use self::dominance::Dominance;
 pub use self::globals::module;
 use crate::{
-    Block, ControlFlow, Error, Instruction, InstructionId, Opcode, Result, Type, TypeKind, View, ensure, print,
+    Block, ControlFlow, Error, Function, Instruction, InstructionId, Opcode, Result, Source, Type, TypeKind, View,
+    ensure, print,
 };
+
+/// Checks a module and all its bodies, on this thread.
+pub fn everything(source: &dyn Source) -> Result<()> {
+    let (whole, mut decoder) = (source.module(), source.decoder(false));
+    module(whole)?;
+    let (mut function, mut flow, mut verifier) = (Function::default(), ControlFlow::default(), Verifier::default());
+    for id in whole.global_ids().filter(|&id| whole[id].as_function().is_some_and(|header| header.has_body)) {
+        decoder.body(id, &mut function)?;
+        flow.compute(&function);
+        verifier.function(View::new(whole, &function), &flow)?;
+    }
+    Ok(())
+}
 
 /// Checks the bodies of one module. Reuse it: it keeps its buffers.
 #[derive(Default)]

@@ -98,6 +98,8 @@ impl<'a> Lexer<'a> {
     pub fn advance(&mut self) {
         let mut start = self.next;
         loop {
+            // Most tokens follow one space, which this spares a trip through the `match`.
+            start += usize::from(self.byte(start) == b' ');
             self.position = start;
             let Some(&byte) = self.input.get(start) else { return self.finish(Token::End, start) };
             match byte {

@@ -69,7 +69,11 @@ pub fn scan(input: &[u8], start: usize) -> Result<Outline<'_>> {
     let outline = Outline { entities: Vec::new(), names: Names::default(), intrinsic_uses: Vec::new() };
     let mut scanner = Scanner { input, lexer, outline, current, global_count: 0, awaits_name: false };
     while scanner.lexer.token != Token::End {
-        scanner.step()?;
+        match scanner.step() {
+            // This may not be IR at all, which the parser says better, as it starts with the settings.
+            Err(_) if scanner.current.kind == EntityKind::Setting => break,
+            outcome => outcome?,
+        }
     }
     scanner.begin(EntityKind::Skipped, input.len());
     Ok(scanner.outline)

@@ -1,0 +1,61 @@
+//! Reads the input and writes the output. A path of `None` stands for the standard stream.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use memmap2::{Mmap, MmapOptions};
+
+pub fn input_name(path: Option<&Path>) -> String {
+    path.map_or_else(|| "<stdin>".into(), |path| path.display().to_string())
+}
+
+pub fn read(path: Option<&Path>) -> Result<Box<dyn AsRef<[u8]>>, String> {
+    let contents = match path {
+        Some(path) => File::open(path).and_then(|file| match map(&file) {
+            Some(mapped) => Ok(Box::new(mapped) as _),
+            None => read_stream(file),
+        }),
+        None => read_stream(io::stdin()),
+    };
+    contents.map_err(|error| format!("cannot read '{}': {error}", input_name(path)))
+}
+
+/// `None` for what cannot be mapped, such as a pipe.
+#[allow(unsafe_code)]
+fn map(file: &File) -> Option<Mmap> {
+    file.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() > 0)?;
+    // SAFETY: nothing in this process changes the file while it is in use. Another process that does makes the input
+    // meaningless, as it would for any compiler. Mapping 15 MB took 2 ms where reading it took 29 ms.
+    unsafe { MmapOptions::new().populate().map(file) }.ok()
+}
+
+fn read_stream(mut stream: impl Read) -> io::Result<Box<dyn AsRef<[u8]>>> {
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes)?;
+    Ok(Box::new(bytes))
+}
+
+pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), String> {
+    let Some(path) = path else {
+        let outcome = io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
+        return outcome.map_err(|error| format!("cannot write to standard output: {error}"));
+    };
+    // Renaming over a link, a FIFO or a device would replace it, when what is wanted is to write through it.
+    let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
+    let outcome = if is_special { fs::write(path, bytes) } else { replace(path, bytes) };
+    outcome.map_err(|error| format!("cannot write '{}': {error}", path.display()))
+}
+
+/// Leaves `path` either as it was or complete.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut attempt = 0;
+    let (temporary, mut file) = loop {
+        let temporary = path.with_file_name(format!(".lowr-{}-{attempt}", std::process::id()));
+        match File::create_new(&temporary) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
+            file => break (temporary, file?),
+        }
+    };
+    file.write_all(bytes).and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
+}

@@ -1,0 +1,102 @@
+//! Turns an error into something that a person can act on: a line and a caret, or a function and an instruction.
+
+use std::fmt;
+
+use lowr_ir::{Error, Function, GlobalId, InstructionId, Source, View, print};
+
+/// How many bytes of a long line are shown on each side of the caret.
+const CONTEXT_BYTES: usize = 160;
+
+/// Why a module was refused. It displays as all that follows the file's name and a colon in a compiler's message.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub message: String,
+    /// Known for textual input.
+    pub location: Option<Location>,
+    /// The function or variable at fault, such as `@main`.
+    pub global: Option<String>,
+    /// The instruction at fault, as text.
+    pub instruction: Option<String>,
+}
+
+/// A place in textual input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Location {
+    /// From 1.
+    pub line: usize,
+    /// In bytes, from 1.
+    pub column: usize,
+    /// The line up to the place; only its end if it is long.
+    pub before: String,
+    /// The line from the place on; only its start if it is long.
+    pub after: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(message: &str) -> Box<Diagnostic> {
+        Box::new(Diagnostic { message: message.into(), location: None, global: None, instruction: None })
+    }
+
+    pub(crate) fn explain(error: &Error, input: &[u8], source: Option<&dyn Source>) -> Box<Diagnostic> {
+        let (mut diagnostic, mut position) = (Diagnostic::new(error.message()), error.position());
+        if let Some((source, global)) = source.zip(error.global()) {
+            diagnostic.global = Some(print::global(source.module(), global));
+            if let Some((text, start)) = error.origin().and_then(|origin| find_instruction(source, global, origin)) {
+                diagnostic.instruction = Some(text);
+                position = position.or(start);
+            }
+            position = position.or(source.module()[global].position);
+        }
+        diagnostic.location = position.map(|position| Location::of(input, position as usize));
+        diagnostic
+    }
+}
+
+/// An instruction's text, and its position in textual input. Workers forget bodies, so this one is decoded again.
+fn find_instruction(source: &dyn Source, global: GlobalId, origin: u32) -> Option<(String, Option<u32>)> {
+    let mut function = Function::default();
+    source.decoder(true).body(global, &mut function).ok()?;
+    let index = function.instructions.iter().position(|instruction| instruction.origin == origin)?;
+    let text = print::instruction(View::new(source.module(), &function), InstructionId(index as u32));
+    Some((text, function.notes.positions.get(origin as usize).copied()))
+}
+
+impl Location {
+    fn of(input: &[u8], position: usize) -> Location {
+        let (before, after) = input.split_at(position.min(input.len()));
+        let line = memchr::memchr_iter(b'\n', before).count() + 1;
+        let before = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
+        let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
+        let after = &after[..memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())];
+        Location {
+            line,
+            column: before.len() + 1,
+            before: printable(&before[before.len().saturating_sub(CONTEXT_BYTES)..]),
+            after: printable(&after[..after.len().min(CONTEXT_BYTES)]),
+        }
+    }
+}
+
+/// Keeps the bytes of a damaged file from steering the terminal.
+fn printable(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let message = printable(self.message.as_bytes());
+        if let Some(Location { line, column, before, after }) = &self.location {
+            let indent = before.replace(|c| c != '\t', " ");
+            return write!(f, "{line}:{column}: error: {message}\n{before}{after}\n{indent}^");
+        }
+        match &self.global {
+            Some(global) => write!(f, "error: in {global}: {message}")?,
+            None => write!(f, "error: {message}")?,
+        }
+        self.instruction.iter().try_for_each(|instruction| write!(f, "\n  {instruction}"))
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,93 @@
+//! What a caller may choose. The defaults are those of `llc`.
+
+use lowr_codegen::Format;
+
+use crate::{Architecture, CodeModel, FramePointer, Level, RelocationModel, Stage};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileType {
+    Assembly,
+    /// A relocatable ELF file.
+    Object,
+    /// The module itself, as the text that LLVM 22 reads.
+    Ir,
+}
+
+/// Start from [`Options::default`], and set the fields that differ.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub file_type: FileType,
+    /// Stands in for the module's `source_filename` if it has none.
+    pub input_name: String,
+    /// Replaces the module's triple. With neither, the target is x86-64 Linux.
+    pub triple: Option<String>,
+    /// Replaces the architecture in the triple.
+    pub architecture: Option<Architecture>,
+    /// For the functions that have no `target-cpu`. Empty for the target's baseline; `native` for this machine.
+    pub cpu: String,
+    /// Such as `+avx2,-fma`.
+    pub features: String,
+    pub level: Level,
+    pub relocation_model: RelocationModel,
+    /// `None` leaves it to the module.
+    pub code_model: Option<CodeModel>,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    /// For the functions that have no `frame-pointer`.
+    pub frame_pointer: FramePointer,
+    /// Whether to verify the IR. Invalid IR that goes unverified gives an internal error or wrong code.
+    pub verify: bool,
+    /// Whether to prove each register allocation.
+    pub verify_machine_code: bool,
+    pub print_after: Vec<Stage>,
+    pub time_stages: bool,
+    /// The most threads to use, the caller's included.
+    pub jobs: usize,
+    /// Saves the time of freeing the module, for a process that is about to exit.
+    pub leak_memory: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            file_type: FileType::Assembly,
+            input_name: String::new(),
+            triple: None,
+            architecture: None,
+            cpu: String::new(),
+            features: String::new(),
+            level: Level::O2,
+            relocation_model: RelocationModel::Static,
+            code_model: None,
+            function_sections: false,
+            data_sections: false,
+            frame_pointer: FramePointer::None,
+            verify: true,
+            verify_machine_code: false,
+            print_after: Vec::new(),
+            time_stages: false,
+            jobs: 1,
+            leak_memory: false,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn for_codegen(&self) -> lowr_codegen::Options {
+        lowr_codegen::Options {
+            format: if self.file_type == FileType::Object { Format::Object } else { Format::Assembly },
+            level: self.level,
+            relocation_model: self.relocation_model,
+            code_model: self.code_model,
+            function_sections: self.function_sections,
+            data_sections: self.data_sections,
+            frame_pointer: self.frame_pointer,
+            verify: self.verify,
+            verify_machine_code: self.verify_machine_code,
+            print_after: self.print_after.clone(),
+            time_stages: self.time_stages,
+            jobs: self.jobs,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The list of targets, and the choice among them.
+
+use lowr_codegen::Stage;
+use lowr_ir::{Error, Result, Source, ensure, keywords};
+use lowr_x86::X86;
+
+use crate::{Options, Output};
+
+keywords! {
+    /// Named as `-march` names it.
+    #[non_exhaustive]
+    #[derive(Default)]
+    Architecture {
+        #[default]
+        X86_64 = "x86-64",
+    }
+}
+
+/// How the parts of a triple start that call for another object format or data model than 64-bit ELF.
+const FOREIGN_SYSTEMS: &[&str] = &[
+    "darwin", "macos", "ios", "tvos", "watchos", "macho", "win32", "windows", "mingw", "cygwin", "uefi", "coff",
+    "gnux32", "muslx32",
+];
+
+impl Architecture {
+    /// The names that [`Options::cpu`] may have.
+    pub fn cpus(self) -> Vec<&'static str> {
+        match self {
+            Architecture::X86_64 => lowr_x86::features::cpu_names().collect(),
+        }
+    }
+
+    /// The names that [`Options::features`] may list.
+    pub fn features(self) -> Vec<&'static str> {
+        match self {
+            Architecture::X86_64 => lowr_x86::features::feature_names().collect(),
+        }
+    }
+
+    fn of_triple(triple: &str) -> Option<Architecture> {
+        match triple.split('-').next()? {
+            "" | "unknown" => Some(Architecture::default()),
+            "x86_64" | "amd64" => Some(Architecture::X86_64),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn compile(source: &mut dyn Source, options: &Options) -> Result<Output> {
+    let triple = String::from_utf8_lossy(&source.module().triple);
+    let architecture = options.architecture.or_else(|| Architecture::of_triple(&triple));
+    let architecture = architecture.ok_or_else(|| Error::new(format!("lowr has no target for '{triple}'")))?;
+    let is_foreign = triple.split('-').any(|part| FOREIGN_SYSTEMS.iter().any(|system| part.starts_with(system)));
+    ensure!(!is_foreign, "lowr writes only 64-bit ELF, which '{triple}' does not use");
+    let (cpu, features, codegen) = (&options.cpu, &options.features, &options.for_codegen());
+    let (compiled, warnings) = match architecture {
+        Architecture::X86_64 => {
+            let (target, warnings) = X86::new(cpu, features);
+            (lowr_codegen::compile(source, &target, codegen)?, warnings)
+        }
+    };
+    let stages = Stage::ALL.iter().filter(|_| options.time_stages);
+    let timings = stages.map(|&stage| (stage.name(), compiled.timings.spent(stage))).collect();
+    Ok(Output { bytes: compiled.output, warnings, dumps: compiled.dumps, timings })
+}

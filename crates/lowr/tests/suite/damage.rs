@@ -1,0 +1,74 @@
+//! Damaged and oversized input gives an output or a clear error, and never a crash.
+
+use lowr::FileType;
+
+use crate::support::{llvm, output, tests_folder};
+use crate::{compile, sample};
+
+/// `LOWR_DAMAGE_ROUNDS` asks for a longer run.
+fn rounds() -> u64 {
+    std::env::var("LOWR_DAMAGE_ROUNDS").map_or(400, |rounds| rounds.parse().unwrap())
+}
+
+fn damaged(clean: &[u8], seed: u64) -> Vec<u8> {
+    let (mut random, mut bytes) = (fastrand::Rng::with_seed(seed), clean.to_vec());
+    let at = random.usize(..bytes.len());
+    match random.u8(..8) {
+        0 => bytes.truncate(at),
+        1 => bytes[at] = random.u8(..),
+        2 if clean.is_ascii() => {
+            // One word for another, which mostly keeps the syntax and breaks the types.
+            let mut words: Vec<_> = clean.split(|&byte| byte == b' ').collect();
+            let (to, from) = (random.usize(..words.len()), random.usize(..words.len()));
+            words[to] = words[from];
+            bytes = words.join(&b' ');
+        }
+        _ => bytes[at] ^= 1 << random.u8(..8),
+    }
+    bytes
+}
+
+fn assert_survives(clean: &[u8], file_type: FileType) {
+    compile(clean, file_type).unwrap();
+    let mut refused = 0;
+    for seed in 0..rounds() {
+        if let Err(diagnostic) = compile(&damaged(clean, seed), file_type) {
+            assert!(!diagnostic.message.contains("internal error"), "seed {seed}: {diagnostic}");
+            refused += 1;
+        }
+    }
+    assert!(refused > 0);
+}
+
+#[test]
+fn compiles_or_refuses_a_damaged_program() {
+    for form in ["-S", "-c"] {
+        assert_survives(&sample(22, &[form, "-O1"]), FileType::Object);
+    }
+}
+
+#[test]
+fn prints_or_refuses_any_damaged_construct() {
+    for entry in std::fs::read_dir(tests_folder().join("print")).unwrap() {
+        let text = std::fs::read(entry.unwrap().path()).unwrap();
+        assert_survives(&text, FileType::Ir);
+        assert_survives(&output(&mut llvm(22, "llvm-as"), &text), FileType::Ir);
+    }
+}
+
+#[test]
+fn names_the_limit_on_nesting() {
+    const DEPTH: usize = 50_000;
+    let nest = |open: &str, middle: &str, close: &str| [&open.repeat(DEPTH), middle, &close.repeat(DEPTH)].concat();
+    let chain: String = (0..DEPTH).map(|n| format!("%t{n} = type {{%t{}}}\n", n + 1)).collect();
+    for module in [
+        format!("@g = global {} zeroinitializer", nest("[1 x ", "i8", "]")),
+        format!("@g = global {} zeroinitializer", nest("<1 x ", "i8", ">")),
+        format!("@g = global {}", nest("ptr getelementptr (i8, ", "ptr @g", ", i64 1)")),
+        format!("!name = !{{!0}}\n!0 = {}", nest("!{", "", "}")),
+        format!("{chain}%t{DEPTH} = type {{i8}}\n@g = global %t0 zeroinitializer"),
+    ] {
+        let message = compile(module.as_bytes(), FileType::Ir).unwrap_err().message;
+        assert!(message.contains("256 deep"), "{message}");
+    }
+}
