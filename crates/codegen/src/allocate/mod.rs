@@ -5,3 +5,6 @@ mod local;
 
 pub use check::check;
 pub use local::LocalAllocator;
+
+#[cfg(test)]
+mod tests;
