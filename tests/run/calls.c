@@ -70,7 +70,7 @@ int main(int count, char **arguments) {
   printf("pair %ld %ld %g %ld\n", parts.quot, parts.rem, mixed.real, mixed.whole);
   wide(0, 0, 0, 0, 0, (__int128)5 << 64 | 6, 9);
   narrow(-3 * count, 200 * count, -30000 * count, count);
-  long double complex z = conjugate(CMPLXL(1.5, 2.5));
+  long double complex z = conjugate(1.5L + 2.5L * I);
   printf("complex %Lg %Lg\n", creall(z), cimagl(z));
   four vector = add((four){1, 2, 3, 4}, (four){10, 20, 30, 40});
   printf("vector %d %d %d %d\n", vector[0], vector[1], vector[2], vector[3]);
