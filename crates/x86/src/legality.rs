@@ -1,6 +1,7 @@
 //! What the selector takes as it is. The legaliser rewrites everything else into this.
 
 use lowr_codegen::legalise::{Capabilities, Operation};
+use lowr_ir::limits::MAX_LANES;
 use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, Value, View};
 
 use crate::Subtarget;
@@ -158,19 +159,19 @@ impl Capabilities for Subtarget {
         }
         let lane = if ty.scalar() == Type::BFLOAT { Type::HALF } else { ty.scalar() };
         let vector = |lane: Type, lanes: u32| Some(Type::vector(lane, lanes)).filter(|&it| self.holds_vector(it));
-        let longest = |lane: Type| {
-            [512, 256, XMM_BITS].into_iter().filter_map(move |bits| vector(lane, bits / lane_bits(lane).max(1)))
-        };
+        let of_size = |bits: u32| vector(lane, bits / lane_bits(lane));
         let unit = match ty.lanes() {
             1 => None,
-            lanes if !lanes.is_power_of_two() => longest(lane).find(|unit| unit.lanes() == lanes.next_power_of_two()),
+            lanes if lane == Type::HALF && lanes < 8 => of_size(XMM_BITS),
+            lanes if !lanes.is_power_of_two() => vector(lane, lanes.next_power_of_two().min(MAX_LANES)),
             lanes if lane.is_int() && !is_integer(lane) => {
-                let wider =
+                let mut wider =
                     [Type::I8, Type::I16, Type::I32, Type::I64].into_iter().filter(|it| it.bits() > lane.bits());
-                let in_several = || longest(wider.clone().next().filter(|_| lane != Type::I1)?).next();
-                wider.clone().find_map(|wider| vector(wider, lanes)).or_else(in_several)
+                wider.find_map(|wider| vector(wider, lanes))
             }
-            lanes => longest(lane).find(|unit| unit.lanes() <= lanes || vector_bits(*unit) == XMM_BITS),
+            lanes => {
+                [512, 256].into_iter().filter_map(of_size).find(|unit| unit.lanes() <= lanes).or(of_size(XMM_BITS))
+            }
         };
         unit.unwrap_or(ty.scalar())
     }

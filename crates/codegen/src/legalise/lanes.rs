@@ -208,8 +208,8 @@ impl Rewriter<'_> {
 
     /// Takes whole pieces where the mask allows, and single lanes otherwise.
     fn shuffle(&self, ty: Type, sources: [Value; 2], mask: Value) -> Value {
-        let picks: Vec<Option<u32>> =
-            self.members(mask).into_iter().map(|pick| self.known(pick).map(|it| it as u32)).collect();
+        let pick = |index| self.inspect(|view| view.lane(mask, index)).map(|lane| lane as u32);
+        let picks: Vec<_> = (0..ty.lanes()).map(pick).collect();
         self.shuffle_pieces(ty, sources, &picks).unwrap_or_else(|| {
             let lanes: List = sources.into_iter().flat_map(|source| self.lanes(source)).collect();
             let lane = |pick: &Option<u32>| lanes.get((*pick)? as usize).copied();

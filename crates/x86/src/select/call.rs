@@ -38,7 +38,10 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
         operands.push(uses(integer::in_register(s, Width::Dword, places.vector_count.into()), RAX));
     }
     let Some(registers) = result_registers else {
-        let room = Mem::in_frame(Anchor::Slot(s.machine.new_slot(s.view.module.sized(instruction.ty)?)));
+        // The type may be the carrier of a vector, which a callee from llc stores with the vector's own alignment.
+        let mut layout = s.view.module.sized(instruction.ty)?;
+        layout.align = lowr_ir::Align::new(layout.size.next_power_of_two().min(64)).max(layout.align);
+        let room = Mem::in_frame(Anchor::Slot(s.machine.new_slot(layout)));
         operands.push(uses(address::in_register(s, room), GENERAL_ARGUMENTS[0]));
         emit(to_value(s, call.callee)?, s, &operands);
         let to = s.result(id);

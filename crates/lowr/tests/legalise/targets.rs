@@ -1,7 +1,10 @@
 //! Two imaginary targets. Their calls pass values as x86-64's do, so that they can use its runtime.
 
-use lowr_codegen::legalise::{Capabilities, Operation};
-use lowr_ir::{Module, Opcode, Ordering, Type, View};
+use std::collections::BTreeSet;
+
+use lowr_codegen::legalise::{Capabilities, Legaliser, Operation};
+use lowr_ir::verify::Verifier;
+use lowr_ir::{ConstantKind, ControlFlow, Function, Module, Opcode, Ordering, Type, View, print};
 
 pub struct Machine {
     /// Also `i128`.
@@ -89,4 +92,32 @@ impl Capabilities for Machine {
     fn long_double(&self) -> Type {
         Type::X86_FP80
     }
+}
+
+/// Gives the module as text, having checked that each body is valid and has only what the target has.
+pub fn legalise(bitcode: &[u8], target: &Machine) -> String {
+    let source = lowr_read::read(bitcode).unwrap();
+    let (module, mut decoder) = (source.module(), source.decoder(false));
+    let (mut function, mut flow, mut legaliser) = (Function::default(), ControlFlow::default(), Legaliser::default());
+    let (mut text, mut routines) = (Vec::new(), BTreeSet::new());
+    for id in module.global_ids().filter(|&id| !module[id].is_declaration()) {
+        decoder.body(id, &mut function).unwrap();
+        let name = print::global(module, id);
+        legaliser.run(module, &mut function, target).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let view = View::new(module, &function);
+        flow.compute(&function);
+        Verifier::default().function(view, &flow).unwrap_or_else(|error| panic!("{name}: {error}"));
+        for id in function.block_ids().flat_map(|block| function.ids(block)) {
+            let is_legal =
+                target.has(module, function[id].ty) && target.supports(view, Operation::of(view, &function[id]));
+            assert!(is_legal, "{name} still has {}", print::instruction(view, id));
+        }
+        for constant in &function.constants.items {
+            if let ConstantKind::Runtime(routine) = constant.kind {
+                routines.insert(format!("declare void @{routine}()\n"));
+            }
+        }
+        print::function(view, &mut text);
+    }
+    String::from_utf8(text).unwrap() + &String::from_iter(routines)
 }

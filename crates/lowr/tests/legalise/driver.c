@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum { SIZE = 2048, ROWS = 100 };
-extern void (*const cases[])(const void *in, void *out);
+typedef void Case(const void *in, void *out);
+extern Case *const cases[];
 
 static uint64_t state = 1;
 static unsigned next(void) {

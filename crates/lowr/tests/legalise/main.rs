@@ -1,0 +1,86 @@
+//! Random operations on random types compute what llc's code for them does.
+//!
+//! x86-64 is tested through the command. For the imaginary targets, which reach rules that x86-64 never uses, llc
+//! compiles the legalised text. Set `LOWR_SEED` for other cases.
+
+mod calls;
+mod cases;
+#[expect(dead_code, reason = "the other test programs use the rest")]
+#[path = "../support/mod.rs"]
+mod support;
+mod targets;
+
+use std::path::Path;
+use std::process::Command;
+
+use self::support::{llvm, lowr, output, text};
+use self::targets::{SCALAR, VECTOR, legalise};
+
+const CASE_COUNT: usize = 400;
+const OBJECT: [&str; 5] = ["-O0", "-filetype=obj", "-relocation-model=pic", "-o", "-"];
+
+#[test]
+fn on_a_scalar_target() {
+    check("scalar", |bitcode| by_llc(legalise(bitcode, &SCALAR).as_bytes(), ""));
+}
+
+#[test]
+fn on_a_vector_target() {
+    check("vector", |bitcode| by_llc(legalise(bitcode, &VECTOR).as_bytes(), ""));
+}
+
+#[test]
+fn on_x86_64() {
+    check("x86-64", |bitcode| by_lowr(bitcode, ""));
+}
+
+#[test]
+fn on_this_processor() {
+    check("native", |bitcode| by_lowr(bitcode, "native"));
+}
+
+fn by_llc(module: &[u8], cpu: &str) -> Vec<u8> {
+    // Its fast selector does not always pass odd types as its other one does.
+    output(llvm(22, "llc").args(OBJECT).args(["-fast-isel=0", &format!("-mcpu={cpu}")]), module)
+}
+
+fn by_lowr(module: &[u8], cpu: &str) -> Vec<u8> {
+    output(lowr().args(OBJECT).args(["-verify-machineinstrs", &format!("-mcpu={cpu}")]), module)
+}
+
+fn check(name: &str, compile: impl Fn(&[u8]) -> Vec<u8>) {
+    let seed = std::env::var("LOWR_SEED").map_or(1, |seed| seed.parse().expect("LOWR_SEED is a number"));
+    let mut random =
+        fastrand::Rng::with_seed(name.bytes().fold(seed, |seed: u64, byte| seed.rotate_left(8) ^ u64::from(byte)));
+    let cases: Vec<String> = (0..CASE_COUNT).map(|index| cases::random(&mut random, index)).collect();
+    // LLVM declares the intrinsics that the cases use.
+    let bitcode = output(&mut llvm(22, "llvm-as"), cases.concat().as_bytes());
+    // llc crashes on some odd vectors, so it gets their lanes.
+    let oracle = by_llc(&output(llvm(22, "opt").arg("-passes=scalarizer"), &bitcode), "");
+    assert_same_results(name, &cases, &[&oracle], &[&compile(&bitcode)]);
+}
+
+/// Runs two programs that each define `@case0` and so on, and names the cases in which they differ.
+fn assert_same_results(name: &str, cases: &[String], expected: &[&[u8]], actual: &[&[u8]]) {
+    let [expected, actual] = [expected, actual].map(|objects| results(name, cases.len(), objects));
+    assert_eq!(expected.lines().count(), cases.len());
+    let outcomes = cases.iter().zip(expected.lines().zip(actual.lines()));
+    let wrong: String = outcomes.filter(|(_, (expected, actual))| expected != actual).map(|it| it.0.as_str()).collect();
+    assert!(wrong.is_empty(), "these compute something else than with llc:\n{wrong}");
+}
+
+/// Gives a line for each case that sums up what it computed.
+fn results(name: &str, count: usize, objects: &[&[u8]]) -> String {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("legalise-{name}"));
+    let names = Vec::from_iter((0..count).map(|index| format!("case{index}")));
+    let table = format!("Case {0};\nCase *const cases[] = {{{0}, 0}};\n", names.join(", "));
+    let mut link = Command::new("cc");
+    for (index, object) in objects.iter().enumerate() {
+        let path = program.with_extension(format!("{index}.o"));
+        std::fs::write(&path, object).unwrap();
+        link.arg(path);
+    }
+    link.args(["-O1", "-xc", "-", "-lm", "-latomic", "-o"]).arg(&program);
+    output(&mut link, [include_str!("driver.c"), &table].concat().as_bytes());
+    text(&output(&mut Command::new(program), &[]))
+}

@@ -1,0 +1,44 @@
+; flags: -mtriple=x86_64-linux-gnu -o -
+
+; --- a function that needs nothing keeps its instructions
+; flags: -print-after=legalise
+@g = global i64 0
+; CHECK: %sum = add nsw i128 %wide, 1
+; CHECK-NEXT: store i128 %sum, ptr getelementptr (i8, ptr @g, i64 8)
+define void @f(i128 %wide) {
+  %sum = add nsw i128 %wide, 1
+  store i128 %sum, ptr getelementptr (i8, ptr @g, i64 8)
+  ret void
+}
+
+; --- a type with no form
+define void @f(ptr %p) {
+  %v = load ppc_fp128, ptr %p
+; error: this target does not support the type `ppc_fp128`
+  ret void
+}
+
+; --- a scalable vector
+define void @f(ptr %p) {
+  store <vscale x 2 x i32> zeroinitializer, ptr %p
+; error: this target does not support the type `<vscale x 2 x i32>`
+  ret void
+}
+
+; --- too many parts
+define void @f(ptr %p) {
+  %v = load [9999999 x i3], ptr %p
+; error: a value of type `[9999999 x i3]` would need over 131072 registers
+  ret void
+}
+
+; --- unreachable code that defines a value by itself
+; CHECK: ret
+define i24 @f() {
+  ret i24 0
+dead:
+  %a = bitcast i24 %b to i24
+  %b = bitcast i24 %a to i24
+  %c = add i24 %c, %a
+  ret i24 %c
+}
