@@ -2,6 +2,24 @@
 
 use crate::{Block, Function};
 
+/// Blocks with edges between them, entered at block 0: a function's IR, or its machine code.
+pub trait Graph {
+    fn block_count(&self) -> usize;
+    /// Once for each edge.
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block>;
+}
+
+impl Graph for Function {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        Function::successors(self, block)
+    }
+}
+
 #[derive(Default)]
 pub struct ControlFlow {
     /// Block `b`'s predecessors are `predecessors[starts[b]..starts[b + 1]]`.
@@ -9,16 +27,16 @@ pub struct ControlFlow {
     predecessors: Vec<Block>,
     order: Vec<Block>,
     ranks: Vec<u32>,
-    /// The path of the depth-first walk, with how many of each block's operands are yet to be tried.
-    path: Vec<(Block, u32)>,
+    /// The depth-first walk's blocks to enter, and under them those to leave, marked `true`.
+    pending: Vec<(Block, bool)>,
 }
 
 const UNREACHED: u32 = u32::MAX;
 
 impl ControlFlow {
-    pub fn compute(&mut self, function: &Function) {
-        self.find_predecessors(function);
-        self.find_order(function);
+    pub fn compute(&mut self, graph: &impl Graph) {
+        self.find_predecessors(graph);
+        self.find_order(graph);
     }
 
     /// Once for each edge, in the order of the blocks, unreachable ones included.
@@ -39,11 +57,11 @@ impl ControlFlow {
         Some(self.ranks[block.index()]).filter(|&rank| rank != UNREACHED)
     }
 
-    fn find_predecessors(&mut self, function: &Function) {
+    fn find_predecessors(&mut self, graph: &impl Graph) {
         self.starts.clear();
-        self.starts.resize(function.blocks.len() + 1, 0);
-        for block in function.block_ids() {
-            function.successors(block).for_each(|successor| self.starts[successor.index()] += 1);
+        self.starts.resize(graph.block_count() + 1, 0);
+        for block in (0..graph.block_count() as u32).map(Block) {
+            graph.successors(block).for_each(|successor| self.starts[successor.index()] += 1);
         }
         let mut total = 0;
         for end in &mut self.starts {
@@ -52,8 +70,8 @@ impl ControlFlow {
         }
         // Filling each run from its end leaves `starts` at the runs' starts.
         self.predecessors.resize(total as usize, Block(0));
-        for block in function.block_ids().rev() {
-            for successor in function.successors(block) {
+        for block in (0..graph.block_count() as u32).map(Block).rev() {
+            for successor in graph.successors(block) {
                 self.starts[successor.index()] -= 1;
                 self.predecessors[self.starts[successor.index()] as usize] = block;
             }
@@ -61,32 +79,24 @@ impl ControlFlow {
     }
 
     /// Successors are tried last first, which keeps the order close to the one that they were written in.
-    fn find_order(&mut self, function: &Function) {
+    fn find_order(&mut self, graph: &impl Graph) {
         self.order.clear();
         self.ranks.clear();
-        self.ranks.resize(function.blocks.len(), UNREACHED);
-        self.enter(function, Block(0));
-        while let Some((block, untried)) = self.path.last_mut() {
-            let operands = &function.operands_of(function.terminator(*block))[..*untried as usize];
-            let next = operands.iter().enumerate().rev().find_map(|(at, operand)| {
-                operand.as_block().filter(|next| self.ranks[next.index()] == UNREACHED).map(|next| (at, next))
-            });
-            if let Some((at, next)) = next {
-                *untried = at as u32;
-                self.enter(function, next);
-            } else {
-                self.order.push(*block);
-                self.path.pop();
+        self.ranks.resize(graph.block_count(), UNREACHED);
+        self.pending.push((Block(0), false));
+        while let Some((block, leaves)) = self.pending.pop() {
+            if leaves {
+                self.order.push(block);
+            } else if self.ranks[block.index()] == UNREACHED {
+                self.ranks[block.index()] = 0;
+                self.pending.push((block, true));
+                let unseen = graph.successors(block).filter(|next| self.ranks[next.index()] == UNREACHED);
+                self.pending.extend(unseen.map(|next| (next, false)));
             }
         }
         self.order.reverse();
         for (rank, block) in self.order.iter().enumerate() {
             self.ranks[block.index()] = rank as u32;
         }
-    }
-
-    fn enter(&mut self, function: &Function, block: Block) {
-        self.ranks[block.index()] = 0;
-        self.path.push((block, function.terminator(block).operands.len));
     }
 }

@@ -1,6 +1,6 @@
 //! The dominator tree, by the algorithm of Lengauer and Tarjan with path compression: O(m log n), with no recursion.
 
-use crate::{Block, ControlFlow, Function};
+use crate::{Block, ControlFlow, Graph};
 
 /// Vertices are the reachable blocks, numbered in the order that a depth-first walk enters them.
 #[derive(Default)]
@@ -32,8 +32,8 @@ struct Vertex {
 const NONE: u32 = u32::MAX;
 
 impl Dominators {
-    pub fn compute(&mut self, function: &Function, flow: &ControlFlow) {
-        self.walk(function);
+    pub fn compute(&mut self, graph: &impl Graph, flow: &ControlFlow) {
+        self.walk(graph);
         for vertex in (0..self.vertices.len() as u32).rev() {
             self.empty_bucket(vertex);
             self.find_semidominator(vertex, flow);
@@ -64,9 +64,9 @@ impl Dominators {
         self.vertices.get(self.numbers[block.index()] as usize)
     }
 
-    fn walk(&mut self, function: &Function) {
+    fn walk(&mut self, graph: &impl Graph) {
         self.numbers.clear();
-        self.numbers.resize(function.blocks.len(), NONE);
+        self.numbers.resize(graph.block_count(), NONE);
         self.vertices.clear();
         self.pending.push((Block(0), 0));
         while let Some((block, parent)) = self.pending.pop() {
@@ -86,7 +86,7 @@ impl Dominators {
                 place: 0,
                 size: 1,
             });
-            function.successors(block).for_each(|successor| self.pending.push((successor, number)));
+            graph.successors(block).for_each(|successor| self.pending.push((successor, number)));
         }
     }
 
@@ -155,7 +155,7 @@ impl Dominators {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Instruction, Opcode, Type, Value};
+    use crate::{Function, Instruction, Opcode, Type, Value};
 
     fn reaches(function: &Function, target: Block, avoiding: Block) -> bool {
         let (mut seen, mut pending) = (vec![avoiding], vec![Block(0)]);

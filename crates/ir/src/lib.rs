@@ -15,6 +15,7 @@ pub mod intern;
 pub mod intrinsics;
 mod layout;
 pub mod limits;
+mod loops;
 pub mod metadata;
 mod module;
 pub mod print;
@@ -28,7 +29,7 @@ mod view;
 
 pub use attributes::{Attribute, AttributeKind, AttributeListId, AttributeSet, Attributes};
 pub use constants::{Constant, ConstantKind, Constants, InlineAsm, extended_byte};
-pub use control_flow::ControlFlow;
+pub use control_flow::{ControlFlow, Graph};
 pub use dominators::Dominators;
 pub use edit::{Edit, Editor};
 pub use error::{Error, Result};
@@ -38,6 +39,7 @@ pub use instruction::{
 };
 pub use intrinsics::Intrinsic;
 pub use layout::{Align, DataLayout, Layout};
+pub use loops::{Loop, LoopId, Loops};
 pub use module::*;
 pub use source::{Decoder, MetadataId, Source};
 pub use span::Span;
