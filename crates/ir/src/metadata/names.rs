@@ -191,7 +191,7 @@ pub static FLAGS: Names = Names { prefix: "DIFlag", rows: &[
 
 #[rustfmt::skip]
 pub static SUBPROGRAM_FLAGS: Names = Names { prefix: "DISPFlag", rows: &[
-    ("Zero", 0x0), ("Virtual", 0x1), ("PureVirtual", 0x2), ("LocalToUnit", 0x4), ("Definition", 0x8),
+    ("Virtual", 0x1), ("PureVirtual", 0x2), ("LocalToUnit", 0x4), ("Definition", 0x8),
     ("Optimized", 0x10), ("Pure", 0x20), ("Elemental", 0x40), ("Recursive", 0x80), ("MainSubprogram", 0x100),
     ("Deleted", 0x200), ("ObjCDirect", 0x800),
 ]};
