@@ -34,10 +34,11 @@ declare i32 @llvm.flt.rounds()
 ; --- constant expressions that became instructions
 @weak = extern_weak global i32
 ; CHECK: [[TEST:%.*]] = icmp ne ptr @weak, null
-; CHECK-NEXT: [[WIDE:%.*]] = zext i1 [[TEST]] to i32
-; CHECK-NEXT: ret i32 [[WIDE]]
-define i32 @f() {
-  ret i32 zext (i1 icmp ne (i32* @weak, i32* null) to i32)
+; CHECK-NEXT: [[WIDE:%.*]] = zext i1 [[TEST]] to i32{{$}}
+; CHECK-NEXT: store i32 [[WIDE]], ptr %p, align 4, !nontemporal
+define void @f(i32* %p) {
+  store i32 zext (i1 icmp ne (i32* @weak, i32* null) to i32), i32* %p, !nontemporal !{i32 1}
+  ret void
 }
 
 ; --- assembly operands in memory

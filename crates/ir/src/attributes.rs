@@ -168,8 +168,10 @@ pub enum Attribute {
     /// | `vscale_range` | the minimum in the high half; the maximum, or 0, in the low half |
     /// | `allockind` | from bit 0: alloc, realloc, free, uninitialized, zeroed, aligned |
     /// | `memory` | read (1) and write (2) for each of argmem, inaccessiblemem, errnomem, other, target_mem0 and 1 |
-    /// | `captures` | four bits for the returned value, then four for all else: address_is_null (1), address (3), read_provenance (4), provenance (12) |
     /// | `nofpclass` | the mask that `llvm.is.fpclass` takes |
+    /// | `captures` | four bits for the returned value, then four for all else |
+    ///
+    /// In `captures`, 1 is address_is_null, 3 address, 4 read_provenance and 12 provenance.
     Integer(AttributeKind, u64),
     Type(AttributeKind, Type),
     /// `range`: the values from `lower` up to `upper`, each as `bits` bits in words from the lowest.

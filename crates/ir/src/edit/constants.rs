@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 use super::{Edit, Editor};
 use crate::{Constant, ConstantKind, Flags, Function, Instruction, Module, Opcode, Result, Type, Value, View};
 
+/// The new instructions serve all their users, so they take on the position and the metadata of none.
+const NO_ORIGIN: u32 = u32::MAX;
+
 impl Editor {
     /// Replaces each constant operand that `must_go` picks, or that has such a constant inside it.
     ///
@@ -20,8 +23,7 @@ impl Editor {
         function: &mut Function,
         must_go: impl Fn(View, Value) -> bool,
     ) -> Result<()> {
-        let mut expander =
-            Expander { edit: self.start(function), module, must_go, done: FxHashMap::default(), origin: 0 };
+        let mut expander = Expander { edit: self.start(function), module, must_go, done: FxHashMap::default() };
         for index in 0..expander.edit.function.instructions.len() {
             expander.operands(expander.edit.function.instructions[index]);
         }
@@ -41,8 +43,6 @@ struct Expander<'e, F> {
     module: &'e Module<'e>,
     must_go: F,
     done: FxHashMap<Value, Value>,
-    /// The instruction whose operand is at hand.
-    origin: u32,
 }
 
 impl<F: Fn(View, Value) -> bool> Expander<'_, F> {
@@ -56,7 +56,6 @@ impl<F: Fn(View, Value) -> bool> Expander<'_, F> {
         if instruction.opcode == Opcode::LandingPad || is_asm {
             return;
         }
-        self.origin = instruction.origin;
         for index in instruction.operands.range() {
             self.edit.function.operands[index] = self.expand(self.edit.function.operands[index]);
         }
@@ -87,7 +86,7 @@ impl<F: Fn(View, Value) -> bool> Expander<'_, F> {
             _ if stays => value,
             ConstantKind::Expression { opcode, detail, flags, element, .. } => {
                 let count = parts.len() - if flags.contains(Flags::IN_RANGE) { 2 } else { 0 };
-                let instruction = Instruction::new(opcode, ty, self.origin).with_detail(detail).with_element(element);
+                let instruction = Instruction::new(opcode, ty, NO_ORIGIN).with_detail(detail).with_element(element);
                 self.compute(instruction.with_flags(flags - Flags::IN_RANGE), &parts[..count])
             }
             _ => self.assemble(ty, &parts),
@@ -101,7 +100,7 @@ impl<F: Fn(View, Value) -> bool> Expander<'_, F> {
         let mut whole = self.edit.function.constants.push(ty, ConstantKind::Poison);
         for (index, &member) in (0..).zip(members) {
             let index = self.edit.function.constants.int(Type::I32, index);
-            whole = self.compute(Instruction::new(opcode, ty, self.origin), &[whole, member, index]);
+            whole = self.compute(Instruction::new(opcode, ty, NO_ORIGIN), &[whole, member, index]);
         }
         whole
     }

@@ -224,7 +224,9 @@ intrinsics! {
     // Debug information, which the readers turn into records
     DbgDeclare "dbg.declare" Impure (Is(METADATA), Is(METADATA), Is(METADATA)) -> VOID;
     DbgValue "dbg.value" Impure (Is(METADATA), Is(METADATA), Is(METADATA)) -> VOID;
-    DbgAssign "dbg.assign" Impure (Is(METADATA), Is(METADATA), Is(METADATA), Is(METADATA), Is(METADATA), Is(METADATA)) -> VOID;
+    DbgAssign "dbg.assign" Impure (
+        Is(METADATA), Is(METADATA), Is(METADATA), Is(METADATA), Is(METADATA), Is(METADATA)
+    ) -> VOID;
     DbgLabel "dbg.label" Impure (Is(METADATA)) -> VOID;
 
     // Traps, exceptions and the machine's state

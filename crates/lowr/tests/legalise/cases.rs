@@ -115,14 +115,16 @@ impl Case<'_> {
         let is_small = self.random.bool();
         self.add(&match (is_small, ty.bits) {
             (true, _) => format!(
-                "{name}.byte = trunc {padded} {name}.raw to {bytes}; {name}.whole = sitofp {bytes} {name}.byte to {ty}; \
+                "{name}.byte = trunc {padded} {name}.raw to {bytes}; \
+                 {name}.whole = sitofp {bytes} {name}.byte to {ty}; \
                  {name}.four = sitofp {bytes} {} to {ty}; {name} = fdiv {ty} {name}.whole, {name}.four",
                 bytes.splat(4)
             ),
-            (_, 80) => format!("{name}.short = load {double}, ptr {name}.at; {name} = fpext {double} {name}.short to {ty}"),
+            (_, 80) => format!("{name}.in = load {double}, ptr {name}.at; {name} = fpext {double} {name}.in to {ty}"),
             _ => format!(
                 "{name}.any = bitcast {padded} {name}.raw to {ty}; {name}.is = fcmp ord {ty} {name}.any, {name}.any; \
-                 {name}.nan = bitcast {padded} {} to {ty}; {name} = select $M {name}.is, {ty} {name}.any, {ty} {name}.nan",
+                 {name}.nan = bitcast {padded} {} to {ty}; \
+                 {name} = select $M {name}.is, {ty} {name}.any, {ty} {name}.nan",
                 padded.splat(-1)
             ),
         });
@@ -133,7 +135,8 @@ impl Case<'_> {
         self.add(&format!("{name}.to = getelementptr i8, ptr %out, i64 {}", 1024 * slot));
         self.add(&if ty.is_float {
             format!(
-                "{name}.is = fcmp ord {ty} {name}, {name}; {name}.out = select {mask} {name}.is, {ty} {name}, {ty} zeroinitializer; \
+                "{name}.is = fcmp ord {ty} {name}, {name}; \
+                 {name}.out = select {mask} {name}.is, {ty} {name}, {ty} zeroinitializer; \
                  store {ty} {name}.out, ptr {name}.to, align 1"
             )
         } else {
@@ -182,15 +185,24 @@ impl Case<'_> {
             5 if ty.bits.is_multiple_of(16) => self.call(ty, "bswap", "$T %a"),
             5 | 6 => self.call(ty, "ctpop bitreverse", "$T %a"),
             7 => self.call(ty, "ctlz cttz abs", "$T %a, i1 false"),
-            8 if ty.bits <= 128 || ty.bits.is_power_of_two() => self.call(ty, "fshl fshr", &format!("{both}, $T {}", amount.replace("%by", "%c"))),
+            8 if ty.bits <= 128 || ty.bits.is_power_of_two() => {
+                self.call(ty, "fshl fshr", &format!("{both}, $T {}", amount.replace("%by", "%c")))
+            }
             9 => self.call(ty.int(8), "scmp ucmp", both),
             10 => self.call(ty, "sshl.sat ushl.sat", "$T %a, $T %by"),
-            11 if ty.bits <= 64 => self.call(ty, "smul.fix umul.fix smul.fix.sat umul.fix.sat", &format!("{both}, i32 {scale}")),
-            12 if ty.bits <= 32 && ty.lanes == 0 => self.call(ty, "sdiv.fix.sat udiv.fix.sat", &format!("$T %a, $T %divisor, i32 {scale}")),
-            13 if ty.lanes > 0 => self.call(ty.scalar(), "vector.reduce.add vector.reduce.xor vector.reduce.smax", "$T %a"),
+            11 if ty.bits <= 64 => {
+                self.call(ty, "smul.fix umul.fix smul.fix.sat umul.fix.sat", &format!("{both}, i32 {scale}"))
+            }
+            12 if ty.bits <= 32 && ty.lanes == 0 => {
+                self.call(ty, "sdiv.fix.sat udiv.fix.sat", &format!("$T %a, $T %divisor, i32 {scale}"))
+            }
+            13 if ty.lanes > 0 => {
+                self.call(ty.scalar(), "vector.reduce.add vector.reduce.xor vector.reduce.smax", "$T %a")
+            }
             _ => self.call_for_pair(
                 ty.int(1),
-                "sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow umul.with.overflow",
+                "sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow \
+                 smul.with.overflow umul.with.overflow",
                 both,
             ),
         }

@@ -39,6 +39,26 @@ fn on_this_processor() {
     check("native", |bitcode| by_lowr(bitcode, "native"));
 }
 
+#[test]
+fn unloads_the_result_of_an_invoke_on_its_normal_edge() {
+    let module = "declare i96 @g()
+        define void @f(ptr %p) personality ptr @g {
+        entry:
+          %result = invoke i96 @g() to label %normal unwind label %pad
+        normal:
+          %passed = phi i96 [ %result, %entry ]
+          store i96 %passed, ptr %p
+          ret void
+        pad:
+          %other = phi i96 [ 1, %entry ]
+          landingpad i32 cleanup
+          store i96 %other, ptr %p
+          ret void
+        }";
+    // The verifier, which `legalise` runs, checks the phis against the new edges.
+    assert!(legalise(module.as_bytes(), &SCALAR).contains("invoke { i64, i64 } @g()"));
+}
+
 fn by_llc(module: &[u8], cpu: &str) -> Vec<u8> {
     // Its fast selector does not always pass odd types as its other one does.
     output(llvm(22, "llc").args(OBJECT).args(["-fast-isel=0", &format!("-mcpu={cpu}")]), module)

@@ -70,7 +70,7 @@ impl Capabilities for Machine {
             _ if operation.intrinsic.is_some() => false,
             Load | Store if operation.instruction.access().ordering != Ordering::NotAtomic => false,
             Argument | Ret | Br | Call | Alloca | Load | Store | Phi | Freeze | BitCast => true,
-            ExtractValue | InsertValue => true,
+            ExtractValue | InsertValue | Invoke | LandingPad => true,
             Select if types[1] == Type::I1 => true,
             _ if types.iter().any(|ty| ty.is_vector()) => supports_on_vectors(view, operation, &types),
             Trunc | ZExt | SExt => true,

@@ -56,6 +56,13 @@ fn reads_typed_pointers() {
     }
 }
 
+#[test]
+fn reads_bitcode_in_a_wrapper() {
+    let bitcode = sample(14, &["-c", "-O1"]);
+    let header = [0x0b17_c0de, 0, 20, bitcode.len() as u32, 0].map(u32::to_le_bytes);
+    assert_eq!(reprint(&[header.as_flattened(), &bitcode, &[0; 12]].concat()), reprint(&bitcode));
+}
+
 fn escaped(random: &mut Rng, count: usize, least: u8) -> String {
     (0..count).map(|_| format!("\\{:02x}", random.u8(least..))).collect()
 }
