@@ -1,0 +1,60 @@
+//! What one run of a command costs, as the kernel counts it.
+
+use std::fmt;
+use std::process::{Command, Stdio};
+use std::str::FromStr;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+use wait4::Wait4;
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    /// Seconds from before the process starts until it has ended.
+    pub wall: f64,
+    /// Seconds in the program and in the kernel.
+    pub processor: f64,
+    /// The most bytes that were resident.
+    pub memory: f64,
+}
+
+pub fn cost(command: &mut Command) -> Result<Cost> {
+    let start = Instant::now();
+    let ended = command.stdout(Stdio::null()).spawn().with_context(|| format!("cannot run {command:?}"))?.wait4()?;
+    let (wall, usage) = (start.elapsed().as_secs_f64(), ended.rusage);
+    ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
+    Ok(Cost { wall, processor: (usage.utime + usage.stime).as_secs_f64(), memory: usage.maxrss as f64 })
+}
+
+/// The cost of the quickest of several runs.
+pub fn least_of(runs: usize, run: impl Fn() -> Result<Cost>) -> Result<Cost> {
+    (1..runs).try_fold(run()?, |least, _| run().map(|cost| if cost.wall < least.wall { cost } else { least }))
+}
+
+/// The commands that `work` starts are kept to one core.
+pub fn on_one_core<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let (all, mut one) = (sched_getaffinity(None)?, CpuSet::new());
+    one.set(sched_getcpu());
+    sched_setaffinity(None, &one)?;
+    let outcome = work();
+    sched_setaffinity(None, &all)?;
+    outcome
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.wall, self.processor, self.memory)
+    }
+}
+
+impl FromStr for Cost {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Cost> {
+        match text.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?[..] {
+            [wall, processor, memory] => Ok(Cost { wall, processor, memory }),
+            _ => bail!("'{text}' is not a cost"),
+        }
+    }
+}
