@@ -94,3 +94,16 @@ define void @f(void (i32)** %slot) {
 ; --- the old fields of a subprogram
 !named = !{!0}
 !0 = !DISubprogram(name: "f", isLocal: true, isDefinition: false, virtuality: DW_VIRTUALITY_virtual)
+
+; --- an alloca gets the preferred alignment, and a load the required one
+target datalayout = "e-i16:16:64-a:0:128"
+define void @f() {
+  %a = alloca i16
+  %b = alloca i64
+  %c = alloca [2 x [3 x i16]]
+  %d = alloca { i8 }
+  %e = alloca <{ i32 }>
+  %f = alloca <3 x i32>
+  %g = load i64, ptr %b
+  ret void
+}

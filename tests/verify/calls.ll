@@ -87,3 +87,33 @@ define void @llvm.trap() {
 ; error: an intrinsic cannot be defined
   unreachable
 }
+
+; --- an intrinsic's address as an operand
+declare void @llvm.trap()
+define ptr @f() {
+  ret ptr @llvm.trap
+; error: an intrinsic can only be called
+}
+
+; --- an intrinsic's address as an argument
+declare void @llvm.trap()
+define void @f(ptr %p) {
+  call void %p(ptr @llvm.trap)
+; error: an intrinsic can only be called
+  ret void
+}
+
+; --- an intrinsic's address in a phi
+declare void @llvm.trap()
+define void @f() {
+  br label %next
+next:
+  %p = phi ptr [ @llvm.trap, %0 ]
+; error: an intrinsic can only be called
+  ret void
+}
+
+; --- an intrinsic's address in data
+declare void @llvm.trap()
+@table = global [1 x ptr] [ptr @llvm.trap]
+; error: an intrinsic can only be called

@@ -39,8 +39,11 @@ pub fn compile<T: Target>(source: &mut dyn Source<'_>, target: &T, options: &Opt
     if options.verify {
         timings.time(Stage::Verify, || verify::module(source.module()))?;
     }
-    let program = timings.time(Stage::Join, || Program::new::<T>(source, options))?;
-    let (fragments, dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
+    let mut program = timings.time(Stage::Join, || Program::new::<T>(source, options))?;
+    let (mut fragments, mut dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
+    if program.learn_foreign_blocks() {
+        (fragments, dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
+    }
     let output = timings.time(Stage::Join, || program.unit.join(options.format, &fragments));
     Ok(Compiled { output: output.map_err(|error| Error::new(error.0))?, dumps, timings })
 }

@@ -1,8 +1,9 @@
 //! Shares the module's functions and variables out among the workers.
 //!
-//! Jobs are taken in order and their results kept in order, so neither the output nor the choice among several
-//! errors depends on the number of threads.
+//! The largest jobs are taken first, so that none is left to run alone at the end. Results are put back in the
+//! module's order, so neither the output nor the choice among several errors depends on the number of threads.
 
+use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -17,6 +18,8 @@ use crate::{Program, Target, Timings};
 const VARIABLES_PER_JOB: usize = 128;
 /// Starting a thread costs about as much as this many typical jobs.
 const JOBS_PER_THREAD: usize = 4;
+/// A function that is less than this share of the whole keeps its place, beside its neighbours in the input.
+const LARGE_SHARE: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Job<'a> {
@@ -27,6 +30,21 @@ pub(crate) enum Job<'a> {
 pub(crate) struct Product {
     pub fragment: Fragment,
     pub dump: Vec<u8>,
+}
+
+struct Queue {
+    /// The jobs' numbers, in the order that they are taken.
+    order: Vec<usize>,
+    taken: AtomicUsize,
+    first_failure: AtomicUsize,
+}
+
+impl Queue {
+    /// Once a job has failed, only those before it can change what is reported.
+    fn take(&self) -> Option<usize> {
+        let mut numbers = std::iter::from_fn(|| self.order.get(self.taken.fetch_add(1, Ordering::Relaxed)).copied());
+        numbers.find(|&number| number < self.first_failure.load(Ordering::Relaxed))
+    }
 }
 
 /// Returns the fragments and the dumps.
@@ -42,19 +60,20 @@ pub(crate) fn run_jobs<T: Target>(
     let functions = defined().filter(|&id| module[id].as_function().is_some()).map(Job::Function);
     let jobs = Vec::from_iter(functions.chain(variables.chunks(VARIABLES_PER_JOB).map(Job::Variables)));
 
-    let next = AtomicUsize::new(0);
+    let queue = Queue { order: largest_first(source, &jobs), taken: 0.into(), first_failure: usize::MAX.into() };
     let work = || {
         let (mut worker, mut products) = (Worker::new(source, program, target), Vec::new());
-        loop {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            let Some(&job) = jobs.get(number) else { return (products, worker.timings) };
-            let product = catch_unwind(AssertUnwindSafe(|| worker.run(job, number as u32)));
-            let product = product.unwrap_or_else(|_| Err(internal_error(job)));
+        while let Some(number) = queue.take() {
+            let product = catch_unwind(AssertUnwindSafe(|| worker.run(jobs[number], number as u32)));
+            let product = product.unwrap_or_else(|_| Err(internal_error(jobs[number])));
             if product.is_err() {
-                next.store(jobs.len(), Ordering::Relaxed);
+                queue.first_failure.fetch_min(number, Ordering::Relaxed);
+                // Its buffers still hold what the job left half done.
+                worker = Worker::new(source, program, target);
             }
             products.push((number, product));
         }
+        (products, worker.timings)
     };
     let mut products = Vec::with_capacity(jobs.len());
     thread::scope(|scope| {
@@ -76,6 +95,16 @@ pub(crate) fn run_jobs<T: Target>(
         dumps.extend(dump);
     }
     Ok((fragments, dumps))
+}
+
+fn largest_first(source: &dyn Source<'_>, jobs: &[Job]) -> Vec<usize> {
+    let sizes =
+        Vec::from_iter(jobs.iter().map(|job| if let Job::Function(id) = job { source.body_size(*id) } else { 0 }));
+    let large = sizes.iter().sum::<usize>() / LARGE_SHARE;
+    let (mut order, small): (Vec<_>, Vec<_>) = (0..jobs.len()).partition(|&number| sizes[number] > large);
+    order.sort_by_key(|&number| Reverse(sizes[number]));
+    order.extend(small);
+    order
 }
 
 fn internal_error(job: Job) -> Error {

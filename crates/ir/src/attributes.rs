@@ -309,6 +309,11 @@ impl Attributes {
         AttributeListId(if list == AttributeList::default() { 0 } else { self.lists.intern(list) + 1 })
     }
 
+    pub(crate) fn settle(&mut self) {
+        self.sets.settle();
+        self.lists.settle();
+    }
+
     #[inline]
     pub fn set(&self, set: AttributeSetId) -> &AttributeSet {
         set.0.checked_sub(1).map_or(&EMPTY, |index| self.sets.get(index))

@@ -9,13 +9,15 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 pub struct Interner<T> {
-    items: boxcar::Vec<T>,
+    /// The first items, which are quicker to reach than those that workers may still add to.
+    settled: Vec<T>,
+    later: boxcar::Vec<T>,
     index: Mutex<HashTable<u32>>,
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Interner { items: boxcar::Vec::new(), index: Mutex::default() }
+        Interner { settled: Vec::new(), later: boxcar::Vec::new(), index: Mutex::default() }
     }
 }
 
@@ -26,7 +28,7 @@ impl<T: Hash + Eq> Interner<T> {
         if let Some(&known) = index.find(hash, |&known| *self.get(known) == item) {
             return known;
         }
-        let new = self.items.push(item) as u32;
+        let new = (self.settled.len() + self.later.push(item)) as u32;
         index.insert_unique(hash, new, |&known| FxBuildHasher.hash_one(self.get(known)));
         new
     }
@@ -35,11 +37,20 @@ impl<T: Hash + Eq> Interner<T> {
 impl<T> Interner<T> {
     #[inline]
     pub fn get(&self, index: u32) -> &T {
-        &self.items[index as usize]
+        self.settled.get(index as usize).unwrap_or_else(|| self.get_later(index))
+    }
+
+    #[inline(never)]
+    fn get_later(&self, index: u32) -> &T {
+        &self.later[index as usize - self.settled.len()]
+    }
+
+    pub(crate) fn settle(&mut self) {
+        self.settled.extend(std::mem::take(&mut self.later));
     }
 
     /// The indices handed out so far.
     pub fn indices(&self) -> std::ops::Range<u32> {
-        0..self.items.count() as u32
+        0..(self.settled.len() + self.later.count()) as u32
     }
 }

@@ -66,6 +66,20 @@ pub(crate) struct AggregateLayout {
     height: u32,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Alignments {
+    /// What the ABI demands.
+    required: Align,
+    /// What a variable gets if it does not say.
+    preferred: Align,
+}
+
+impl Alignments {
+    const fn new(required: u64, preferred: u64) -> Alignments {
+        Alignments { required: Align::new(required), preferred: Align::new(preferred) }
+    }
+}
+
 /// A parsed `target datalayout`. Each list is keyed by width in bits, or by address space.
 #[derive(Clone, Debug)]
 pub struct DataLayout {
@@ -73,11 +87,12 @@ pub struct DataLayout {
     pub alloca_address_space: u32,
     pub program_address_space: u32,
     pub global_address_space: u32,
-    pointers: Vec<(u32, Layout)>,
-    integers: Vec<(u32, Align)>,
-    floats: Vec<(u32, Align)>,
-    vectors: Vec<(u32, Align)>,
-    aggregate: Align,
+    /// With their size in bytes.
+    pointers: Vec<(u32, (u64, Alignments))>,
+    integers: Vec<(u32, Alignments)>,
+    floats: Vec<(u32, Alignments)>,
+    vectors: Vec<(u32, Alignments)>,
+    aggregate: Alignments,
 }
 
 impl Default for DataLayout {
@@ -87,11 +102,13 @@ impl Default for DataLayout {
             alloca_address_space: 0,
             program_address_space: 0,
             global_address_space: 0,
-            pointers: vec![(0, Layout { size: 8, align: Align(3) })],
-            integers: vec![(8, Align(0)), (16, Align(1)), (32, Align(2)), (64, Align(2))],
+            pointers: vec![(0, (8, Alignments::new(8, 8)))],
+            integers: [(1, 1), (2, 2), (4, 4), (4, 8)]
+                .map(|(required, size)| (8 * size as u32, Alignments::new(required, size)))
+                .into(),
             floats: Vec::new(),
             vectors: Vec::new(),
-            aggregate: Align::ONE,
+            aggregate: Alignments::new(1, 8),
         }
     }
 }
@@ -117,6 +134,9 @@ impl DataLayout {
         let mut numbers = rest.split(':').map(|word| if word.is_empty() { Some(0) } else { word.parse::<u32>().ok() });
         let mut number = || numbers.next()?;
         let align = |bits: u32| Align::checked((bits / 8).max(1).into()).ok();
+        let alignments = |required: Option<u32>, preferred: Option<u32>| {
+            Some(Alignments { required: align(required?)?, preferred: align(preferred.max(required)?)? })
+        };
         match letter {
             "e" | "E" => self.big_endian = letter == "E",
             "A" => self.alloca_address_space = number()?,
@@ -124,12 +144,12 @@ impl DataLayout {
             "G" => self.global_address_space = number()?,
             "p" => {
                 let (space, bits) = (number()?, number().filter(|&bits| bits > 0)?);
-                set(&mut self.pointers, space, Layout { size: bits.div_ceil(8).into(), align: align(number()?)? });
+                set(&mut self.pointers, space, (bits.div_ceil(8).into(), alignments(number(), number())?));
             }
-            "i" => set(&mut self.integers, number()?, align(number()?)?),
-            "f" => set(&mut self.floats, number()?, align(number()?)?),
-            "v" => set(&mut self.vectors, number()?, align(number()?)?),
-            "a" => self.aggregate = align(number().and_then(|_| number())?)?,
+            "i" => set(&mut self.integers, number()?, alignments(number(), number())?),
+            "f" => set(&mut self.floats, number()?, alignments(number(), number())?),
+            "v" => set(&mut self.vectors, number()?, alignments(number(), number())?),
+            "a" => self.aggregate = alignments(number().and_then(|_| number()), number())?,
             "m" | "n" | "s" | "S" | "F" => {}
             _ => return None,
         }
@@ -137,35 +157,41 @@ impl DataLayout {
     }
 
     #[inline]
-    fn pointer(&self, address_space: u32) -> Layout {
+    fn pointer(&self, address_space: u32) -> (u64, Alignments) {
         self.pointers.iter().find(|entry| entry.0 == address_space).unwrap_or(&self.pointers[0]).1
     }
 
     /// The width of an integer, float or pointer, or of a whole vector of them.
     #[inline]
     pub fn bits(&self, ty: Type) -> u64 {
-        let each = if ty.scalar().is_ptr() { self.pointer(ty.address_space()).size * 8 } else { ty.bits().into() };
+        let each = if ty.scalar().is_ptr() { self.pointer(ty.address_space()).0 * 8 } else { ty.bits().into() };
         each * u64::from(ty.lanes().max(1))
     }
 
     #[inline]
     fn primitive(&self, ty: Type) -> Option<Layout> {
+        let (size, Alignments { required, .. }) = self.size_and_alignments(ty)?;
+        Some(Layout { size: required.round_up(size), align: required })
+    }
+
+    #[inline]
+    fn size_and_alignments(&self, ty: Type) -> Option<(u64, Alignments)> {
         if ty.is_ptr() {
             return Some(self.pointer(ty.address_space()));
         }
         let bits = self.bits(ty);
-        let listed_or_natural = |list: &[(u32, Align)]| match list.iter().find(|entry| u64::from(entry.0) == bits) {
-            Some(entry) => entry.1,
-            None => Align::new(bits.div_ceil(8).next_power_of_two()),
+        let listed_or_natural = |list: &[(u32, Alignments)]| {
+            let natural = bits.div_ceil(8).next_power_of_two();
+            list.iter().find(|entry| u64::from(entry.0) == bits).map_or(Alignments::new(natural, natural), |it| it.1)
         };
-        let align = match ty.kind() {
+        let alignments = match ty.kind() {
             TypeKind::Int => self.integers.iter().find(|entry| u64::from(entry.0) >= bits).or(self.integers.last())?.1,
             TypeKind::Vector => listed_or_natural(&self.vectors),
-            TypeKind::X86Amx => return Some(Layout { size: 1024, align: Align(6) }),
+            TypeKind::X86Amx => return Some((1024, Alignments::new(64, 64))),
             _ if ty.is_float() => listed_or_natural(&self.floats),
             _ => return None,
         };
-        Some(Layout { size: align.round_up(bits.div_ceil(8)), align })
+        Some((bits.div_ceil(8), alignments))
     }
 }
 
@@ -185,6 +211,16 @@ impl Module<'_> {
                 "a type has no size: it is opaque, holds itself, nests over {MAX_NESTING} deep or passes 2^60 bytes"
             ))
         })
+    }
+
+    /// The alignment of a variable that does not state one.
+    pub fn preferred_align(&self, mut ty: Type) -> Result<Align> {
+        let required = self.sized(ty)?.align;
+        while let Some((element, _)) = self.types.array_parts(ty) {
+            ty = element;
+        }
+        let alignments = self.data_layout.size_and_alignments(ty).map_or(self.data_layout.aggregate, |it| it.1);
+        Ok(required.max(alignments.preferred))
     }
 
     /// The bytes that a store of `ty` may write: its size, less a scalar's or vector's padding.
@@ -226,7 +262,7 @@ impl Module<'_> {
             Layout { size: each.size.checked_mul(count)?, align: each.align }
         } else {
             let body = self.types.struct_body(ty)?;
-            let (mut size, mut align) = (0, if body.packed { Align::ONE } else { self.data_layout.aggregate });
+            let (mut size, mut align) = (0, if body.packed { Align::ONE } else { self.data_layout.aggregate.required });
             offsets.reserve_exact(body.fields.len());
             for &field in &body.fields {
                 let field = member(field)?;

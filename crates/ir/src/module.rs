@@ -60,6 +60,12 @@ impl<'a> Module<'a> {
         Ok(())
     }
 
+    /// Makes the types and attributes so far quicker to reach. More can still be added.
+    pub fn settle(&mut self) {
+        self.types.settle();
+        self.attributes.settle();
+    }
+
     pub fn global_ids(&self) -> impl DoubleEndedIterator<Item = GlobalId> + use<> {
         (0..self.globals.len() as u32).map(GlobalId)
     }

@@ -31,6 +31,9 @@ pub trait Source<'a>: Sync {
     /// For settling the triple and data layout, before any body is decoded.
     fn module_mut(&mut self) -> &mut Module<'a>;
 
+    /// How many bytes of the input a function's body takes up, as a guess at the work that it is.
+    fn body_size(&self, function: GlobalId) -> usize;
+
     /// One for each worker. The names of values and blocks cost time, so they are kept only on request.
     fn decoder(&self, keep_names: bool) -> Box<dyn Decoder + '_>;
 }

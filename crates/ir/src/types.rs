@@ -351,6 +351,11 @@ impl Types {
         Type::new(TypeKind::Target, self.targets.intern(target))
     }
 
+    pub(crate) fn settle(&mut self) {
+        self.aggregates.settle();
+        self.signatures.settle();
+    }
+
     /// Every named struct, in the order of creation.
     pub fn named_structs(&self) -> &[Type] {
         &self.named

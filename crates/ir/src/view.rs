@@ -26,8 +26,17 @@ impl<'a> View<'a> {
         View { module, function }
     }
 
-    #[inline]
+    /// Most operands are results, which one test tells sooner than a jump by their kind.
+    #[inline(always)]
     pub fn type_of(self, value: Value) -> Type {
+        match value.as_local() {
+            Some(id) => self.function[id].ty,
+            None => self.type_by_kind(value),
+        }
+    }
+
+    #[inline(never)]
+    fn type_by_kind(self, value: Value) -> Type {
         match value.kind() {
             ValueKind::Local(id) => self.function[id].ty,
             ValueKind::SmallInt(ty, _) => ty,
@@ -77,7 +86,10 @@ impl<'a> View<'a> {
     /// A scalar integer constant, zero-extended, if it fits.
     #[inline]
     pub fn unsigned(self, value: Value) -> Option<u64> {
-        let (signed, bits) = (self.int(value)?, self.type_of(value).bits());
+        let (signed, bits) = match value.kind() {
+            ValueKind::SmallInt(ty, small) => (small.into(), ty.bits()),
+            _ => (self.pooled_int(value)?, self.type_of(value).bits()),
+        };
         if bits <= 64 { Some(signed as u64 & u64::MAX >> (64 - bits)) } else { u64::try_from(signed).ok() }
     }
 

@@ -8,6 +8,10 @@ use std::time::{Duration, Instant};
 
 use self::command::{Action, Command, files, flags};
 
+/// It takes memory from the kernel in large pages, and threads do not wait for each other in it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let outcome = Command::parse(std::env::args_os().skip(1)).map_err(complaint).and_then(|command| run(&command));
     let Err(message) = outcome else { return ExitCode::SUCCESS };

@@ -50,7 +50,7 @@ impl<'a> SymbolEntry<'a> {
         SymbolEntry { name: name.into(), binding, visibility, kind, placement: Placement::External }
     }
 
-    pub(crate) fn full_name(&self) -> Cow<'_, [u8]> {
+    pub fn full_name(&self) -> Cow<'_, [u8]> {
         match self.binding {
             Binding::Private => [PRIVATE_PREFIX, &self.name].concat().into(),
             _ => Cow::Borrowed(&self.name),
@@ -100,6 +100,8 @@ pub enum Placement {
         align_log2: u8,
     },
     Alias(Alias),
+    /// No symbol of its own, but the listed one that has the same name.
+    SameAs(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

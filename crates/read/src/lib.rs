@@ -10,5 +10,7 @@ pub use self::bitcode::is_bitcode;
 
 /// Reads the header of a module, whose format is told by its content. Bodies and metadata are decoded on demand.
 pub fn read<'a>(bytes: &'a [u8]) -> Result<Box<dyn Source<'a> + 'a>> {
-    if is_bitcode(bytes) { bitcode::read(bytes) } else { text::read(bytes) }.map(upgrade::upgraded)
+    let mut source = upgrade::upgraded(if is_bitcode(bytes) { bitcode::read(bytes) } else { text::read(bytes) }?);
+    source.module_mut().settle();
+    Ok(source)
 }

@@ -14,33 +14,33 @@ const ESCAPE: u8 = 4;
 /// As a base with no displacement: there is no base.
 const NO_BASE: u8 = 5;
 
-/// The bytes of one instruction, gathered in a register.
-#[derive(Default)]
-struct Bytes {
-    bits: u128,
-    len: u32,
+/// No instruction is as long as this.
+const LONGEST: usize = 16;
+/// Leaves room for a whole word to be written at any place in an instruction.
+const ROOM: usize = LONGEST + 8;
+
+/// One instruction's place in the code. It may write past its end, which spares the branches on what to write.
+struct Bytes<'a> {
+    room: &'a mut [u8; ROOM],
+    len: usize,
 }
 
-impl Bytes {
-    #[inline]
+impl Bytes<'_> {
+    #[inline(always)]
     fn push(&mut self, byte: u8) {
-        self.push_number(byte.into(), 1);
+        self.push_if(true, byte);
     }
 
-    #[inline]
-    fn push_number(&mut self, number: u64, size: u32) {
-        self.bits |= u128::from(number & u64::MAX >> (64 - 8 * size)) << (8 * self.len);
-        self.len += size;
+    #[inline(always)]
+    fn push_if(&mut self, condition: bool, byte: u8) {
+        self.room[self.len % LONGEST] = byte;
+        self.len += usize::from(condition);
     }
 
-    /// Copying all sixteen bytes and cutting off the rest is quicker than a copy of varying length.
-    #[inline]
-    fn flush(&mut self, stream: &mut ObjectStream) {
-        let code = stream.code();
-        let end = code.len() + self.len as usize;
-        code.extend_from_slice(&self.bits.to_le_bytes());
-        code.truncate(end);
-        *self = Bytes::default();
+    #[inline(always)]
+    fn push_number(&mut self, number: i64, size: u32) {
+        self.room[self.len % LONGEST..][..8].copy_from_slice(&number.to_le_bytes());
+        self.len += size as usize;
     }
 }
 
@@ -51,48 +51,57 @@ struct Form {
     immediate_size: u32,
 }
 
+#[inline(always)]
 pub fn encode(instruction: &Concrete, stream: &mut ObjectStream) {
-    let (row, mut bytes) = (instruction.op.row(), Bytes::default());
-    let form = shortest_form(instruction, row);
-    let extensions = extension_bits(instruction, row);
+    let row = instruction.op.row();
+    let (form, extensions) = (shortest_form(instruction, row), extension_bits(instruction, row));
+    let code = stream.code();
+    let start = code.len();
+    code.extend_from_slice(&[0; ROOM]);
+    let mut bytes = Bytes { room: code.last_chunk_mut().expect("the room was just made"), len: 0 };
     if instruction.uses_vex() {
         vector_prefix(instruction, row, extensions, &mut bytes);
     } else {
         legacy_prefixes(instruction, row, extensions, &mut bytes);
     }
     bytes.push(form.opcode);
-    let mut symbol = instruction.symbol;
-    if row.traits.contains(Traits::FIXED_MODRM) {
-        bytes.push(row.digit);
-    } else if form.has_modrm {
-        let reg = if row.reg.is_some() { instruction.reg.0 & 7 } else { row.digit } << 3;
-        if instruction.rm != Register::NONE {
-            bytes.push(0xc0 | reg | instruction.rm.0 & 7);
-        } else if let Some(symbol) = symbol.take() {
-            address(reg, &Memory { offset: i32::MAX, ..instruction.memory }, 0, &mut bytes);
-            bytes.flush(stream);
+    let has_address = form.has_modrm && operand_bytes(instruction, row, &mut bytes);
+    bytes.push_if(row.traits.contains(Traits::FIXED_MODRM), row.digit);
+    let is_relocated = instruction.symbol.is_some() && !has_address;
+    let immediate_at = start + bytes.len;
+    bytes.push_number(if is_relocated { 0 } else { instruction.immediate }, form.immediate_size);
+    code.truncate(immediate_at + form.immediate_size as usize);
+    match instruction.symbol {
+        None => {}
+        Some(symbol) if has_address => {
             let to_end = if instruction.memory.base == RIP { 4 + form.immediate_size } else { 0 };
             let addend = i64::from(instruction.memory.offset) - i64::from(to_end);
-            stream.fixup(address_relocation(instruction, extensions != 0), symbol, addend);
-            bytes.push_number(0, 4);
-        } else {
-            let unit_log2 =
-                row.rm.filter(|_| instruction.width == Width::Zmm).map_or(0, |rm| rm.register_width(Width::Zmm) as u32);
-            let (size, displacement) = address(reg, &instruction.memory, unit_log2, &mut bytes);
-            if size > 0 {
-                bytes.push_number(displacement as u64, size);
-            }
+            stream.fixup_at(immediate_at - 4, address_relocation(instruction, extensions != 0), symbol, addend);
+        }
+        Some(symbol) => {
+            let (relocation, to_end) = immediate_relocation(instruction, row);
+            stream.fixup_at(immediate_at, relocation, symbol, instruction.immediate - to_end);
         }
     }
-    if let Some(symbol) = symbol {
-        bytes.flush(stream);
-        let (relocation, to_end) = immediate_relocation(instruction, row);
-        stream.fixup(relocation, symbol, instruction.immediate - to_end);
-        bytes.push_number(0, form.immediate_size);
-    } else if form.immediate_size > 0 {
-        bytes.push_number(instruction.immediate as u64, form.immediate_size);
+}
+
+/// Writes the ModRM byte and what it calls for. Returns whether that is an address.
+#[inline(always)]
+fn operand_bytes(instruction: &Concrete, row: &Row, bytes: &mut Bytes) -> bool {
+    let reg = if row.reg.is_some() { instruction.reg.0 & 7 } else { row.digit } << 3;
+    if instruction.rm != Register::NONE {
+        bytes.push(0xc0 | reg | instruction.rm.0 & 7);
+        return false;
     }
-    bytes.flush(stream);
+    if instruction.symbol.is_some() {
+        address(reg, &Memory { offset: i32::MAX, ..instruction.memory }, 0, bytes);
+        bytes.push_number(0, 4);
+    } else {
+        let unit = row.rm.filter(|_| instruction.width == Width::Zmm).map(|rm| rm.register_width(Width::Zmm));
+        let (size, displacement) = address(reg, &instruction.memory, unit.map_or(0, |unit| unit as u32), bytes);
+        bytes.push_number(displacement.into(), size);
+    }
+    true
 }
 
 #[inline]
@@ -104,7 +113,8 @@ fn shortest_form(instruction: &Concrete, row: &Row) -> Form {
     } else if row.reg.is_some_and(|reg| reg.place == Place::Opcode) {
         opcode += instruction.reg.0 & 7;
     }
-    let form = |opcode, immediate_size| Form { opcode, has_modrm: row.rm.is_some(), immediate_size };
+    let has_modrm = row.rm.is_some() && !row.traits.contains(Traits::FIXED_MODRM);
+    let form = |opcode, immediate_size| Form { opcode, has_modrm, immediate_size };
     match row.immediate {
         None => form(opcode, 0),
         Some(ImmediateSize::Byte) if number == 1 && row.traits.contains(Traits::BY_ONE) => form(opcode + 0x10, 0),
@@ -128,9 +138,11 @@ fn shortest_form(instruction: &Concrete, row: &Row) -> Form {
 /// The W, R, X and B bits, as a REX prefix has them.
 #[inline]
 fn extension_bits(instruction: &Concrete, row: &Row) -> u8 {
-    let high = |register: Register| if register.0 < RIP.0 { register.0 >> 3 & 1 } else { 0 };
-    let is_wide = (instruction.width == Width::Qword && !row.traits.contains(Traits::NO_REX_W))
-        || row.traits.contains(Traits::W1);
+    /// Bit `n` says whether register `n` needs a fourth bit. `RIP` and `NONE` fall on the zeroes at the top.
+    const HIGH_REGISTERS: u64 = 0xff00_ff00;
+    let high = |register: Register| (HIGH_REGISTERS >> (register.0 % 64) & 1) as u8;
+    let is_wide =
+        (instruction.width == Width::Qword) & !row.traits.contains(Traits::NO_REX_W) | row.traits.contains(Traits::W1);
     let reg_shift = if row.reg.is_some_and(|reg| reg.place == Place::Opcode) { 0 } else { 2 };
     let Memory { base, index, .. } = instruction.memory;
     (u8::from(is_wide) * REX_W)
@@ -156,22 +168,16 @@ fn legacy_prefixes(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mu
     }
     // Without a REX prefix, these numbers would mean `ah` to `bh`.
     let is_new_byte = |spec: Option<Spec>, register: Register| {
-        (4..8).contains(&register.0)
-            && spec
-                .is_some_and(|spec| spec.bank == Bank::General && spec.register_width(instruction.width) == Width::Byte)
+        spec.is_some_and(|spec| spec.width.unwrap_or(instruction.width) == Width::Byte && spec.bank == Bank::General)
+            && (4..8).contains(&register.0)
     };
-    if extensions != 0 || is_new_byte(row.reg, instruction.reg) || is_new_byte(row.rm, instruction.rm) {
-        bytes.push(REX | extensions);
-    }
-    match row.map {
-        0 => {}
-        1 => bytes.push(0x0f),
-        2 => bytes.push_number(0x380f, 2),
-        _ => bytes.push_number(0x3a0f, 2),
-    }
+    let has_new_byte = is_new_byte(row.reg, instruction.reg) || is_new_byte(row.rm, instruction.rm);
+    bytes.push_if(has_new_byte | (extensions != 0), REX | extensions);
+    bytes.push_number(if row.map == 2 { 0x380f } else { 0x3a0f }, row.map.min(2).into());
 }
 
 /// VEX, or EVEX for 512 bits. Both hold their register bits inverted.
+#[inline(always)]
 fn vector_prefix(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Bytes) {
     let prefix = match row.prefix {
         0x66 => 1,
@@ -193,7 +199,7 @@ fn vector_prefix(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut 
 }
 
 /// Writes the ModRM and SIB bytes, and returns the displacement's size and value. A short one counts in units.
-#[inline]
+#[inline(always)]
 fn address(reg: u8, memory: &Memory, unit_log2: u32, bytes: &mut Bytes) -> (u32, i32) {
     let Memory { base, index, scale_log2, offset } = *memory;
     let scaled_index = index.get().map_or(ESCAPE << 3, |index| scale_log2 << 6 | (index.0 & 7) << 3);
@@ -214,12 +220,9 @@ fn address(reg: u8, memory: &Memory, unit_log2: u32, bytes: &mut Bytes) -> (u32,
     } else {
         (0x80, (4, offset))
     };
-    if index == Register::NONE && base != ESCAPE {
-        bytes.push(mode | reg | base);
-    } else {
-        bytes.push(mode | reg | ESCAPE);
-        bytes.push(scaled_index | base);
-    }
+    let has_sib = (index != Register::NONE) | (base == ESCAPE);
+    bytes.push(mode | reg | if has_sib { ESCAPE } else { base });
+    bytes.push_if(has_sib, scaled_index | base);
     displacement
 }
 

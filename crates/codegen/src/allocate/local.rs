@@ -50,7 +50,21 @@ struct Pass<'a> {
     origin: u32,
 }
 
+/// What an instruction's operands ask for.
+#[derive(Default)]
+struct Survey {
+    fixed_uses: RegisterSet,
+    fixed_results: RegisterSet,
+    /// Where the code below expects the results.
+    ended: RegisterSet,
+    /// Whether the code below reloads a result.
+    is_stored: bool,
+    /// No operand from this one on is a result.
+    results_end: usize,
+}
+
 impl LocalAllocator {
+    #[inline(never)]
     pub fn run(&mut self, function: &mut MachineFunction, file: &RegisterFile) {
         self.values.clear();
         let unseen = ValueState { register: Register::NONE, hint: Register::NONE, slot: NO_SLOT, inbox: NO_SLOT };
@@ -81,7 +95,7 @@ impl Pass<'_> {
     fn block(&mut self, block: Block) {
         let (data, start) = (self.function.blocks[block.index()], self.output.len());
         for index in data.instructions.range().rev() {
-            self.instruction(self.function.instructions[index]);
+            self.instruction(index);
             if index + 1 == data.instructions.range().end {
                 data.edges.range().for_each(|edge| self.pass_arguments(edge));
             }
@@ -105,29 +119,23 @@ impl Pass<'_> {
         }
     }
 
+    #[inline(never)]
     fn access_inbox(&mut self, opcode: Opcode, operand: Operand, parameter: Virtual) {
         if self.values[parameter.index()].inbox == NO_SLOT {
             self.values[parameter.index()].inbox = self.new_slot(parameter);
         }
         let mut instruction = self.make(opcode, &[operand], Anchor::Slot(self.values[parameter.index()].inbox));
         instruction.effects = if opcode == Opcode::RELOAD { Effects::None } else { Effects::Unknown };
-        self.instruction(instruction);
+        self.function.instructions.push(instruction);
+        self.instruction(self.function.instructions.len() - 1);
     }
 
-    fn instruction(&mut self, instruction: Instruction) {
+    #[inline(always)]
+    fn instruction(&mut self, index: usize) {
+        let instruction = &self.function.instructions[index];
         let operands = instruction.operand_range();
-        let (mut fixed_uses, mut fixed_results, mut is_wanted) = (RegisterSet::EMPTY, RegisterSet::EMPTY, false);
-        for operand in &self.function.operands[operands.clone()] {
-            let fixed = operand.fixed.get().map_or(RegisterSet::EMPTY, RegisterSet::from);
-            if operand.is_definition() {
-                let state = &self.values[operand.value.index()];
-                is_wanted |= state.register != Register::NONE || state.slot != NO_SLOT;
-                fixed_results |= fixed;
-            } else {
-                fixed_uses |= fixed;
-            }
-        }
-        if instruction.effects == Effects::None && !is_wanted {
+        let Survey { fixed_uses, fixed_results, ended, is_stored, results_end } = self.survey(operands.clone());
+        if instruction.effects == Effects::None && ended.is_empty() && !is_stored {
             return;
         }
         self.origin = instruction.origin;
@@ -137,13 +145,33 @@ impl Pass<'_> {
             self.function.needs.used |= fixed_results | fixed_uses;
             self.make_way(operands.clone(), fixed_results, overwritten);
         }
-        let early = self.place_results(operands.clone(), overwritten | fixed_uses);
+        self.locked |= ended;
+        let early = self.place_results(operands.start..results_end, overwritten | fixed_uses);
+        self.occupied -= ended;
         self.locked = (self.locked & self.occupied) | fixed_uses | early;
         let needs_moves = self.place_uses(operands.clone());
-        self.output.push(instruction);
+        self.output.extend_from_slice(&self.function.instructions[index..][..1]);
         if needs_moves {
             self.move_uses_into_place(operands);
         }
+    }
+
+    #[inline(always)]
+    fn survey(&self, operands: Range<usize>) -> Survey {
+        let only = |register: Register| register.get().map_or(RegisterSet::EMPTY, RegisterSet::from);
+        let mut survey = Survey::default();
+        for (index, operand) in (operands.start..).zip(&self.function.operands[operands]) {
+            if operand.is_definition() {
+                let state = &self.values[operand.value.index()];
+                survey.fixed_results |= only(operand.fixed);
+                survey.ended |= only(state.register);
+                survey.is_stored |= state.slot != NO_SLOT;
+                survey.results_end = index + 1;
+            } else {
+                survey.fixed_uses |= only(operand.fixed);
+            }
+        }
+        survey
     }
 
     /// Takes the values that outlive the instruction out of the registers that it needs.
@@ -175,12 +203,8 @@ impl Pass<'_> {
     }
 
     /// Returns the registers that are written too early to hold any other use.
+    #[inline(always)]
     fn place_results(&mut self, operands: Range<usize>, spoken_for: RegisterSet) -> RegisterSet {
-        let mut ended = RegisterSet::EMPTY;
-        for operand in self.function.operands[operands.clone()].iter().filter(|operand| operand.is_definition()) {
-            ended |= self.values[operand.value.index()].register.get().map_or(RegisterSet::EMPTY, RegisterSet::from);
-        }
-        self.locked |= ended;
         let mut early = RegisterSet::EMPTY;
         for index in operands {
             let operand = self.function.operands[index];
@@ -208,33 +232,21 @@ impl Pass<'_> {
                 early |= register;
             }
         }
-        self.occupied -= ended;
         early
     }
 
     /// Returns whether some use must have another register than the one that its value is in.
+    #[inline(always)]
     fn place_uses(&mut self, operands: Range<usize>) -> bool {
-        let (mut needs_moves, mut has_free_choice) = (false, false);
-        for index in operands.clone() {
+        let mut needs_moves = false;
+        for index in operands {
             let Operand { role: Role::Use, value, register, .. } = self.function.operands[index] else { continue };
-            has_free_choice |= register == Register::NONE;
-            match self.values[value.index()].register.get() {
-                Some(home) => {
-                    self.assign(value, home);
-                    needs_moves |= register != Register::NONE && register != home;
-                }
-                None if register != Register::NONE => self.assign(value, register),
-                None => {}
-            }
-        }
-        for index in if has_free_choice { operands } else { 0..0 } {
-            if let Operand { role: Role::Use, value, register: Register::NONE, .. } = self.function.operands[index] {
-                if self.values[value.index()].register == Register::NONE {
-                    let register = self.take_register(value);
-                    self.assign(value, register);
-                }
-                self.function.operands[index].register = self.values[value.index()].register;
-            }
+            let known = self.values[value.index()].register.get().or(register.get());
+            let home = known.unwrap_or_else(|| self.take_register(value));
+            self.assign(value, home);
+            let register = register.get().unwrap_or(home);
+            self.function.operands[index].register = register;
+            needs_moves |= register != home;
         }
         needs_moves
     }
@@ -254,7 +266,7 @@ impl Pass<'_> {
         self.file.class(self.function.class(value)).registers - self.function.needs.reserved - self.locked
     }
 
-    #[inline]
+    #[inline(always)]
     fn free_register(&mut self, value: Virtual) -> Option<Register> {
         let free = self.candidates(value) - self.occupied;
         let hint = self.values[value.index()].hint.get().filter(|&hint| free.contains(hint));
@@ -265,14 +277,17 @@ impl Pass<'_> {
     }
 
     /// A free register, or failing that the one whose value is wanted furthest below.
-    #[inline]
+    #[inline(always)]
     fn take_register(&mut self, value: Virtual) -> Register {
-        self.free_register(value).unwrap_or_else(|| {
-            let victim = self.candidates(value).iter().min_by_key(|register| self.stamps[register.index()]);
-            let victim = victim.expect("an instruction has fewer operands than there are registers");
-            self.evict(victim);
-            victim
-        })
+        self.free_register(value).unwrap_or_else(|| self.evict_for(value))
+    }
+
+    #[cold]
+    fn evict_for(&mut self, value: Virtual) -> Register {
+        let victim = self.candidates(value).iter().min_by_key(|register| self.stamps[register.index()]);
+        let victim = victim.expect("an instruction has fewer operands than there are registers");
+        self.evict(victim);
+        victim
     }
 
     #[inline]

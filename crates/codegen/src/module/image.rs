@@ -54,8 +54,10 @@ impl Image {
         self.runs.iter().any(|run| matches!(run, Run::Address { minus: None, .. }))
     }
 
-    pub fn is_c_string(&self) -> bool {
-        self.runs.len() == 1 && self.bytes.split_last().is_some_and(|(&last, text)| last == 0 && !text.contains(&0))
+    /// Whether its last character, of `width` bytes, is the only one that is zero.
+    pub fn is_c_string(&self, width: usize) -> bool {
+        let end = self.bytes.chunks(width).position(|character| character.iter().all(|&byte| byte == 0));
+        self.runs.len() == 1 && end.is_some_and(|end| (end + 1) * width == self.bytes.len())
     }
 
     pub fn write(&self, stream: &mut Stream) {

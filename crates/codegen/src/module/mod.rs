@@ -6,6 +6,8 @@ mod relocatable;
 mod sections;
 mod symbols;
 
+use std::sync::{Mutex, PoisonError};
+
 use lowr_ir::metadata::Node;
 use lowr_ir::{
     Block, CodeModel, ConstantKind, Decoder, Function, GlobalId, Module, Result, Source, View, bail, ensure,
@@ -36,6 +38,10 @@ pub struct Program<'a> {
     retained: FxHashSet<GlobalId>,
     /// The blocks whose address the module's constants take, sorted.
     taken_blocks: Vec<(GlobalId, Block)>,
+    /// Those whose address another function's body takes, which is known only once that one has been decoded.
+    foreign_blocks: Mutex<Vec<(GlobalId, Block)>>,
+    /// In the medium code model, larger variables are kept out of the 2 GiB that short addresses reach.
+    large_data_threshold: u64,
     large_section_flag: Option<(u32, &'static str)>,
     no_function: Function,
 }
@@ -79,6 +85,8 @@ impl<'a> Program<'a> {
             local_aliases: FxHashMap::default(),
             retained: FxHashSet::default(),
             taken_blocks,
+            foreign_blocks: Mutex::default(),
+            large_data_threshold: flag("Large Data Threshold").unwrap_or(0) as u64,
             large_section_flag: T::LARGE_SECTION_FLAG,
             no_function: Function::default(),
         };
@@ -110,8 +118,21 @@ impl<'a> Program<'a> {
     pub(crate) fn taken_blocks(&self, function: &Function) -> impl Iterator<Item = Block> {
         let from_module = &self.taken_blocks[self.taken_blocks.partition_point(|taken| taken.0 < function.global)..];
         let is_own = |taken: &(GlobalId, Block)| taken.0 == function.global;
-        let from_body = block_addresses(&function.constants.items).filter(is_own);
+        let from_body = block_addresses(&function.constants.items).filter(move |taken| {
+            if !is_own(taken) {
+                self.foreign_blocks.lock().unwrap_or_else(PoisonError::into_inner).push(*taken);
+            }
+            is_own(taken)
+        });
         from_module.iter().copied().take_while(is_own).chain(from_body).map(|taken| taken.1)
+    }
+
+    /// Returns whether a function turned out to name another's block, so that the module has to be compiled again.
+    pub(crate) fn learn_foreign_blocks(&mut self) -> bool {
+        let known = self.taken_blocks.len();
+        self.taken_blocks.append(self.foreign_blocks.get_mut().unwrap_or_else(PoisonError::into_inner));
+        self.taken_blocks.sort_unstable();
+        self.taken_blocks.len() > known
     }
 }
 

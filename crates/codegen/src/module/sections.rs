@@ -1,12 +1,9 @@
 //! Which section each function, variable and table goes in.
 
-use lowr_ir::{Align, CodeModel, ComdatSelection, Global, GlobalId, Layout, Result, UnnamedAddr};
+use lowr_ir::{Align, CodeModel, ComdatSelection, Global, GlobalId, Layout, Result, Type, UnnamedAddr};
 use lowr_mc::{Section, SectionKind};
 
 use super::{Image, Program};
-
-/// In the medium code model, larger variables are kept out of the 2 GiB that short addresses reach.
-const LARGE_DATA_BYTES: u64 = 1 << 16;
 
 /// The sections whose kind the toolchain knows by their name, with or without a suffix.
 const KNOWN_NAMES: [(&str, SectionKind); 8] = [
@@ -45,7 +42,8 @@ impl Program<'_> {
         let mut section = match (global.thread_local.is_some(), is_constant) {
             (true, _) if is_zero => Section::new(".tbss", SectionKind::ThreadZeroes),
             (true, _) => Section::new(".tdata", SectionKind::ThreadData),
-            (_, true) => self.constant_section(image, align, may_merge),
+            (_, true) => (may_merge.then(|| self.string_section(global.value_type, image, align)).flatten())
+                .unwrap_or_else(|| self.constant_section(image, align, may_merge)),
             _ if is_zero => Section::new(".bss", SectionKind::Zeroes),
             _ => Section::new(".data", SectionKind::Data),
         };
@@ -55,6 +53,16 @@ impl Program<'_> {
         }
         let is_merged = matches!(section.kind, SectionKind::Constants(_) | SectionKind::Strings(_));
         self.of_global(id, section, global.section(), self.options.data_sections && !is_merged)
+    }
+
+    fn string_section(&self, ty: Type, image: &Image, align: Align) -> Option<Section> {
+        let (character, _) = self.module.types.array_parts(ty)?;
+        let width = matches!(character, Type::I8 | Type::I16 | Type::I32).then(|| character.bits() as u8 / 8)?;
+        let mut section = Section::new(".rodata.str1.1", SectionKind::Strings(width));
+        if align != Align::ONE {
+            section.name = format!(".rodata.str{width}.{}", align.bytes()).into_bytes().into();
+        }
+        image.is_c_string(width.into()).then_some(section)
     }
 
     /// `may_merge` says that nothing depends on the constant's address.
@@ -67,7 +75,6 @@ impl Program<'_> {
             size if !may_merge || image.needs_fixups() || align.bytes() > size => {
                 Section::new(".rodata", SectionKind::ReadOnly)
             }
-            _ if align == Align::ONE && image.is_c_string() => Section::new(".rodata.str1.1", SectionKind::Strings(1)),
             4 => merged(".rodata.cst4", 4),
             8 => merged(".rodata.cst8", 8),
             16 => merged(".rodata.cst16", 16),
@@ -91,7 +98,7 @@ impl Program<'_> {
             }
             section.name = name.to_vec().into();
         } else if separate || section.group.is_some() || section.retained {
-            section.name = [&*section.name, b".", &self.unit.symbols[id.index()].name].concat().into();
+            section.name = [&*section.name, b".", &self.unit.symbols[id.index()].full_name()].concat().into();
         }
         section
     }
@@ -102,21 +109,23 @@ impl Program<'_> {
         let global = &self.module[id];
         match global.rare.as_ref().and_then(|rare| rare.code_model).unwrap_or(self.code_model) {
             CodeModel::Large => true,
-            CodeModel::Medium if !global.value_type.is_function() => {
-                self.module.layout(global.value_type).is_none_or(|it| it.size == 0 || it.size > LARGE_DATA_BYTES)
-            }
+            CodeModel::Medium if !global.value_type.is_function() => self
+                .module
+                .layout(global.value_type)
+                .is_none_or(|it| it.size == 0 || it.size > self.large_data_threshold),
             _ => false,
         }
     }
 
     /// A variable that does not state its alignment is given enough for vector loads, if it is large enough for them.
     pub(super) fn variable_layout(&self, global: &Global) -> Result<Layout> {
-        let natural = self.module.sized(global.value_type)?;
+        let (natural, preferred) =
+            (self.module.sized(global.value_type)?, self.module.preferred_align(global.value_type)?);
         let align = match global.align {
             Some(stated) if global.section().is_some() => stated,
             Some(stated) => stated.max(natural.align),
-            None if natural.size > 16 && global.section().is_none() => natural.align.max(Align::new(16)),
-            None => natural.align,
+            None if natural.size > 16 => preferred.max(Align::new(16)),
+            None => preferred,
         };
         Ok(Layout { align, ..natural })
     }

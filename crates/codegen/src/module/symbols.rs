@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use lowr_ir::{ConstantKind, Error, Global, GlobalId, GlobalKind, Linkage, Result, Value, Visibility, bail};
 use lowr_mc::{Alias, Binding, Placement, SymbolEntry, SymbolKind};
+use rustc_hash::FxHashMap;
 
 use super::{Program, Referent, Relocatable};
 
@@ -18,6 +19,9 @@ impl<'a> Program<'a> {
             if *module[id].name == *b"llvm.used" {
                 self.note_retained(&module[id]);
             }
+        }
+        if module.globals.iter().any(|global| matches!(*global.name, [] | [1, ..] | [b'.', b'L', ..])) {
+            self.merge_namesakes()?;
         }
         if self.is_library {
             module.global_ids().filter(|&id| needs_local_alias(&module[id])).for_each(|id| self.add_local_alias(id));
@@ -34,8 +38,8 @@ impl<'a> Program<'a> {
         };
         let is_here = global.is_emitted() && !is_directive(global);
         let binding = match global.linkage {
-            Linkage::Private if is_here => Binding::Private,
-            Linkage::Internal if is_here => Binding::Local,
+            Linkage::Private if is_here && !global.name.starts_with(&[1]) => Binding::Private,
+            Linkage::Private | Linkage::Internal if is_here => Binding::Local,
             linkage if linkage.is_weak() => Binding::Weak,
             _ => Binding::Global,
         };
@@ -55,7 +59,8 @@ impl<'a> Program<'a> {
             _ if !is_here => Placement::External,
             GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {
                 let (target, offset) = self.resolve_alias(id, aliases)?;
-                let size = self.module.layout(global.value_type).map(|layout| layout.size);
+                let has_own_size = self.module[target].linkage == Linkage::Private;
+                let size = self.module.layout(global.value_type).map(|layout| layout.size).filter(|_| has_own_size);
                 Placement::Alias(Alias { target: target.0, offset, size })
             }
             _ if is_common(global) => {
@@ -65,6 +70,25 @@ impl<'a> Program<'a> {
             _ => Placement::Defined,
         };
         Ok(SymbolEntry { name, binding, visibility, kind, placement })
+    }
+
+    /// Different names in the IR can be the same symbol, such as `@f` and `@"\01f"`.
+    fn merge_namesakes(&mut self) -> Result<()> {
+        let symbols = &self.unit.symbols;
+        let (declared, defined): (Vec<_>, Vec<_>) =
+            self.module.global_ids().partition(|id| symbols[id.index()].placement == Placement::External);
+        let mut definitions = FxHashMap::default();
+        for id in defined {
+            let name = symbols[id.index()].full_name();
+            if definitions.insert(name.clone(), id).is_some() {
+                return Err(Error::new(format!("the symbol '{}' is defined twice", name.escape_ascii())).in_global(id));
+            }
+        }
+        let definition_of = |id: GlobalId| Some((id, *definitions.get(&symbols[id.index()].full_name())?));
+        for (id, definition) in Vec::from_iter(declared.into_iter().filter_map(definition_of)) {
+            self.unit.symbols[id.index()].placement = Placement::SameAs(definition.0);
+        }
+        Ok(())
     }
 
     /// Follows a chain of aliases to its end, and notes the answer for each so that no link is followed twice.

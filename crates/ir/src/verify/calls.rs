@@ -2,7 +2,7 @@
 
 use super::control::labels;
 use super::operations::malformed;
-use super::{require, require_kind, require_pointer, require_type, sized_type, value_type};
+use super::{not_intrinsic, require, require_kind, require_pointer, require_type, sized_type, value_type};
 use crate::{
     Align, AttributeKind, AttributeListId, AttributeSet, Call, ConstantKind, Flags, Global, InlineAsm, Instruction,
     InstructionId, Opcode, Result, Signature, Type, Value, View, ensure, print,
@@ -52,6 +52,7 @@ fn arguments(view: View, call: Call, signature: &Signature, is_intrinsic: bool) 
     for (index, &argument) in call.arguments.iter().enumerate() {
         let ty = view.type_of(argument);
         passed_type(view, ty, is_intrinsic)?;
+        not_intrinsic(view, argument)?;
         require_type(view, "an argument", ty, signature.parameters.get(index).copied().unwrap_or(ty))?;
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Checks pools of constants: each one's shape against its type, and that they nest within the limits.
 
-use super::{operations, require, require_kind, require_pointer, require_type, value_type};
+use super::{not_intrinsic, operations, require, require_kind, require_pointer, require_type, value_type};
 use crate::limits::{MAX_EXPRESSION_TERMS, MAX_NESTING};
 use crate::{
     Constant, ConstantKind, Constants, Flags, GlobalId, Instruction, Opcode, Result, Type, Value, ValueKind, View,
@@ -32,7 +32,7 @@ impl ConstantChecker {
         self.extents.resize(function.constants.items.len(), Extent::default());
         if let Err(error) = self.pool(view, &function.constants) {
             let is_at_fault =
-                |it: &&Instruction| view.operands(it).iter().any(|&value| self.check(view, value).is_err());
+                |it: &&Instruction| view.operands(it).iter().any(|&value| self.extent(view, value, 0).is_err());
             return Err(match function.instructions.iter().find(is_at_fault) {
                 Some(user) => error.in_instruction(user.origin),
                 None => error,
@@ -52,7 +52,7 @@ impl ConstantChecker {
     }
 
     pub(super) fn check(&mut self, view: View, value: Value) -> Result<()> {
-        not_asm(view, value)?;
+        not_asm(view, value).and_then(|()| not_intrinsic(view, value))?;
         self.extent(view, value, 0).map(drop)
     }
 
@@ -67,7 +67,7 @@ impl ConstantChecker {
         if extent.height == 0 {
             for &operand in operands(constant, pool).iter().take_while(|_| depth < MAX_NESTING) {
                 require(operand.is_constant(), "a constant can only be made of constants")?;
-                not_asm(view, operand)?;
+                not_asm(view, operand).and_then(|()| not_intrinsic(view, operand))?;
                 let inner = self.extent(view, operand, depth + 1)?;
                 extent =
                     Extent { height: extent.height.max(inner.height), terms: extent.terms.saturating_add(inner.terms) };

@@ -22,13 +22,16 @@ impl Dominance {
     }
 
     #[inline(always)]
-    pub(super) fn operands(&mut self, view: View, flow: &ControlFlow, place: Place, operands: &[Value]) -> Result<()> {
-        for definition in operands.iter().filter_map(|operand| operand.as_local()) {
-            if !is_near(view, definition, place.start, place.id.0) {
-                require(self.reaches(view, flow, definition, place.block), NOT_DOMINATED)?;
-            }
-        }
-        Ok(())
+    pub(super) fn operand(
+        &mut self,
+        view: View,
+        flow: &ControlFlow,
+        place: Place,
+        definition: InstructionId,
+    ) -> Result<()> {
+        let is_defined =
+            is_near(view, definition, place.start, place.id.0) || self.reaches(view, flow, definition, place.block);
+        require(is_defined, NOT_DOMINATED)
     }
 
     /// A phi uses each value at the end of the block that it comes from.

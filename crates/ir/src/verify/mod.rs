@@ -15,8 +15,8 @@ use self::control::ControlChecker;
 use self::dominance::Dominance;
 pub use self::globals::module;
 use crate::{
-    Block, ControlFlow, Error, Function, Instruction, InstructionId, Opcode, Result, Source, Type, TypeKind, View,
-    ensure, print,
+    Block, ControlFlow, Error, Function, Instruction, InstructionId, Opcode, Result, Source, Type, TypeKind, Value,
+    View, ensure, print,
 };
 
 /// Checks a module and all its bodies, on this thread.
@@ -69,6 +69,7 @@ impl Verifier {
         match instruction.opcode {
             Phi => {
                 self.control.phi(view, flow, place, operands)?;
+                operands.iter().try_for_each(|&operand| not_intrinsic(view, operand))?;
                 return self.dominance.phi(view, flow, place.block, operands);
             }
             Call => calls::call(view, place.id, instruction)?,
@@ -76,7 +77,14 @@ impl Verifier {
             opcode if opcode.is_terminator() => self.control.terminator(view, flow, place, operands)?,
             _ => operations::check(view, instruction, operands)?,
         }
-        self.dominance.operands(view, flow, place, operands)
+        for &operand in operands {
+            match operand.as_local() {
+                Some(definition) => self.dominance.operand(view, flow, place, definition)?,
+                None if operand.as_global().is_none() || instruction.opcode.is_call() => {}
+                None => not_intrinsic(view, operand)?,
+            }
+        }
+        Ok(())
     }
 }
 
@@ -124,6 +132,11 @@ fn require_type(view: View, what: &str, actual: Type, expected: Type) -> Result<
 #[inline(always)]
 fn require_pointer(view: View, what: &str, actual: Type) -> Result<()> {
     require_kind(view, what, actual, actual.is_ptr(), "a pointer")
+}
+
+#[inline(always)]
+fn not_intrinsic(view: View, value: Value) -> Result<()> {
+    require(value.as_global().is_none_or(|id| !view.module[id].is_intrinsic()), "an intrinsic can only be called")
 }
 
 /// Requires a type that can lie in memory.

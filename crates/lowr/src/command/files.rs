@@ -57,5 +57,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
             file => break (temporary, file?),
         }
     };
+    // Unless its blocks are reserved, ext4 starts to write a file out when it replaces another, which takes a millisecond.
+    _ = rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::empty(), 0, bytes.len() as u64);
     file.write_all(bytes).and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
 }

@@ -1,5 +1,6 @@
 //! Runs the tests in the top-level `tests` folder. Its README says what their comments mean.
 
+mod objects;
 mod programs;
 mod stages;
 #[path = "../support/mod.rs"]

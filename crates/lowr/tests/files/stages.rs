@@ -4,6 +4,7 @@ use std::process::Command;
 
 use libtest_mimic::Trial;
 
+use crate::objects::assert_same_as_llc;
 use crate::support::{assert_same_to_llvm, llvm, lowr, output, run, text};
 use crate::{directive, directives, trial, words};
 
@@ -67,6 +68,7 @@ fn ask_llvm(oracle: &str, case: &str, printed: &[u8]) {
             let bitcode = assemble(case.as_bytes());
             assert_same_to_llvm(&bitcode, &output(&mut lowr_for(case), &bitcode));
         }
+        "makes the same object" => assert_same_as_llc(case, &["llvm-mc", "as"]),
         _ => panic!("unknown comment `llvm: {oracle}`"),
     }
 }

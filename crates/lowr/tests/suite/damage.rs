@@ -72,3 +72,18 @@ fn names_the_limit_on_nesting() {
         assert!(message.contains("256 deep"), "{message}");
     }
 }
+
+#[test]
+fn refuses_bitcode_with_two_globals_of_one_name() {
+    let mut bitcode = output(&mut llvm(22, "llvm-as"), b"@name.a = global i8 1  @name.b = global i8 2");
+    let at = bitcode.windows(6).position(|window| window == b"name.b").unwrap();
+    bitcode[at + 5] = b'a';
+    assert_eq!(compile(&bitcode, FileType::Object).unwrap_err().message, "the bitcode has two globals named 'name.a'");
+}
+
+#[test]
+fn reports_the_first_error_though_large_functions_go_first() {
+    let filling = "  store i8 0, ptr null\n".repeat(1000);
+    let module = format!("define void @first() {{ ret i8 0 }}\ndefine void @second() {{\n{filling} ret i8 0 }}");
+    assert_eq!(compile(module.as_bytes(), FileType::Object).unwrap_err().global.as_deref(), Some("@first"));
+}

@@ -84,7 +84,7 @@ impl<'a> AssemblyStream<'a> {
     fn define_unplaced(&mut self, index: u32) {
         let symbol = Symbol::Listed(index);
         match self.unit.symbols[index as usize].placement {
-            Placement::External | Placement::Defined => {}
+            Placement::External | Placement::Defined | Placement::SameAs(_) => {}
             Placement::Common { size, align_log2 } => {
                 self.declare(index);
                 self.directive(".comm", symbol);

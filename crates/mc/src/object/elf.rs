@@ -1,291 +1,250 @@
-//! Writes a linked [`Object`] as a relocatable ELF file. The writer wants everything twice: reserved, then written.
+//! Writes a linked [`Object`] as a relocatable ELF file, in one pass.
+//!
+//! The sections are: the null one, the groups, each of the object's followed by its relocations, and the tables.
 
-use std::borrow::Cow;
+use object::elf::{self, FileHeader64, Rela64, SectionHeader64, Sym64};
+use object::pod::{bytes_of, bytes_of_slice};
+use object::{I64, LittleEndian, U16, U32, U64};
 
-use object::write::StringId;
-use object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer};
-use object::{Endianness, elf};
-use rustc_hash::FxHashMap;
+use super::link::{Object, OutputSection};
+use super::symbol_table::{Group, Home, Row, SymbolTable};
+use super::too_large;
+use crate::{Error, Result, Unit};
 
-use super::link::{Base, Object};
-use crate::{Binding, Error, Placement, Result, SymbolEntry, SymbolKind, Unit, Visibility};
+const ORDER: LittleEndian = LittleEndian;
 
-struct Group<'a> {
-    signature: &'a [u8],
-    comdat: bool,
-    members: Vec<usize>,
-    /// A row of the symbol table.
-    symbol: Option<usize>,
+type FileHeader = FileHeader64<LittleEndian>;
+type Relocation = Rela64<LittleEndian>;
+type SectionHeader = SectionHeader64<LittleEndian>;
+type Symbol = Sym64<LittleEndian>;
+
+struct Writer<'a> {
+    object: &'a Object<'a>,
+    table: &'a SymbolTable<'a>,
+    /// The index in the file of each of the object's sections.
+    indices: Vec<u32>,
+    symbol_table_index: u32,
+    out: Vec<u8>,
+    headers: Vec<SectionHeader>,
+    /// The names of both symbols and sections.
+    strings: Vec<u8>,
 }
 
-/// A symbol to write, with its section as an index into the object's.
-struct Row<'a> {
-    name: Cow<'a, [u8]>,
-    section: Option<u32>,
-    symbol: Sym,
-}
-
-struct SymbolTable<'a> {
-    /// Without the null symbol. The local ones come first.
-    rows: Vec<Row<'a>>,
-    local_count: usize,
-    row_of_section: Vec<usize>,
-    row_of_symbol: Vec<usize>,
-}
-
-/// Where one section and its relocations go.
-struct Slot {
-    name: StringId,
-    index: SectionIndex,
-    offset: usize,
-    relocations: Option<(StringId, SectionIndex)>,
-    relocations_offset: usize,
+/// What a section's header says beyond where its contents are.
+#[derive(Clone, Copy, Default)]
+struct Description {
+    name: u32,
+    kind: u32,
+    flags: u32,
+    link: u32,
+    info: u32,
+    align: u64,
+    entry_size: usize,
 }
 
 pub fn write(unit: &Unit, object: &Object) -> Result<Vec<u8>> {
-    let mut groups = groups(object);
-    let table = SymbolTable::new(unit, object, &mut groups);
-    let relocation_names =
-        Vec::from_iter(object.sections.iter().map(|output| [b".rela", &*output.section.name].concat()));
-    let section_names = object.sections.iter().map(|output| &output.section.name);
-    if let Some(name) = table.rows.iter().map(|row| &row.name).chain(section_names).find(|name| name.contains(&0)) {
-        return Err(Error(format!("ELF cannot hold the zero byte in the name \"{}\"", name.escape_ascii())));
-    }
-    let mut out = Vec::new();
-    let mut writer = Writer::new(Endianness::Little, true, &mut out);
-
-    writer.reserve_file_header();
-    let group_name = writer.add_section_name(b".group");
-    let group_offsets = Vec::from_iter(groups.iter().map(|group| {
-        writer.reserve_section_index();
-        writer.reserve_comdat(group.entry_count(object))
-    }));
-    let slots = reserve_sections(&mut writer, object, &relocation_names);
-    let symbol_table = writer.reserve_symtab_section_index();
-    let symbols = table.reserve(&mut writer, &slots);
-    writer.reserve_shstrtab_section_index();
-    writer.reserve_shstrtab();
-    writer.reserve_section_headers();
-
-    writer.write_file_header(&file_header(unit, object, &table)).map_err(|error| Error(error.to_string()))?;
-    groups.iter().for_each(|group| group.write(&mut writer, &slots));
-    write_sections(&mut writer, object, &slots, &table);
-    writer.write_null_symbol();
-    symbols.iter().for_each(|symbol| writer.write_symbol(symbol));
-    writer.write_symtab_shndx();
-    writer.write_strtab();
-    writer.write_shstrtab();
-
-    writer.write_null_section_header();
-    for (group, offset) in groups.iter().zip(group_offsets) {
-        let signature = SymbolIndex(group.symbol.map_or(0, |row| row as u32 + 1));
-        writer.write_comdat_section_header(group_name, symbol_table, signature, offset, group.entry_count(object));
-    }
-    write_section_headers(&mut writer, object, &slots, symbol_table);
-    writer.write_symtab_section_header(table.local_count as u32 + 1);
-    writer.write_symtab_shndx_section_header();
-    writer.write_strtab_section_header();
-    writer.write_shstrtab_section_header();
-    Ok(out)
+    let table = SymbolTable::new(unit, object);
+    let mut writer = Writer::new(object, &table);
+    writer.add_section(Description::default(), |_| {});
+    writer.groups()?;
+    object.sections.iter().try_for_each(|output| writer.section(output))?;
+    writer.symbols()?;
+    Ok(writer.finish(unit))
 }
 
-fn file_header(unit: &Unit, object: &Object, table: &SymbolTable) -> FileHeader {
-    let needs_gnu = object.sections.iter().any(|output| output.section.retained)
-        || table.rows.iter().any(|row| row.symbol.st_info & 15 == elf::STT_GNU_IFUNC);
-    let os_abi = if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
-    FileHeader {
-        os_abi,
-        abi_version: 0,
-        e_type: elf::ET_REL,
-        e_machine: unit.architecture.elf_machine,
-        e_entry: 0,
-        e_flags: 0,
-    }
-}
-
-fn groups<'a>(object: &'a Object) -> Vec<Group<'a>> {
-    let (mut groups, mut indices) = (Vec::new(), FxHashMap::default());
-    for (member, output) in object.sections.iter().enumerate() {
-        if let Some(signature) = output.section.group.as_deref() {
-            let index = *indices.entry(signature).or_insert_with(|| {
-                groups.push(Group { signature, comdat: output.section.comdat, members: Vec::new(), symbol: None });
-                groups.len() - 1
-            });
-            groups[index].members.push(member);
+impl<'a> Writer<'a> {
+    fn new(object: &'a Object, table: &'a SymbolTable) -> Self {
+        let (mut next, mut indices) = (1 + table.groups.len() as u32, Vec::with_capacity(object.sections.len()));
+        let mut size = table.rows.iter().map(|row| size_of::<Symbol>() + row.name[1].len() + 3).sum::<usize>();
+        for output in &object.sections {
+            indices.push(next);
+            next += 1 + u32::from(!output.relocations.is_empty());
+            size += output.bytes.len() + output.relocations.len() * size_of::<Relocation>() + output.section.name.len();
         }
-    }
-    groups
-}
-
-impl Group<'_> {
-    fn entry_count(&self, object: &Object) -> usize {
-        self.members.iter().map(|&member| 1 + usize::from(!object.sections[member].relocations.is_empty())).sum()
+        // Each section has a header, and may need about as much again for padding and for its place in a group.
+        let mut out = Vec::with_capacity(size + (next as usize + 4) * 2 * size_of::<SectionHeader>());
+        out.resize(size_of::<FileHeader>(), 0);
+        Writer { object, table, indices, symbol_table_index: next, out, headers: Vec::new(), strings: vec![0] }
     }
 
-    fn write(&self, writer: &mut Writer, slots: &[Slot]) {
-        writer.write_align(4);
-        writer.write(&if self.comdat { elf::GRP_COMDAT } else { 0 }.to_le_bytes());
-        for slot in self.members.iter().map(|&member| &slots[member]) {
-            writer.write_comdat_entry(slot.index);
-            slot.relocations.iter().for_each(|&(_, index)| writer.write_comdat_entry(index));
+    /// Where the parts, joined, lie in the string table.
+    fn add_string(&mut self, [prefix, rest]: [&[u8]; 2]) -> Result<u32> {
+        if rest.contains(&0) {
+            return Err(Error(format!("ELF cannot hold the zero byte in the name \"{}\"", rest.escape_ascii())));
         }
-    }
-}
-
-fn reserve_sections<'a>(writer: &mut Writer<'a>, object: &'a Object, relocation_names: &'a [Vec<u8>]) -> Vec<Slot> {
-    let reserve = |(output, relocation_name): (&'a super::link::OutputSection, &'a Vec<u8>)| Slot {
-        name: writer.add_section_name(&output.section.name),
-        index: writer.reserve_section_index(),
-        offset: writer.reserve(output.bytes.len(), if output.bytes.is_empty() { 1 } else { 1 << output.align_log2 }),
-        relocations: (!output.relocations.is_empty())
-            .then(|| (writer.add_section_name(relocation_name), writer.reserve_section_index())),
-        relocations_offset: writer.reserve_relocations(output.relocations.len(), true),
-    };
-    object.sections.iter().zip(relocation_names).map(reserve).collect()
-}
-
-fn write_sections(writer: &mut Writer, object: &Object, slots: &[Slot], table: &SymbolTable) {
-    for (output, slot) in object.sections.iter().zip(slots) {
-        writer.pad_until(slot.offset);
-        writer.write(&output.bytes);
-        writer.pad_until(slot.relocations_offset);
-        for relocation in &output.relocations {
-            let row = match relocation.base {
-                Base::Symbol(index) => table.row_of_symbol[index as usize],
-                Base::Section(index) => table.row_of_section[index as usize],
-            };
-            let (r_offset, r_type, r_addend) = (relocation.offset, relocation.kind, relocation.addend);
-            writer.write_relocation(true, &Rel { r_offset, r_sym: row as u32 + 1, r_type, r_addend });
+        if prefix.is_empty() && rest.is_empty() {
+            return Ok(0);
         }
+        let start = self.strings.len();
+        self.strings.extend_from_slice(prefix);
+        self.strings.extend_from_slice(rest);
+        self.strings.push(0);
+        u32::try_from(start).map_err(|_| too_large())
     }
-}
 
-fn write_section_headers(writer: &mut Writer, object: &Object, slots: &[Slot], symbol_table: SectionIndex) {
-    for (output, slot) in object.sections.iter().zip(slots) {
-        let flags = output.section.elf_flags();
-        writer.write_section_header(&SectionHeader {
-            name: Some(slot.name),
-            sh_type: output.section.kind.elf_type().0,
-            sh_flags: flags.into(),
-            sh_addr: 0,
-            sh_offset: slot.offset as u64,
-            sh_size: output.size,
-            sh_link: 0,
-            sh_info: 0,
-            sh_addralign: 1 << output.align_log2,
-            sh_entsize: output.section.kind.entry_size().into(),
+    fn add_section(&mut self, description: Description, fill: impl FnOnce(&mut Vec<u8>)) -> &mut SectionHeader {
+        let start = self.out.len();
+        fill(&mut self.out);
+        let size = self.out.len() - start;
+        self.headers.push(SectionHeader {
+            sh_name: U32::new(ORDER, description.name),
+            sh_type: U32::new(ORDER, description.kind),
+            sh_flags: U64::new(ORDER, description.flags.into()),
+            sh_addr: U64::new(ORDER, 0),
+            sh_offset: U64::new(ORDER, if description.kind == elf::SHT_NULL { 0 } else { start as u64 }),
+            sh_size: U64::new(ORDER, size as u64),
+            sh_link: U32::new(ORDER, description.link),
+            sh_info: U32::new(ORDER, description.info),
+            sh_addralign: U64::new(ORDER, description.align),
+            sh_entsize: U64::new(ORDER, description.entry_size as u64),
         });
-        if let Some((name, _)) = slot.relocations {
-            let entry_size = size_of::<elf::Rela64<Endianness>>() as u64;
-            writer.write_section_header(&SectionHeader {
-                name: Some(name),
-                sh_type: elf::SHT_RELA,
-                sh_flags: (elf::SHF_INFO_LINK | flags & elf::SHF_GROUP).into(),
-                sh_addr: 0,
-                sh_offset: slot.relocations_offset as u64,
-                sh_size: output.relocations.len() as u64 * entry_size,
-                sh_link: symbol_table.0,
-                sh_info: slot.index.0,
-                sh_addralign: 8,
-                sh_entsize: entry_size,
-            });
+        self.headers.last_mut().expect("it was just added")
+    }
+
+    fn align(&mut self, align: u64) {
+        self.out.resize(self.out.len().next_multiple_of(align as usize), 0);
+    }
+
+    /// A section of fixed-size entries that refer to the symbol table.
+    fn table_of<Entry>(&mut self, name: u32, kind: u32) -> Description {
+        let (align, entry_size) = (size_of::<Entry>().min(8) as u64, size_of::<Entry>());
+        self.align(align);
+        Description { name, kind, link: self.symbol_table_index, align, entry_size, ..Description::default() }
+    }
+
+    fn groups(&mut self) -> Result<()> {
+        let name = self.add_string([b"", b".group"])?;
+        let mut words = Vec::new();
+        for Group { comdat, members, row, .. } in &self.table.groups {
+            words.push(if *comdat { elf::GRP_COMDAT } else { 0 });
+            for &member in members {
+                let index = self.indices[member as usize];
+                words.extend(index..=index + u32::from(!self.object.sections[member as usize].relocations.is_empty()));
+            }
+            let description = Description { info: *row, ..self.table_of::<u32>(name, elf::SHT_GROUP) };
+            self.add_section(description, |out| out.extend(words.drain(..).flat_map(u32::to_le_bytes)));
+        }
+        Ok(())
+    }
+
+    fn section(&mut self, output: &OutputSection) -> Result<()> {
+        let prefix: &[u8] = if output.relocations.is_empty() { b"" } else { b".rela" };
+        let relocations_name = self.add_string([prefix, &output.section.name])?;
+        let (index, flags) = (self.headers.len() as u32, output.section.elf_flags());
+        let description = Description {
+            name: relocations_name + prefix.len() as u32,
+            kind: output.section.kind.elf_type().0,
+            flags,
+            align: 1 << output.align_log2,
+            entry_size: output.section.kind.entry_size().into(),
+            ..Description::default()
+        };
+        self.align(if output.bytes.is_empty() { 1 } else { description.align });
+        self.add_section(description, |out| out.extend_from_slice(&output.bytes)).sh_size.set(ORDER, output.size);
+        if output.relocations.is_empty() {
+            return Ok(());
+        }
+        let (table, description) = (self.table, self.table_of::<Relocation>(relocations_name, elf::SHT_RELA));
+        let flags = elf::SHF_INFO_LINK | flags & elf::SHF_GROUP;
+        self.add_section(Description { flags, info: index, ..description }, |out| {
+            for relocation in &output.relocations {
+                out.extend_from_slice(bytes_of(&Relocation {
+                    r_offset: U64::new(ORDER, relocation.offset),
+                    r_info: Relocation::r_info(ORDER, false, table.row_of(relocation.base), relocation.kind),
+                    r_addend: I64::new(ORDER, relocation.addend),
+                }));
+            }
+        });
+        Ok(())
+    }
+
+    /// The symbol table, the strings, and the indices of sections that a symbol has too few bits for.
+    fn symbols(&mut self) -> Result<()> {
+        let rows = &self.table.rows;
+        let symbols = rows.iter().map(|row| self.symbol(row)).collect::<Result<Vec<_>>>()?;
+        let name = self.add_string([b"", b".symtab"])?;
+        let (link, info) = (self.symbol_table_index + 1, self.table.local_count);
+        let description = Description { link, info, ..self.table_of::<Symbol>(name, elf::SHT_SYMTAB) };
+        self.add_section(description, |out| out.extend_from_slice(bytes_of_slice(&symbols)));
+
+        let has_far_sections = self.symbol_table_index > elf::SHN_LORESERVE.into();
+        let far_name = has_far_sections.then(|| self.add_string([b"", b".symtab_shndx"])).transpose()?;
+        let name = self.add_string([b"", b".strtab"])?;
+        let strings = std::mem::take(&mut self.strings);
+        let description = Description { name, kind: elf::SHT_STRTAB, align: 1, ..Description::default() };
+        self.add_section(description, |out| out.extend_from_slice(&strings));
+
+        if let Some(name) = far_name {
+            let indices = Vec::from_iter(rows.iter().flat_map(|row| self.index_of(row.home).1.to_le_bytes()));
+            let description = self.table_of::<u32>(name, elf::SHT_SYMTAB_SHNDX);
+            self.add_section(description, |out| out.extend(indices));
+        }
+        Ok(())
+    }
+
+    fn symbol(&mut self, row: &Row) -> Result<Symbol> {
+        Ok(Symbol {
+            st_name: U32::new(ORDER, self.add_string(row.name)?),
+            st_info: row.binding << 4 | row.kind,
+            st_other: row.visibility,
+            st_shndx: U16::new(ORDER, self.index_of(row.home).0),
+            st_value: U64::new(ORDER, row.value),
+            st_size: U64::new(ORDER, row.size),
+        })
+    }
+
+    fn index_of(&self, home: Home) -> (u16, u32) {
+        match home {
+            Home::Undefined => (elf::SHN_UNDEF, 0),
+            Home::Absolute => (elf::SHN_ABS, 0),
+            Home::Common => (elf::SHN_COMMON, 0),
+            Home::Section(section) => split(self.indices[section as usize], elf::SHN_XINDEX),
+        }
+    }
+
+    fn finish(mut self, unit: &Unit) -> Vec<u8> {
+        let (count, far_count) = split(self.headers.len() as u32, 0);
+        let (strings, far_strings) = split(self.symbol_table_index + 1, elf::SHN_XINDEX);
+        self.headers[0].sh_size.set(ORDER, far_count.into());
+        self.headers[0].sh_link.set(ORDER, far_strings);
+        self.align(8);
+        let header = FileHeader {
+            e_ident: self.identity(),
+            e_type: U16::new(ORDER, elf::ET_REL),
+            e_machine: U16::new(ORDER, unit.architecture.elf_machine),
+            e_version: U32::new(ORDER, elf::EV_CURRENT.into()),
+            e_entry: U64::new(ORDER, 0),
+            e_phoff: U64::new(ORDER, 0),
+            e_shoff: U64::new(ORDER, self.out.len() as u64),
+            e_flags: U32::new(ORDER, 0),
+            e_ehsize: U16::new(ORDER, size_of::<FileHeader>() as u16),
+            e_phentsize: U16::new(ORDER, 0),
+            e_phnum: U16::new(ORDER, 0),
+            e_shentsize: U16::new(ORDER, size_of::<SectionHeader>() as u16),
+            e_shnum: U16::new(ORDER, count),
+            e_shstrndx: U16::new(ORDER, strings),
+        };
+        self.out[..size_of::<FileHeader>()].copy_from_slice(bytes_of(&header));
+        self.out.extend_from_slice(bytes_of_slice(&self.headers));
+        self.out
+    }
+
+    fn identity(&self) -> elf::Ident {
+        let needs_gnu = self.object.sections.iter().any(|output| output.section.retained)
+            || self.table.rows.iter().any(|row| row.kind == elf::STT_GNU_IFUNC);
+        elf::Ident {
+            magic: elf::ELFMAG,
+            class: elf::ELFCLASS64,
+            data: elf::ELFDATA2LSB,
+            version: elf::EV_CURRENT,
+            os_abi: if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
+            abi_version: 0,
+            padding: [0; 7],
         }
     }
 }
 
-impl<'a> Row<'a> {
-    fn local(name: &'a [u8], kind: u8, section: Option<u32>, st_shndx: u16) -> Self {
-        let st_info = elf::STB_LOCAL << 4 | kind;
-        let symbol = Sym { name: None, section: None, st_info, st_other: 0, st_shndx, st_value: 0, st_size: 0 };
-        Row { name: name.into(), section, symbol }
-    }
-
-    fn of(object: &'a Object, index: u32) -> Self {
-        let (entry, state): (&SymbolEntry, _) = (object.entry(index), object.states[index as usize]);
-        let binding = match entry.binding {
-            Binding::Private | Binding::Local => elf::STB_LOCAL,
-            Binding::Global => elf::STB_GLOBAL,
-            Binding::Weak => elf::STB_WEAK,
-        };
-        let kind = match entry.kind {
-            SymbolKind::Unknown => elf::STT_NOTYPE,
-            SymbolKind::Function => elf::STT_FUNC,
-            SymbolKind::Object => elf::STT_OBJECT,
-            SymbolKind::ThreadLocal => elf::STT_TLS,
-            SymbolKind::IndirectFunction => elf::STT_GNU_IFUNC,
-        };
-        let st_other = match entry.visibility {
-            Visibility::Default => elf::STV_DEFAULT,
-            Visibility::Hidden => elf::STV_HIDDEN,
-            Visibility::Protected => elf::STV_PROTECTED,
-        };
-        let (st_shndx, st_value, st_size) = match entry.placement {
-            Placement::Common { size, align_log2 } => (elf::SHN_COMMON, 1 << align_log2, size),
-            _ => (elf::SHN_UNDEF, state.place.map_or(0, |place| place.offset), state.size),
-        };
-        let symbol =
-            Sym { name: None, section: None, st_info: binding << 4 | kind, st_other, st_shndx, st_value, st_size };
-        Row { name: entry.full_name(), section: state.place.map(|place| place.section), symbol }
-    }
-}
-
-impl<'a> SymbolTable<'a> {
-    fn new(unit: &'a Unit, object: &'a Object, groups: &mut [Group<'a>]) -> Self {
-        let mut rows = vec![Row::local(unit.source_name, elf::STT_FILE, None, elf::SHN_ABS)];
-        let mut row_of_section = vec![0; object.sections.len()];
-        for relocation in object.sections.iter().flat_map(|output| &output.relocations) {
-            if let Base::Section(section) = relocation.base
-                && row_of_section[section as usize] == 0
-            {
-                row_of_section[section as usize] = rows.len();
-                rows.push(Row::local(b"", elf::STT_SECTION, Some(section), 0));
-            }
-        }
-        let is_written = |&index: &u32| {
-            let entry = object.entry(index);
-            object.states[index as usize].is_used
-                || (entry.binding != Binding::Private && entry.placement != Placement::External)
-        };
-        let written = (0..object.states.len() as u32).filter(is_written);
-        let (locals, globals): (Vec<_>, Vec<_>) = written.partition(|&index| object.entry(index).binding.is_local());
-
-        // A group is named by a symbol: the one of that name, or else a local one made for it.
-        let mut signers: FxHashMap<&[u8], Option<u32>> = groups.iter().map(|group| (group.signature, None)).collect();
-        for &index in locals.iter().chain(&globals).filter(|&&index| object.entry(index).binding != Binding::Private) {
-            if let Some(signer) = signers.get_mut(&*object.entry(index).name) {
-                *signer = Some(index);
-            }
-        }
-        for group in groups.iter_mut().filter(|group| signers[group.signature].is_none()) {
-            group.symbol = Some(rows.len());
-            rows.push(Row::local(group.signature, elf::STT_NOTYPE, Some(group.members[0] as u32), 0));
-        }
-        let local_count = rows.len() + locals.len();
-        let mut row_of_symbol = vec![0; object.states.len()];
-        for index in locals.into_iter().chain(globals) {
-            row_of_symbol[index as usize] = rows.len();
-            rows.push(Row::of(object, index));
-        }
-        for group in groups {
-            group.symbol = group.symbol.or(signers[group.signature].map(|index| row_of_symbol[index as usize]));
-        }
-        SymbolTable { rows, local_count, row_of_section, row_of_symbol }
-    }
-
-    fn reserve<'w>(&'w self, writer: &mut Writer<'w>, slots: &[Slot]) -> Vec<Sym> {
-        writer.reserve_null_symbol_index();
-        let symbols = Vec::from_iter(self.rows.iter().map(|row| {
-            let section = row.section.map(|section| slots[section as usize].index);
-            writer.reserve_symbol_index(section);
-            Sym { name: (!row.name.is_empty()).then(|| writer.add_string(&row.name)), section, ..row.symbol }
-        }));
-        writer.reserve_symtab();
-        if writer.symtab_shndx_needed() {
-            writer.reserve_symtab_shndx_section_index();
-        }
-        writer.reserve_symtab_shndx();
-        writer.reserve_strtab_section_index();
-        writer.reserve_strtab();
-        symbols
-    }
+/// A section's number for a 16-bit field, and for the wider one that holds it instead if that has to say `escape`.
+fn split(number: u32, escape: u16) -> (u16, u32) {
+    if number < elf::SHN_LORESERVE.into() { (number as u16, 0) } else { (escape, number) }
 }

@@ -87,8 +87,8 @@ pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<
     for &placed in &placed {
         placed.fragment.fixups.iter().try_for_each(|fixup| object.apply_fixup(placed, fixup))?;
         placed.fragment.differences.iter().try_for_each(|difference| object.apply_difference(placed, difference))?;
-        placed.fragment.frames.iter().try_for_each(|frame| object.add_frame(placed, frame))?;
     }
+    object.add_frames(&placed)?;
     object.add_notes();
     Ok(object)
 }
@@ -167,6 +167,7 @@ impl<'a> Object<'a> {
             Symbol::Named(name) => self.by_name[&*placed.fragment.names[name as usize]],
             Symbol::Label(label) => return (None, Some(placed.place(placed.fragment.labels[label.0 as usize]))),
         };
+        let index = if let Placement::SameAs(other) = self.entry(index).placement { other } else { index };
         (Some(index), self.states[index as usize].place)
     }
 
@@ -253,15 +254,24 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn add_frame(&mut self, placed: Placed, frame: &FrameEntry) -> Result<()> {
-        let architecture = self.unit.architecture;
+    fn add_frames(&mut self, all: &[Placed]) -> Result<()> {
+        if all.iter().all(|placed| placed.fragment.frames.is_empty()) {
+            return Ok(());
+        }
         let section = self.section_index(&Section::new(".eh_frame", SectionKind::ReadOnly));
         let output = &mut self.sections[section as usize];
-        if output.size == 0 {
-            output.add_unwind_record(&[&architecture.unwind.common_entry()]);
+        let common_entry = output.size;
+        output.add_unwind_record(&[&self.unit.architecture.unwind.common_entry()]);
+        for &placed in all {
+            placed.fragment.frames.iter().try_for_each(|frame| self.add_frame(section, common_entry, placed, frame))?;
         }
+        Ok(())
+    }
+
+    fn add_frame(&mut self, section: u32, common_entry: u64, placed: Placed, frame: &FrameEntry) -> Result<()> {
+        let (architecture, output) = (self.unit.architecture, &mut self.sections[section as usize]);
         let start = output.size;
-        let to_common_entry = (start as u32 + 4).to_le_bytes();
+        let to_common_entry = ((start - common_entry) as u32 + 4).to_le_bytes();
         let instructions = &placed.fragment.frame_instructions[frame.instructions.clone()];
         output.add_unwind_record(&[&to_common_entry, &[0; 4], &frame.length.to_le_bytes(), &[0], instructions]);
         let kind = (architecture.data_relocation)(4, true).ok_or_else(|| Error("the target cannot unwind".into()))?;

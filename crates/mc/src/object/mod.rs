@@ -4,6 +4,7 @@ mod elf;
 mod link;
 mod relax;
 mod stream;
+mod symbol_table;
 
 use std::ops::Range;
 

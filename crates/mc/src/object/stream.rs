@@ -44,7 +44,13 @@ impl ObjectStream {
     /// Asks for a relocation of the field that will be appended next.
     #[inline]
     pub fn fixup(&mut self, relocation: u32, symbol: Symbol, addend: i64) {
-        self.note(Event::Fixup { relocation, symbol, addend });
+        self.fixup_at(self.bytes.len(), relocation, symbol, addend);
+    }
+
+    /// The same for a field of the latest instruction, which starts at this index of [`ObjectStream::code`].
+    #[inline]
+    pub fn fixup_at(&mut self, index: usize, relocation: u32, symbol: Symbol, addend: i64) {
+        self.events.push((self.relaxer.mark(index), Event::Fixup { relocation, symbol, addend }));
     }
 
     /// A branch within the piece, in the shortest encoding that reaches.
@@ -80,6 +86,7 @@ impl ObjectStream {
     }
 
     /// Turns pending zeroes into bytes, as something has to follow them.
+    #[inline]
     fn flush_zeroes(&mut self) {
         let Some(piece) = self.open.as_mut().filter(|piece| piece.zeroes > 0) else { return };
         let size = self.bytes.len() as u64 + std::mem::take(&mut piece.zeroes);

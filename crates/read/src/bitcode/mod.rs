@@ -136,6 +136,10 @@ impl<'a> Source<'a> for Header<'a> {
         &mut self.module
     }
 
+    fn body_size(&self, function: GlobalId) -> usize {
+        self.bodies.get(function.index()).copied().flatten().map_or(0, |extent| (extent.end - extent.start) / 8)
+    }
+
     fn decoder(&self, keep_names: bool) -> Box<dyn Decoder + '_> {
         Box::new(body::BodyDecoder::new(self, keep_names))
     }

@@ -1,6 +1,7 @@
 //! The module's block: its own records, and the tables nested in it.
 
-use lowr_ir::{Attachment, Function, GlobalId, NamedMetadata, Result, View, ensure};
+use lowr_ir::{Attachment, Function, GlobalId, Module, NamedMetadata, Result, View, ensure};
+use rustc_hash::FxHashSet;
 
 use super::attributes::Groups;
 use super::constants::ConstantReader;
@@ -98,6 +99,7 @@ impl<'a> ModuleReader<'a> {
         let mut header = self.header;
         self.globals.resolve(&mut header.module, &self.values)?;
         header.values = self.values.own;
+        check_names(&header.module)?;
 
         let mut bodies = self.bodies.drain(..);
         for global in &header.module.globals {
@@ -117,6 +119,14 @@ impl<'a> ModuleReader<'a> {
         }
         Ok(header)
     }
+}
+
+fn check_names(module: &Module) -> Result<()> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(module.globals.len(), Default::default());
+    for name in module.globals.iter().map(|global| &*global.name).filter(|name| !name.is_empty()) {
+        ensure!(seen.insert(name), "the bitcode has two globals named '{}'", name.escape_ascii());
+    }
+    Ok(())
 }
 
 fn read_metadata(header: &mut Header, extent: Extent) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The bitstream container: nested blocks of records, whose fields are fixed-width or variable-width numbers.
 //!
-//! Every field is one unaligned load and a shift. Bits past the end of the input read as zero, so the position is
-//! checked once for each record, not for each field.
+//! A field is at most one unaligned load and a shift, and a short record's fields share one load. Bits past the end of
+//! the input read as zero, so the position is checked once for each record, not for each field.
 
 use lowr_ir::{Result, bail, ensure};
 
@@ -13,6 +13,8 @@ const FIRST_ABBREVIATION: u64 = 4;
 
 /// Literal fields take no room in the input, so without a limit a small file could describe a huge one.
 const MAX_ABBREVIATED_FIELDS: u64 = 64;
+/// The abbreviations of instructions have no more single fields than this.
+const SHORT_RECORD: usize = 6;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// How a field is stored. One form serves literal, fixed and variable fields, so reading needs no dispatch.
@@ -36,6 +38,42 @@ impl Encoding {
     const fn variable(width: u32) -> Encoding {
         Encoding { more: ((1u64 << width) >> 1) as u32, ..Encoding::fixed(width) }
     }
+
+    /// Puts a field together from the chunks that `take` gives.
+    #[inline(always)]
+    fn decode(self, mut take: impl FnMut() -> u32) -> u64 {
+        let mut chunk = take() & self.mask;
+        if chunk & self.more == 0 {
+            return u64::from(chunk) | self.literal;
+        }
+        let (mut value, mut shift) = (u64::from(chunk ^ self.more), 0u32);
+        while chunk & self.more != 0 {
+            chunk = take() & self.mask;
+            shift = shift.wrapping_add(self.width - 1);
+            value |= u64::from(chunk & !self.more).wrapping_shl(shift);
+        }
+        value
+    }
+}
+
+/// The bits that one load gave. What is read past [`Window::WIDTH`] is wrong, and has to be read again.
+struct Window {
+    word: u64,
+    used: u32,
+}
+
+impl Window {
+    const WIDTH: u32 = 57;
+
+    #[inline(always)]
+    fn read(&mut self, encoding: Encoding) -> u64 {
+        encoding.decode(|| {
+            let chunk = self.word as u32;
+            self.word >>= encoding.width;
+            self.used += encoding.width;
+            chunk
+        })
+    }
 }
 
 /// A position in the input, in bits.
@@ -50,7 +88,7 @@ impl<'a> Bits<'a> {
         Bits { bytes, position }
     }
 
-    /// At least the next 57 bits.
+    /// At least the next [`Window::WIDTH`] bits.
     #[inline(always)]
     fn peek(self) -> u64 {
         let at = self.position / 8;
@@ -63,19 +101,11 @@ impl<'a> Bits<'a> {
 
     #[inline(always)]
     pub fn read(&mut self, encoding: Encoding) -> u64 {
-        let mut chunk = self.peek() as u32 & encoding.mask;
-        self.position += encoding.width as usize;
-        if chunk & encoding.more == 0 {
-            return u64::from(chunk) | encoding.literal;
-        }
-        let (mut value, mut shift) = (u64::from(chunk ^ encoding.more), 0u32);
-        while chunk & encoding.more != 0 {
-            chunk = self.peek() as u32 & encoding.mask;
+        encoding.decode(|| {
+            let chunk = self.peek() as u32;
             self.position += encoding.width as usize;
-            shift = shift.wrapping_add(encoding.width - 1);
-            value |= u64::from(chunk & !encoding.more).wrapping_shl(shift);
-        }
-        value
+            chunk
+        })
     }
 
     fn align(&mut self) {
@@ -94,6 +124,17 @@ pub struct Abbreviation {
     code: Encoding,
     fields: Box<[Encoding]>,
     tail: Tail,
+}
+
+impl Abbreviation {
+    /// Gives the code.
+    #[inline(never)]
+    fn read_slowly(&self, bits: &mut Bits, fields: &mut Vec<u64>) -> u64 {
+        let code = bits.read(self.code);
+        fields.clear();
+        fields.extend(self.fields.iter().map(|&encoding| bits.read(encoding)));
+        code
+    }
 }
 
 /// What follows a record's single fields, after a count.
@@ -217,30 +258,42 @@ impl<'a> Block<'a> {
     pub fn begin(&mut self, fields: &mut Vec<u64>) -> Result<(Entry, Tail)> {
         fields.clear();
         loop {
-            let mut bits = self.bits;
-            self.entry_start = bits.position;
-            ensure!(bits.position < self.end, "a block of the bitcode is cut short");
-            let selector = bits.read(Encoding { literal: 0, more: 0, ..self.selector });
-            let (code, tail) = if selector >= FIRST_ABBREVIATION {
-                let abbreviation = self.abbreviation((selector - FIRST_ABBREVIATION) as usize)?;
-                let code = bits.read(abbreviation.code);
-                fields.reserve(abbreviation.fields.len());
-                for &encoding in &abbreviation.fields {
-                    fields.push(bits.read(encoding));
-                }
-                (code, abbreviation.tail)
-            } else if selector == UNABBREVIATED {
-                (bits.read(Encoding::VBR6), Tail::Unabbreviated)
-            } else {
-                self.bits = bits;
-                match self.structure(selector)? {
-                    Some(entry) => return Ok((entry, Tail::Nothing)),
-                    None => continue,
-                }
-            };
-            self.bits = bits;
-            return Ok((Entry::Record(code), tail));
+            let start = self.bits.position;
+            self.entry_start = start;
+            ensure!(start < self.end, "a block of the bitcode is cut short");
+            let mut window = Window { word: self.bits.peek(), used: 0 };
+            let selector = window.read(Encoding { literal: 0, more: 0, ..self.selector });
+            if selector >= FIRST_ABBREVIATION {
+                return self.abbreviated((selector - FIRST_ABBREVIATION) as usize, window, fields);
+            }
+            self.bits.position += window.used as usize;
+            if selector == UNABBREVIATED {
+                return Ok((Entry::Record(self.bits.read(Encoding::VBR6)), Tail::Unabbreviated));
+            }
+            if let Some(entry) = self.structure(selector)? {
+                return Ok((entry, Tail::Nothing));
+            }
         }
+    }
+
+    /// Reads a record's code and single fields, from the window if they turn out to fit in it.
+    #[inline(always)]
+    fn abbreviated(&mut self, index: usize, mut window: Window, fields: &mut Vec<u64>) -> Result<(Entry, Tail)> {
+        let Some(abbreviation) = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len())) else {
+            bail!("a record of the bitcode uses an undefined abbreviation");
+        };
+        let mut code = window.read(abbreviation.code);
+        // Room of a fixed size is made without a loop or a call.
+        fields.extend_from_slice(&[0; SHORT_RECORD]);
+        fields.iter_mut().zip(&abbreviation.fields).for_each(|(field, &encoding)| *field = window.read(encoding));
+        fields.truncate(abbreviation.fields.len());
+        if window.used <= Window::WIDTH && abbreviation.fields.len() <= SHORT_RECORD {
+            self.bits.position += window.used as usize;
+        } else {
+            self.bits.position += self.selector.width as usize;
+            code = abbreviation.read_slowly(&mut self.bits, fields);
+        }
+        Ok((Entry::Record(code), abbreviation.tail))
     }
 
     /// Appends the fields of a record's tail to `into`.
@@ -278,14 +331,6 @@ impl<'a> Block<'a> {
         self.bits.position = self.blob.end * 8;
         self.bits.align();
         Ok(())
-    }
-
-    #[inline(always)]
-    fn abbreviation(&self, index: usize) -> Result<&Abbreviation> {
-        match self.shared.get(index).or_else(|| self.own.get(index - self.shared.len())) {
-            Some(abbreviation) => Ok(abbreviation),
-            None => bail!("a record of the bitcode uses an undefined abbreviation"),
-        }
     }
 
     /// Reads an entry that is not a record. A definition is kept, and gives `None`.

@@ -12,6 +12,7 @@ pub struct Body {
     pub parameters: u32,
     /// The function's attachments, which the opening brace follows.
     pub attachments: u32,
+    pub end: u32,
 }
 
 impl Parser<'_, '_> {

@@ -208,6 +208,6 @@ impl<'a> Parser<'_, 'a> {
         } else {
             return Err(self.expected("'{'"));
         }
-        Ok(Body { parameters, attachments })
+        Ok(Body { parameters, attachments, end: self.lexer.position as u32 })
     }
 }

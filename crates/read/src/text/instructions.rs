@@ -213,7 +213,10 @@ impl Parser<'_, '_> {
         }
         let count = count.unwrap_or_else(|| self.function.constants.int(Type::I32, 1));
         self.function.operands.push(count);
-        let align = align.map_or_else(|| self.natural_alignment(element), Ok)?;
+        let align = match align {
+            None if self.purpose != Purpose::Surveying => self.module.preferred_align(element)?,
+            stated => stated.unwrap_or_default(),
+        };
         Ok(new.with_element(element).with_detail(align.log2()))
     }
 

@@ -151,6 +151,11 @@ impl<'a> Source<'a> for Text<'a> {
         &mut self.header.module
     }
 
+    fn body_size(&self, function: GlobalId) -> usize {
+        let body = self.header.bodies.get(function.index()).copied().flatten();
+        body.map_or(0, |body| (body.end - body.parameters) as usize)
+    }
+
     fn decoder(&self, keep_names: bool) -> Box<dyn Decoder + '_> {
         let purpose = if keep_names { Purpose::Printing } else { Purpose::Compiling };
         Box::new(TextDecoder { text: self, parser: self.header.parser(purpose) })

@@ -35,6 +35,10 @@ impl<'a> Source<'a> for Upgraded<'a> {
         self.source.module_mut()
     }
 
+    fn body_size(&self, function: GlobalId) -> usize {
+        self.source.body_size(function)
+    }
+
     fn decoder(&self, keep_names: bool) -> Box<dyn Decoder + '_> {
         Box::new(UpgradingDecoder {
             upgraded: self,
