@@ -15,7 +15,7 @@ pub trait Emit {
 
     /// Gives the slots their offsets, now that the registers to be saved are known.
     fn lay_out_frame(&self, program: &Program, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
-    fn emit_prologue(&self, frame: &Self::Frame, emitter: &mut Emitter);
+    /// With the prologue, if the block is the one that opens the frame.
     fn emit_block(&self, frame: &Self::Frame, emitter: &mut Emitter, block: Block);
 }
 
@@ -24,7 +24,8 @@ pub struct Emitter<'e, 'a> {
     pub view: View<'e>,
     pub function: &'e MachineFunction,
     pub stream: &'e mut Stream<'a>,
-    /// The block that follows the one being written.
+    /// The blocks on either side of the one being written.
+    pub previous_block: Option<Block>,
     pub next_block: Option<Block>,
     unwinds: bool,
     block_labels: Label,
@@ -54,6 +55,7 @@ pub(crate) fn run<T: Emit>(
         program,
         view,
         function,
+        previous_block: None,
         next_block: None,
         unwinds: attributes.has(AttributeKind::UwTable) || !attributes.has(AttributeKind::NoUnwind),
         block_labels: stream.labels(function.blocks.len() as u32),
@@ -83,7 +85,7 @@ impl Emitter<'_, '_> {
             Anchor::Runtime(name) => self.stream.named(self.function.runtime_names[name as usize].as_bytes()),
             Anchor::Pool(entry) => self.pool_labels.nth(entry).into(),
             Anchor::JumpTable(table) => self.table_labels.nth(table).into(),
-            Anchor::Block(block) => self.label(block).into(),
+            Anchor::Block(block) => Program::block_symbol(self.view.function.global, block, self.stream),
         })
     }
 
@@ -103,15 +105,19 @@ impl Emitter<'_, '_> {
         self.stream.define(Symbol::Listed(id.0));
         self.unwind(Unwind::Start);
         self.inline_data(global.rare.as_ref().and_then(|rare| rare.prologue), image)?;
-        target.emit_prologue(frame, self);
         for (index, &block) in self.function.layout.iter().enumerate() {
             self.next_block = self.function.layout.get(index + 1).copied();
+            let data = &self.function.blocks[block.index()];
+            if data.align > Align::ONE {
+                self.stream.align_code(data.align.log2());
+            }
             self.stream.define(self.block_labels.nth(block.0).into());
-            if self.function.blocks[block.index()].is_address_taken {
-                let symbol = Program::block_symbol(id, block, self.stream);
+            if let Some(original) = data.address_of {
+                let symbol = Program::block_symbol(id, original, self.stream);
                 self.stream.define(symbol);
             }
             target.emit_block(frame, self, block);
+            self.previous_block = Some(block);
         }
         self.stream.end_symbol();
         self.unwind(Unwind::End);

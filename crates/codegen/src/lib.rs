@@ -11,6 +11,7 @@ pub mod machine;
 mod module;
 mod options;
 mod pipeline;
+mod refine;
 mod schedule;
 pub mod select;
 mod stage;
@@ -19,7 +20,7 @@ mod target;
 use lowr_ir::{Error, Result, Source, verify};
 pub use lowr_mc::Format;
 pub use module::{Program, Referent, Relocatable};
-pub use options::{FramePointer, Level, Options, RelocationModel};
+pub use options::{FramePointer, Goal, Level, Options, RelocationModel};
 pub use stage::{Stage, Timings};
 pub use target::{Subtarget, Target};
 

@@ -1,9 +1,9 @@
 //! What the user may choose, whatever the target.
 
-use lowr_ir::{CodeModel, keywords};
+use lowr_ir::{AttributeKind, CodeModel, GlobalId, keywords};
 use lowr_mc::Format;
 
-use crate::Stage;
+use crate::{Program, Stage};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -51,6 +51,28 @@ keywords! {
         O1 = "1",
         O2 = "2",
         O3 = "3",
+    }
+}
+
+/// What one function is compiled for, as the level and its attributes have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// To be done soon.
+    Quick,
+    Speed,
+    Size,
+}
+
+impl Program<'_> {
+    pub fn goal(&self, function: GlobalId) -> Goal {
+        let has = |kind| self.module.function_attributes(function).has(kind);
+        if self.options.level == Level::O0 || has(AttributeKind::OptNone) {
+            Goal::Quick
+        } else if has(AttributeKind::OptSize) || has(AttributeKind::MinSize) || has(AttributeKind::Cold) {
+            Goal::Size
+        } else {
+            Goal::Speed
+        }
     }
 }
 

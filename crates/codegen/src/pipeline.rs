@@ -5,14 +5,15 @@ use lowr_ir::{AttributeSet, ControlFlow, Decoder, Error, Function, GlobalId, Res
 use lowr_mc::{Format, Stream};
 use rustc_hash::FxHashMap;
 
-use crate::allocate::{self, LocalAllocator};
+use crate::allocate::{self, GlobalAllocator, LocalAllocator};
 use crate::emit::{self, Emit};
 use crate::legalise::Legaliser;
 use crate::machine::{self, MachineFunction};
 use crate::module::{Image, emit_variable};
+use crate::refine::Refiner;
 use crate::schedule::{Job, Product};
-use crate::select::{self, Scratch};
-use crate::{Program, Stage, Subtarget, Target, Timings};
+use crate::select::{self, Scratch, Weights};
+use crate::{Goal, Program, Stage, Subtarget, Target, Timings};
 
 /// One thread's buffers, which every function reuses.
 pub(crate) struct Worker<'a, T: Target> {
@@ -35,14 +36,17 @@ struct Buffers {
     legaliser: Legaliser,
     selection: Scratch,
     machine: MachineFunction,
-    allocator: LocalAllocator,
+    weights: Weights,
+    refiner: Refiner,
+    global_allocator: GlobalAllocator,
+    local_allocator: LocalAllocator,
     image: Image,
 }
 
 impl<'a, T: Target> Worker<'a, T> {
     fn compile_function(&mut self, id: GlobalId) -> Result<()> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
-        let registers = T::Subtarget::REGISTERS;
+        let (registers, goal) = (T::Subtarget::REGISTERS, program.goal(id));
 
         self.stage(Stage::Decode, |it| it.decoder.body(id, &mut it.buffers.function))?;
         self.stage(Stage::Verify, |Worker { buffers: Buffers { function, flow, verifier, .. }, .. }| {
@@ -59,13 +63,34 @@ impl<'a, T: Target> Worker<'a, T> {
             }
             Ok(())
         })?;
-        self.stage(Stage::Select, |Worker { buffers: Buffers { function, flow, selection, machine, .. }, .. }| {
-            select::run(program, target, function, flow, selection, machine)
-        })?;
-        self.stage(Stage::Allocate, |Worker { buffers: Buffers { machine, allocator, .. }, .. }| {
-            allocator.run(machine, registers);
-            if options.verify_machine_code { allocate::check(machine, registers) } else { Ok(()) }
-        })?;
+        self.stage(
+            Stage::Select,
+            |Worker { buffers: Buffers { function, flow, weights, selection, machine, .. }, decoder, .. }| {
+                weights.clear();
+                if goal != Goal::Quick {
+                    weights.read(module, function, &mut **decoder)?;
+                }
+                select::run(program, target, function, flow, weights, selection, machine)
+            },
+        )?;
+        let is_refined = goal != Goal::Quick
+            && self
+                .stage(Stage::Refine, |it| Ok(it.buffers.refiner.prepare(&mut it.buffers.machine, registers, goal)))?;
+        self.stage(
+            Stage::Allocate,
+            |Worker { buffers: Buffers { machine, global_allocator, local_allocator, .. }, .. }| {
+                if !(is_refined && global_allocator.run(machine, registers)) {
+                    local_allocator.run(machine, registers);
+                }
+                if options.verify_machine_code { allocate::check(machine, registers) } else { Ok(()) }
+            },
+        )?;
+        if is_refined {
+            self.stage(Stage::Arrange, |Worker { buffers: Buffers { machine, refiner, .. }, .. }| {
+                refiner.arrange(machine, registers, goal);
+                Ok(())
+            })?;
+        }
         let frame = self.stage(Stage::Frame, |Worker { buffers: Buffers { function, machine, .. }, .. }| {
             target.lay_out_frame(program, View::new(module, function), machine)
         })?;

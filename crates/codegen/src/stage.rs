@@ -11,7 +11,9 @@ keywords! {
         Verify = "verify",
         Legalise = "legalise",
         Select = "select",
+        Refine = "refine",
         Allocate = "allocate",
+        Arrange = "arrange",
         Frame = "frame",
         Emit = "emit",
         /// Of variables, not of functions.

@@ -23,6 +23,19 @@ impl Span {
         Span { start: start as u32, len: (pool.len() - start) as u32 }
     }
 
+    /// Starts a counting sort: takes spans whose lengths are counts, puts them end to end, and empties them again for
+    /// [`Span::grow`]. Returns the length that the pool must have.
+    pub fn lay_out<'a>(spans: impl Iterator<Item = &'a mut Span>) -> usize {
+        spans.fold(0, |start, span| start + std::mem::replace(span, Span { start, len: 0 }).len) as usize
+    }
+
+    /// Takes in one more item, and returns its index.
+    #[inline]
+    pub fn grow(&mut self) -> usize {
+        self.len += 1;
+        self.end() as usize - 1
+    }
+
     #[inline]
     pub fn end(self) -> u32 {
         self.start + self.len

@@ -19,8 +19,8 @@ pub enum Unwind {
         register: u8,
         depth: u32,
     },
-    Remember,
-    Restore,
+    /// The register holds the caller's value.
+    Unsaved(u8),
 }
 
 /// What holds for every function of a target.
@@ -52,8 +52,8 @@ impl UnwindBasis {
                 instruction(0x80 | register, &[depth / self.data_unit], out)
             }
             Unwind::Saved { register, depth } => instruction(0x05, &[register.into(), depth / self.data_unit], out),
-            Unwind::Remember => out.push(0x0a),
-            Unwind::Restore => out.push(0x0b),
+            Unwind::Unsaved(register @ ..64) => out.push(0xc0 | register),
+            Unwind::Unsaved(register) => instruction(0x06, &[register.into()], out),
         }
     }
 

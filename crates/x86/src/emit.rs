@@ -8,14 +8,11 @@ use lowr_mc::{Label, Stream};
 use object::elf;
 
 use crate::features::Features;
-use crate::frame::Frame;
+use crate::frame::{Frame, Standing};
 use crate::instructions::{Concrete, Condition, Field, Memory, Op, Pseudo, Reach, Traits, Width};
 use crate::object::ALWAYS;
 use crate::registers::{FILE, RDI, RIP, VECTOR_128, is_general};
-use crate::{Subtarget, encode, syntax};
-
-/// How many instructions are looked at to learn that the flags are not needed.
-const FLAGS_LOOKAHEAD: usize = 8;
+use crate::{Subtarget, encode, peephole, syntax};
 
 impl Emit for Subtarget {
     type Frame = Frame;
@@ -26,20 +23,51 @@ impl Emit for Subtarget {
         Frame::lay_out(view, function)
     }
 
-    fn emit_prologue(&self, frame: &Frame, emitter: &mut Emitter) {
-        Writer { emitter, frame, vex: self.has(Features::AVX) }.prologue();
-    }
-
     fn emit_block(&self, frame: &Frame, emitter: &mut Emitter, block: Block) {
-        let mut rest = emitter.function.instructions_of(block);
+        let function = emitter.function;
+        let before = emitter.previous_block.map_or(Standing::Absent, |previous| standing_after(function, previous));
         let mut writer = Writer { emitter, frame, vex: self.has(Features::AVX) };
-        while let [instruction, following @ ..] = rest {
-            match Op::of(instruction.opcode) {
-                Some(op) => writer.real(op, instruction, following),
-                None => writer.expand(instruction, block),
-            }
-            rest = following;
+        let opens = block == function.frame_opener;
+        writer.describe(
+            before,
+            if opens || function.blocks[block.index()].is_frameless { Standing::Absent } else { Standing::Built },
+        );
+        if opens {
+            writer.prologue();
         }
+        let mut rest = function.instructions_of(block);
+        while let [instruction, following @ ..] = rest {
+            let (concrete, absorbed) = match (Op::of(instruction.opcode), instruction.opcode) {
+                (Some(op), _) => peephole::improve(function, writer.real(op, instruction), following),
+                (None, Opcode::MOVE) => {
+                    peephole::improve(function, writer.copy(function.operands_of(instruction), 1), following)
+                }
+                _ => {
+                    writer.expand(instruction, block);
+                    rest = following;
+                    continue;
+                }
+            };
+            writer.put(concrete);
+            rest = &following[absorbed..];
+        }
+    }
+}
+
+/// Whether the block has the frame, and goes where there is none.
+fn takes_frame_down(function: &MachineFunction, block: Block) -> bool {
+    let leaves = |last: &Instruction| match Pseudo::of(last.opcode) {
+        Some(Pseudo::Return | Pseudo::TailCall) => true,
+        _ => last.opcode == Opcode::JUMP && function.blocks[function.edges_of(block)[0].target.index()].is_frameless,
+    };
+    !function.blocks[block.index()].is_frameless && function.instructions_of(block).last().is_some_and(leaves)
+}
+
+fn standing_after(function: &MachineFunction, block: Block) -> Standing {
+    match function.blocks[block.index()].is_frameless {
+        true => Standing::Absent,
+        false if takes_frame_down(function, block) => Standing::TakenDown,
+        false => Standing::Built,
     }
 }
 
@@ -80,24 +108,20 @@ impl Writer<'_, '_, '_> {
         }
     }
 
+    /// Also writes what has to come before it.
     #[inline]
-    fn real(&mut self, op: Op, instruction: &Instruction, following: &[Instruction]) {
+    fn real(&mut self, op: Op, instruction: &Instruction) -> Concrete {
         let mut concrete = self.concrete(op, Width::from_code(instruction.width), instruction);
-        match op {
-            Op::MovNumber if concrete.immediate == 0 && concrete.symbol.is_none() && flags_are_free(following) => {
-                concrete = Concrete::new(Op::Xor, Width::Dword).reg(concrete.reg).rm(concrete.reg);
+        if matches!(op, Op::Call | Op::CallIndirect) {
+            self.clean_vectors(instruction);
+        } else if op.row().traits.contains(Traits::MERGES) {
+            // Without this the instruction would wait for whatever wrote its register last.
+            if concrete.rm != concrete.reg {
+                self.zero_vector(concrete.reg);
             }
-            Op::Call | Op::CallIndirect => self.clean_vectors(instruction),
-            _ if op.row().traits.contains(Traits::MERGES) => {
-                // Without this the instruction would wait for whatever wrote its register last.
-                if concrete.rm != concrete.reg {
-                    self.zero_vector(concrete.reg);
-                }
-                concrete.vvvv = concrete.reg;
-            }
-            _ => {}
+            concrete.vvvv = concrete.reg;
         }
-        self.put(concrete);
+        concrete
     }
 
     #[inline]
@@ -136,18 +160,31 @@ impl Writer<'_, '_, '_> {
         let (operands, edges) = (function.operands_of(instruction), function.edges_of(block));
         let condition = Condition::from_code(instruction.condition);
         match (instruction.opcode, Pseudo::of(instruction.opcode)) {
-            (Opcode::MOVE, _) => self.copy(&operands[0], &operands[1]),
             (Opcode::SPILL | Opcode::RELOAD, _) => self.access_slot(instruction, &operands[0]),
-            (Opcode::JUMP, _) => self.jump(edges[0].target),
+            (Opcode::JUMP, _) => {
+                self.leave_frame(block);
+                self.jump(edges[0].target);
+            }
             (_, Some(Pseudo::Branch)) => self.fork(condition, edges[0].target, edges[1].target),
-            (_, Some(Pseudo::Return)) => {
+            (_, Some(exit @ (Pseudo::Return | Pseudo::TailCall))) => {
                 self.clean_vectors(instruction);
-                self.epilogue(Concrete::new(Op::Ret, Width::Qword));
+                self.leave_frame(block);
+                let is_direct =
+                    instruction.address.anchor != Anchor::None && instruction.address.reach != Reach::GotEntry as u8;
+                let op = if exit == Pseudo::Return {
+                    Op::Ret
+                } else if is_direct {
+                    Op::Jmp
+                } else {
+                    Op::JmpIndirect
+                };
+                let concrete = self.concrete(op, Width::Qword, instruction);
+                self.put(concrete);
             }
             (_, Some(Pseudo::Choose)) => {
                 let done = self.emitter.stream.labels(1);
                 self.branch_if(condition.negated(), done);
-                self.copy(&operands[0], &operands[2]);
+                self.put(self.copy(operands, 2));
                 self.emitter.stream.define(done.into());
             }
             (_, Some(Pseudo::ZeroVector)) => self.zero_vector(operands[0].register),
@@ -158,7 +195,15 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    fn copy(&mut self, to: &Operand, from: &Operand) {
+    fn leave_frame(&mut self, block: Block) {
+        if takes_frame_down(self.emitter.function, block) {
+            self.epilogue();
+        }
+    }
+
+    /// To the first operand from another.
+    fn copy(&self, operands: &[Operand], source: usize) -> Concrete {
+        let (to, from) = (operands[0], operands[source]);
         let class = self.emitter.function.class(to.value);
         let width = Width::of_bytes(FILE.class(class).spill.size);
         let concrete = if is_general(class) {
@@ -166,7 +211,7 @@ impl Writer<'_, '_, '_> {
         } else {
             Concrete::new(Op::Movaps, width.max(Width::Xmm))
         };
-        self.put(concrete.reg(to.register).rm(from.register));
+        concrete.reg(to.register).rm(from.register)
     }
 
     /// The slot may be narrower than the register's class, when a truncated value is passed to a block.
@@ -257,19 +302,4 @@ impl Writer<'_, '_, '_> {
         self.emitter.stream.bytes(&[0x48]);
         self.put(Concrete::new(Op::Call, Width::Qword).symbol(callee, Reach::Plt));
     }
-}
-
-/// Whether the flags are written again, or the block ends, before anything reads them.
-fn flags_are_free(following: &[Instruction]) -> bool {
-    for instruction in following.iter().take(FLAGS_LOOKAHEAD) {
-        let traits = match (Op::of(instruction.opcode), Pseudo::of(instruction.opcode)) {
-            (Some(op), _) => op.row().traits,
-            (_, Some(Pseudo::Branch | Pseudo::Choose)) => Traits::READS_FLAGS,
-            _ => continue,
-        };
-        if traits.intersects(Traits::READS_FLAGS | Traits::WRITES_FLAGS) {
-            return !traits.contains(Traits::READS_FLAGS);
-        }
-    }
-    following.len() <= FLAGS_LOOKAHEAD
 }

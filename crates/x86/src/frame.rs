@@ -33,6 +33,15 @@ pub struct Frame {
     pub uses_long_vectors: bool,
 }
 
+/// What the unwinder has been told of the frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Absent,
+    Built,
+    /// It is gone, but the saved registers are still said to be in it, which the red zone keeps true.
+    TakenDown,
+}
+
 /// Decides which registers the frame takes, before the allocator runs.
 pub fn reserve_registers(program: &Program, view: View, needs: &mut FrameNeeds) {
     let (wants_pointer, wants_register) = frame_pointer_wishes(program, view, needs);
@@ -149,14 +158,34 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    /// Takes the frame down, and leaves by `exit`.
-    pub fn epilogue(&mut self, exit: Concrete) {
+    /// Tells the unwinder how the frame stands at the top of a block, where the code before it left that otherwise.
+    pub fn describe(&mut self, before: Standing, now: Standing) {
+        let frame = self.frame;
+        if (before == Standing::Built) != (now == Standing::Built) {
+            let (register, offset) = match now {
+                Standing::Built if frame.has_frame_pointer => (RBP, 16),
+                Standing::Built => (RSP, frame.depth()),
+                _ => (RSP, 8),
+            };
+            if frame.has_frame_pointer || frame.depth() > 8 {
+                self.unwind(Unwind::FrameAt { register: dwarf_number(register), offset });
+            }
+        }
+        if (before == Standing::Absent) != (now == Standing::Absent) {
+            let pushed = frame.has_frame_pointer.then_some(RBP).into_iter().chain(frame.saved.iter());
+            for (register, depth) in pushed.map(dwarf_number).zip((16..).step_by(8)) {
+                self.unwind(if now == Standing::Absent {
+                    Unwind::Unsaved(register)
+                } else {
+                    Unwind::Saved { register, depth }
+                });
+            }
+        }
+    }
+
+    pub fn epilogue(&mut self) {
         let frame = self.frame;
         let mut depth = 8 + 8 * frame.saved.len();
-        let continues = self.emitter.next_block.is_some() && (frame.has_frame_pointer || frame.depth() > 8);
-        if continues {
-            self.unwind(Unwind::Remember);
-        }
         if frame.is_dynamic || frame.realign.is_some() {
             self.put(quad(Op::Lea).reg(RSP).memory(Memory::at(RBP, 8 - depth as i32)));
         } else if frame.size > 0 {
@@ -171,10 +200,6 @@ impl Writer<'_, '_, '_> {
         if frame.has_frame_pointer {
             self.put(quad(Op::Pop).reg(RBP));
             self.unwind(Unwind::FrameAt { register: dwarf_number(RSP), offset: 8 });
-        }
-        self.put(exit);
-        if continues {
-            self.unwind(Unwind::Restore);
         }
     }
 

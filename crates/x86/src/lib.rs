@@ -8,6 +8,7 @@ mod frame;
 mod instructions;
 mod legality;
 mod object;
+mod peephole;
 mod registers;
 mod select;
 mod syntax;

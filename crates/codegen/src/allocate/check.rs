@@ -9,7 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use lowr_ir::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
 
-use crate::machine::{Anchor, Block, Instruction, MachineFunction, Opcode, Register, RegisterFile, Role, Virtual};
+use crate::machine::{
+    Anchor, Block, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, Role, Virtual,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
@@ -21,7 +23,7 @@ type Demands = BTreeMap<Place, BTreeSet<Virtual>>;
 
 pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
     let broken = |error: Error| Error::new(format!("internal error: wrong register allocation: {error}"));
-    let instructions = function.postorder.iter().flat_map(|&block| function.instructions_of(block));
+    let instructions = function.layout.iter().flat_map(|&block| function.instructions_of(block));
     for instruction in instructions {
         check_constraints(function, file, instruction)
             .map_err(|error| broken(error).in_instruction(instruction.origin))?;
@@ -29,7 +31,7 @@ pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
     let mut at_tops = vec![Demands::new(); function.blocks.len()];
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        for &block in &function.postorder {
+        for &block in function.layout.iter().rev() {
             let mut demands = demands_of_successors(function, block, &at_tops);
             for instruction in function.instructions_of(block).iter().rev() {
                 step_back(function, instruction, &mut demands)
@@ -48,6 +50,10 @@ pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
 fn check_constraints(function: &MachineFunction, file: &RegisterFile, instruction: &Instruction) -> Result<()> {
     let operands = function.operands_of(instruction);
     for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.role != Role::Reserved) {
+        if let Place::Slot(_) = place(instruction, operand) {
+            ensure!(instruction.freedom.slot_operand() == Some(index), "{:?} has no register", operand.value);
+            continue;
+        }
         let (value, register) = (operand.value, operand.register);
         let allowed = file.class(function.class(value)).registers - function.needs.reserved;
         ensure!(register.get().is_some_and(|it| allowed.contains(it)), "{value:?} may not be in {register:?}");
@@ -60,6 +66,13 @@ fn check_constraints(function: &MachineFunction, file: &RegisterFile, instructio
         ensure!(!collides, "{value:?} shares its register with another operand");
     }
     Ok(())
+}
+
+fn place(instruction: &Instruction, operand: &Operand) -> Place {
+    match (operand.register.get(), instruction.address.anchor) {
+        (None, Anchor::Slot(slot)) => Place::Slot(slot),
+        _ => Place::Register(operand.register),
+    }
 }
 
 fn demands_of_successors(function: &MachineFunction, block: Block, at_tops: &[Demands]) -> Demands {
@@ -100,7 +113,7 @@ fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mu
         ensure!(lost.is_none(), "{register:?} is overwritten while it holds {lost:?}");
     }
     for operand in operands.iter().filter(|operand| operand.role == Role::Use) {
-        demands.entry(Place::Register(operand.register)).or_default().insert(operand.value);
+        demands.entry(place(instruction, operand)).or_default().insert(operand.value);
     }
     Ok(())
 }

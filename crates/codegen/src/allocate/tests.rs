@@ -2,11 +2,13 @@
 
 use lowr_ir::Span;
 
-use super::{LocalAllocator, check};
+use super::{GlobalAllocator, LocalAllocator, check};
+use crate::Goal;
 use crate::machine::{
-    Anchor, Block, Class, ClassInfo, Edge, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile,
-    RegisterSet, Role, Virtual,
+    Anchor, Block, Class, ClassInfo, Edge, Effects, Freedom, Instruction, MachineFunction, Opcode, Operand, Register,
+    RegisterFile, RegisterSet, Role, Virtual,
 };
+use crate::refine::Refiner;
 
 const FILE: RegisterFile = RegisterFile {
     classes: &[ClassInfo::new("word", RegisterSet(0x3ff), 8, 8)],
@@ -41,16 +43,23 @@ impl Generator {
         self.visible.extend(operands.iter().filter(|operand| operand.is_definition()).map(|operand| operand.value));
     }
 
-    /// One of the shapes that targets have: plain, two-address, with a scratch register, like a division, like a call.
+    /// One of the shapes that targets have: plain, two-address, with a scratch register, like a division, like a call, a constant, a copy.
     fn instruction(&mut self) {
         let [a, b, c] = [(); 3].map(|()| self.any_value());
         let [x, y] = [(); 2].map(|()| self.function.new_register(Class(0)));
         let (free, fixed) =
             (|role, value| Operand::new(role, value, 0), |role, value, n| Operand::fixed(role, value, Register(n)));
         let mut instruction = Instruction::new(WORK);
-        let operands = match self.below(8) {
+        let operands = match self.below(10) {
             0 | 1 => vec![free(Role::Define, x), free(Role::Use, a), free(Role::Use, b)],
-            2 => vec![free(Role::Reuse, x), free(Role::Use, a), free(Role::Use, b)],
+            2 | 7 => {
+                instruction.freedom = Freedom::new(self.below(2) == 0, Some(2));
+                vec![free(Role::Reuse, x), free(Role::Use, a), free(Role::Use, b)]
+            }
+            8 => {
+                (instruction.effects, instruction.immediate) = (Effects::None, self.below(5) as i64);
+                vec![free(Role::Define, x)]
+            }
             3 => vec![free(Role::Reuse, x), free(Role::Use, a), free(Role::Use, b), fixed(Role::Use, c, 1)],
             4 => vec![free(Role::DefineEarly, x), free(Role::Define, y), free(Role::Use, a)],
             5 => vec![
@@ -65,7 +74,7 @@ impl Generator {
                 vec![free(Role::Use, c), fixed(Role::Use, a, 5), fixed(Role::Use, b, 4), fixed(Role::Define, x, 0)]
             }
             _ => {
-                instruction.opcode = Opcode::COPY;
+                (instruction.opcode, instruction.effects) = (Opcode::COPY, Effects::None);
                 vec![free(Role::Reuse, x), free(Role::Use, a)]
             }
         };
@@ -85,7 +94,7 @@ impl Generator {
         for &target in targets.iter().take(if targets.first() == targets.last() { 1 } else { 2 }) {
             let values = Vec::from_iter((0..self.function.blocks[target].parameters.len).map(|_| self.any_value()));
             let arguments = Span::extend(&mut self.function.lists, values);
-            self.function.edges.push(Edge { target: Block(target as u32), arguments });
+            self.function.edges.push(Edge { target: Block(target as u32), arguments, probability: 0.5 });
         }
         let subject = Operand::new(Role::Use, self.any_value(), 0);
         self.push(Instruction::new(WORK), &[subject]);
@@ -125,6 +134,17 @@ fn allocated(seed: u64) -> MachineFunction {
 fn local_allocations_are_right() {
     for seed in 0..3000 {
         check(&allocated(seed), &FILE).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    }
+}
+
+#[test]
+fn global_allocations_are_right() {
+    let (mut refiner, mut allocator) = (Refiner::default(), GlobalAllocator::default());
+    for seed in 0..10_000 {
+        let mut function = random_function(seed);
+        function.needs.makes_calls = true;
+        assert!(refiner.prepare(&mut function, &FILE, Goal::Speed) && allocator.run(&mut function, &FILE));
+        check(&function, &FILE).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
     }
 }
 

@@ -7,7 +7,7 @@ use lowr_ir::{Block, GlobalId};
 use super::{Register, Virtual};
 
 /// One of the few that every target has, or from [`Opcode::FIRST_OF_TARGET`] on, one of the target's own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Opcode(pub u16);
 
 impl Opcode {
@@ -38,12 +38,35 @@ pub enum Effects {
     /// It must stay, where it is.
     #[default]
     Unknown,
-    /// It does nothing but define its results.
+    /// It does nothing but define its results, which depend on its operands alone.
     None,
 }
 
-/// A place that is known only later: in the frame, or to the linker.
+/// The choices that an instruction leaves to the allocator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Freedom(u8);
+
+impl Freedom {
+    /// `commutes` lets the operands 1 and 2, of which the first is tied, change places. The `slot_operand` is a use
+    /// that may be left without a register, in a slot that the instruction then addresses.
+    #[inline]
+    pub fn new(commutes: bool, slot_operand: Option<usize>) -> Freedom {
+        Freedom(slot_operand.map_or(0, |position| position as u8 + 1) << 1 | u8::from(commutes))
+    }
+
+    #[inline]
+    pub fn commutes(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    #[inline]
+    pub fn slot_operand(self) -> Option<usize> {
+        usize::from(self.0 >> 1).checked_sub(1)
+    }
+}
+
+/// A place that is known only later: in the frame, or to the linker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Anchor {
     #[default]
     None,
@@ -69,7 +92,7 @@ impl Anchor {
 }
 
 /// The constant part of an address. Its registers are among the instruction's operands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Address {
     pub anchor: Anchor,
     pub offset: i32,
@@ -95,6 +118,7 @@ pub struct Instruction {
     /// The target's code for a condition.
     pub condition: u8,
     pub effects: Effects,
+    pub freedom: Freedom,
     /// The registers that it overwrites besides its results, as an index into the function's sets.
     pub clobbers: u8,
     operand_count: u8,
@@ -113,6 +137,7 @@ impl Instruction {
             width: 0,
             condition: 0,
             effects: Effects::Unknown,
+            freedom: Freedom::default(),
             clobbers: 0,
             operand_count: 0,
             first_operand: 0,
@@ -125,6 +150,12 @@ impl Instruction {
     #[inline]
     pub fn operand_range(&self) -> Range<usize> {
         self.first_operand as usize..self.first_operand as usize + usize::from(self.operand_count)
+    }
+
+    /// Whether it gives the same result wherever it stands.
+    #[inline]
+    pub fn is_constant(&self, operands: &[Operand]) -> bool {
+        self.effects == Effects::None && matches!(operands, [Operand { role: Role::Define, fixed: Register::NONE, .. }])
     }
 
     /// Makes its operands all that `pool` gained since its length was `start`.

@@ -7,9 +7,9 @@ mod instruction;
 mod print;
 mod registers;
 
-use lowr_ir::{Align, Layout, Span, Value};
+use lowr_ir::{Align, Graph, Layout, Span, Value};
 
-pub use instruction::{Address, Anchor, Effects, Instruction, Opcode, Operand, Role};
+pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Opcode, Operand, Role};
 pub use lowr_ir::Block;
 pub(crate) use print::print;
 pub use registers::{Class, ClassInfo, Register, RegisterFile, RegisterSet, Virtual};
@@ -40,6 +40,10 @@ pub struct MachineFunction {
     /// What [`Instruction::clobbers`] refers to. The first is empty.
     pub clobber_sets: Vec<RegisterSet>,
     pub needs: FrameNeeds,
+    /// The block that starts with the prologue.
+    pub frame_opener: Block,
+    /// Whether control can come to a place by no edge, or by edges that cannot be split.
+    pub has_wild_edges: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,13 +52,27 @@ pub struct BlockData {
     pub instructions: Span,
     pub edges: Span,
     pub parameters: Span,
-    pub is_address_taken: bool,
+    /// The IR block whose address this one's is.
+    pub address_of: Option<Block>,
+    /// Whether its terminator jumps to an address that the program holds.
+    pub is_indirect: bool,
+    /// Whether it ends the program or calls a cold function.
+    pub is_cold: bool,
+    /// Whether its edges' probabilities are the input's, and not guesses.
+    pub has_stated_odds: bool,
+    /// Whether it runs before the prologue or after the epilogue.
+    pub is_frameless: bool,
+    /// How often it runs for each call. Not worked out at `-O0`.
+    pub frequency: f32,
+    pub align: Align,
 }
 
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub target: Block,
     pub arguments: Span,
+    /// Selection gives only weights, which need not add up to 1.
+    pub probability: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -110,7 +128,7 @@ impl MachineFunction {
         self.runtime_names.clear();
         self.clobber_sets.clear();
         self.clobber_sets.push(RegisterSet::EMPTY);
-        self.needs = FrameNeeds::default();
+        (self.needs, self.frame_opener, self.has_wild_edges) = Default::default();
     }
 
     #[inline]
@@ -159,9 +177,53 @@ impl MachineFunction {
         self.blocks[block.index()].parameters.of(&self.lists)
     }
 
+    pub fn edge_ids(&self, block: Block) -> std::ops::Range<u32> {
+        let edges = self.blocks[block.index()].edges;
+        edges.start..edges.end()
+    }
+
+    pub fn edge_frequency(&self, source: Block, edge: u32) -> f32 {
+        self.blocks[source.index()].frequency * self.edges[edge as usize].probability
+    }
+
+    pub fn ends_in_jump(&self, block: Block) -> bool {
+        self.instructions_of(block).last().is_some_and(|last| last.opcode == Opcode::JUMP)
+    }
+
+    /// Adds a block with one edge. Its `instructions` must end in a jump.
+    pub fn add_jumping_block(&mut self, data: BlockData, target: Block, arguments: Span) -> Block {
+        let edges = Span::extend(&mut self.edges, [Edge { target, arguments, probability: 1.0 }]);
+        self.blocks.push(BlockData { edges, ..data });
+        let block = Block(self.blocks.len() as u32 - 1);
+        self.layout.push(block);
+        block
+    }
+
+    /// Puts a new block on an edge. On that of an indirect jump, it takes over the target's address.
+    pub fn split_edge(&mut self, source: Block, id: u32, instructions: Span) {
+        let (Edge { target, arguments, .. }, from) = (self.edges[id as usize], self.blocks[source.index()]);
+        let address_of = self.blocks[target.index()].address_of.take_if(|_| from.is_indirect);
+        let frequency = self.edge_frequency(source, id);
+        let data =
+            BlockData { instructions, address_of, frequency, is_frameless: from.is_frameless, ..BlockData::default() };
+        let block = self.add_jumping_block(data, target, arguments);
+        (self.edges[id as usize].target, self.edges[id as usize].arguments) = (block, Span::default());
+    }
+
     /// Each argument of an edge, with the parameter that receives it.
     pub fn transfers(&self, edge: &Edge) -> impl Iterator<Item = (Virtual, Virtual)> {
         edge.arguments.of(&self.lists).iter().copied().zip(self.parameters_of(edge.target).iter().copied())
+    }
+}
+
+impl Graph for MachineFunction {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.edges_of(block).iter().map(|edge| edge.target)
     }
 }
 

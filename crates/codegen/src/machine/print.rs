@@ -12,7 +12,10 @@ pub(crate) fn print<T: Subtarget>(module: &Module, function: &MachineFunction, s
         line(format!("slot{index}: {} bytes, align {}{place}", slot.layout.size, slot.layout.align.bytes()));
     }
     for &block in &function.layout {
-        line(format!("{}:", with_values(block, function.parameters_of(block))));
+        let data = &function.blocks[block.index()];
+        let frequency = if data.frequency > 0.0 { format!(" ; runs {:.3}", data.frequency) } else { String::new() };
+        let frame = if data.is_frameless { ", no frame" } else { "" };
+        line(format!("{}:{frequency}{frame}", with_values(block, function.parameters_of(block))));
         for instruction in function.instructions_of(block) {
             line(format!("    {}", self::instruction::<T>(module, function, instruction)));
         }

@@ -1,9 +1,15 @@
 //! Blocks and edges. Phis become block parameters, and their incoming values the arguments of edges.
 
-use lowr_ir::{Block, ControlFlow, Instruction, InstructionId, Opcode, Result, Span, Value, ensure};
+use lowr_ir::{
+    AttributeKind, Block, ControlFlow, Instruction, InstructionId, Opcode, Result, Span, Type, Value, ensure,
+};
 
-use super::{Select, Selector};
+use super::{Select, Selector, odds};
+use crate::Goal;
 use crate::machine::{self, BlockData, Edge};
+
+/// How deeply `and` and `or` in a condition are turned into branches.
+const MAX_CONDITION_DEPTH: u32 = 4;
 
 /// A phi's value on the edge from one predecessor.
 #[derive(Clone, Copy)]
@@ -41,26 +47,95 @@ impl<T: Select> Selector<'_, T> {
         self.scratch.incoming.dedup_by_key(|incoming| (incoming.predecessor, incoming.phi));
         for block in self.program.taken_blocks(function) {
             ensure!(block.index() < function.blocks.len(), "a blockaddress names a block that the function lacks");
-            self.machine.blocks[block.index()].is_address_taken = true;
+            self.machine.blocks[block.index()].address_of = Some(block);
         }
         Ok(())
     }
 
+    /// Finds the cold blocks, and the control flow that the global allocator cannot follow.
+    pub(super) fn survey_blocks(&mut self, flow: &ControlFlow) {
+        let (view, mut indirect_count) = (self.view, 0);
+        for &block in flow.reverse_postorder() {
+            let last = view.function.terminator(block).opcode;
+            indirect_count += u32::from(last == Opcode::IndirectBr);
+            let mut is_cold = last == Opcode::Unreachable;
+            for call in view.function.blocks[block.index()]
+                .of(&view.function.instructions)
+                .iter()
+                .filter(|it| it.opcode.is_call())
+            {
+                let call = view.call(call);
+                for attributes in
+                    [call.site.attributes, view.callee_attributes(call)].map(|it| view.module.attributes.function(it))
+                {
+                    is_cold |= attributes.has(AttributeKind::Cold);
+                    self.machine.has_wild_edges |= attributes.has(AttributeKind::ReturnsTwice);
+                }
+            }
+            self.machine.blocks[block.index()].is_cold = is_cold;
+        }
+        self.machine.has_wild_edges |= indirect_count > 1;
+    }
+
     pub(super) fn terminator(&mut self, id: InstructionId, instruction: &Instruction) -> Result<()> {
         match (instruction.opcode, self.view.operands(instruction)) {
+            (Opcode::Ret, _) | (Opcode::Br, [_]) if self.try_tail_call(instruction)? => {}
             (Opcode::Unreachable, _) => self.emit(machine::Instruction::new(machine::Opcode::UNREACHABLE), &[]),
             (Opcode::Br, [target]) => self.jump(block_of(*target)),
             (Opcode::Br, [_, target, other]) if target == other => self.jump(block_of(*target)),
-            (_, operands) => {
-                operands.iter().filter_map(|operand| operand.as_block()).for_each(|target| self.add_edge(target));
+            (Opcode::Br, &[condition, if_true, if_false]) => {
+                let stated =
+                    self.weights.of(instruction.origin, 2).map(|weights| weights[0] / (weights[0] + weights[1]));
+                self.has_stated_odds = stated.is_some();
+                self.branch(condition, [block_of(if_true), block_of(if_false)], stated, 0);
+            }
+            (opcode, operands) => {
+                let mut targets = Vec::from_iter(operands.iter().filter_map(|operand| operand.as_block()));
+                if opcode == Opcode::IndirectBr {
+                    self.machine.blocks[self.block.index()].is_indirect = true;
+                    targets.sort_unstable();
+                    targets.dedup();
+                }
+                targets.into_iter().for_each(|target| self.add_edge(target, 1.0));
                 return T::instruction(self, id, instruction);
             }
         }
         Ok(())
     }
 
+    /// A condition that is the `and` or the `or` of two comparisons becomes two branches, which need no `i1` values.
+    fn branch(&mut self, condition: Value, [if_true, if_false]: [Block; 2], stated: Option<f32>, depth: u32) {
+        if self.goal != Goal::Quick
+            && depth < MAX_CONDITION_DEPTH
+            && let Some((needs_both, first, second)) = self.as_logic(condition)
+        {
+            let share = stated.map(|chance| if needs_both { chance.sqrt() } else { 1.0 - (1.0 - chance).sqrt() });
+            let rest = self.extra_block(|s| s.branch(second, [if_true, if_false], share, depth + 1));
+            return self.branch(first, if needs_both { [rest, if_false] } else { [if_true, rest] }, share, depth + 1);
+        }
+        let chance =
+            if self.goal == Goal::Quick { 0.5 } else { stated.unwrap_or_else(|| odds::guess(self.view, condition)) };
+        self.add_edge(if_true, chance.max(f32::EPSILON));
+        self.add_edge(if_false, (1.0 - chance).max(f32::EPSILON));
+        T::branch(self, condition);
+    }
+
+    /// Whether it is an `and`, and its operands. A `select` with a constant arm is one too.
+    fn as_logic(&self, condition: Value) -> Option<(bool, Value, Value)> {
+        let instruction = self.foldable(condition).filter(|instruction| instruction.ty == Type::I1)?;
+        match (instruction.opcode, self.view.operands(instruction)) {
+            (Opcode::And, &[first, second]) | (Opcode::Select, &[first, second, Value::FALSE]) => {
+                Some((true, first, second))
+            }
+            (Opcode::Or, &[first, second]) | (Opcode::Select, &[first, Value::TRUE, second]) => {
+                Some((false, first, second))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn jump(&mut self, target: Block) {
-        self.add_edge(target);
+        self.add_edge(target, 1.0);
         self.emit(machine::Instruction::new(machine::Opcode::JUMP), &[]);
     }
 
@@ -69,7 +144,7 @@ impl<T: Select> Selector<'_, T> {
     }
 
     /// Adds an edge to the open block, with the code for any constants that it passes.
-    pub(super) fn add_edge(&mut self, target: Block) {
+    pub(super) fn add_edge(&mut self, target: Block, weight: f32) {
         let start = self.machine.lists.len();
         if self.has_parameters(target) {
             let phis = self.view.function.range(target);
@@ -82,7 +157,11 @@ impl<T: Select> Selector<'_, T> {
                 self.machine.lists.extend((0..count).map(|part| first.nth(part)));
             }
         }
-        self.machine.edges.push(Edge { target, arguments: Span::since(start, &self.machine.lists) });
+        self.machine.edges.push(Edge {
+            target,
+            arguments: Span::since(start, &self.machine.lists),
+            probability: weight,
+        });
     }
 
     /// Selects a block that the IR does not have. Nothing may have been added to the open block yet.
@@ -99,6 +178,7 @@ impl<T: Select> Selector<'_, T> {
         let data = &mut machine.blocks[block.index()];
         (data.instructions, data.edges) =
             (Span::since(self.open.0, &machine.instructions), Span::since(self.open.1, &machine.edges));
+        data.has_stated_odds = self.has_stated_odds;
         machine.postorder.push(block);
         self.open = (machine.instructions.len(), machine.edges.len());
     }
@@ -108,7 +188,7 @@ impl<T: Select> Selector<'_, T> {
         let machine = &mut *self.machine;
         for (block, pieces) in self.view.function.block_ids().zip(&self.scratch.pieces) {
             machine.layout.extend(pieces.of(&machine.postorder).iter().rev());
-            if pieces.len == 0 && machine.blocks[block.index()].is_address_taken {
+            if pieces.len == 0 && machine.blocks[block.index()].address_of.is_some() {
                 machine.layout.push(block);
             }
         }

@@ -7,8 +7,10 @@
 mod address;
 mod calls;
 mod control;
+mod odds;
 mod parts;
 mod switch;
+mod tail;
 mod values;
 
 use lowr_ir::{
@@ -20,10 +22,11 @@ use rustc_hash::FxHashMap;
 pub(crate) use address::element_steps;
 pub use address::{AddressParts, Base};
 pub use calls::{AbiPart, AbiParts, Passing};
+pub(crate) use odds::Weights;
 pub use parts::Part;
 
-use crate::Program;
 use crate::machine::{self, Anchor, Class, Effects, MachineFunction, Operand, PoolEntry, Role, Virtual};
+use crate::{Goal, Program};
 
 /// The target's part of selection. Each function appends the code for one thing, first instruction first.
 ///
@@ -37,6 +40,10 @@ pub trait Select: Sized {
 
     /// Any instruction that the shared code does not deal with. A terminator's edges have been added.
     fn instruction(s: &mut Selector<Self>, id: InstructionId, instruction: &Instruction) -> Result<()>;
+    /// Ends the block by jumping to a call's callee. Returns false, having added nothing, if it cannot.
+    fn tail_call(s: &mut Selector<Self>, call: &Instruction) -> Result<bool>;
+    /// Ends the block, taking its first edge if the `i1` is true and else its second.
+    fn branch(s: &mut Selector<Self>, condition: Value);
     /// Defines the arguments. Called last, for the top of the entry block.
     fn enter(s: &mut Selector<Self>) -> Result<()>;
 
@@ -49,6 +56,8 @@ pub trait Select: Sized {
     fn add_constant(s: &mut Selector<Self>, ty: Type, value: Virtual, constant: i64) -> Virtual;
     /// Ends the block, taking its first edge if `value` stands in that relation to `constant` and else its second.
     fn branch_on_constant(s: &mut Selector<Self>, ty: Type, value: Virtual, relation: IntPredicate, constant: i64);
+    /// Likewise, if bit `position`, which is below 64, is set in `mask`.
+    fn branch_on_bit(s: &mut Selector<Self>, position: Virtual, mask: u64);
     /// Ends the block, taking the edge at `index` in a jump table.
     fn jump_through_table(s: &mut Selector<Self>, ty: Type, index: Virtual, table: Anchor);
 }
@@ -72,7 +81,13 @@ pub struct Selector<'a, T: Select> {
     pub target: &'a T,
     pub state: T::State,
     pub machine: &'a mut MachineFunction,
+    pub goal: Goal,
     scratch: &'a mut Scratch,
+    weights: &'a Weights,
+    /// Whether the odds of the terminator being selected are the input's.
+    has_stated_odds: bool,
+    /// The call that took the place of the block's terminator.
+    tail_call: Option<InstructionId>,
     block: Block,
     /// The instruction being selected, into which others are folded.
     root: InstructionId,
@@ -88,6 +103,7 @@ pub(crate) fn run<T: Select>(
     target: &T,
     function: &Function,
     flow: &ControlFlow,
+    weights: &Weights,
     scratch: &mut Scratch,
     machine: &mut MachineFunction,
 ) -> Result<()> {
@@ -99,7 +115,11 @@ pub(crate) fn run<T: Select>(
         target,
         state: T::State::default(),
         machine,
+        goal: program.goal(function.global),
         scratch,
+        weights,
+        has_stated_odds: false,
+        tail_call: None,
         block: Block(0),
         root: InstructionId(0),
         origin: 0,
@@ -108,6 +128,9 @@ pub(crate) fn run<T: Select>(
     };
     selector.prepare_values()?;
     selector.prepare_edges(flow)?;
+    if selector.goal != Goal::Quick {
+        selector.survey_blocks(flow);
+    }
     flow.reverse_postorder().iter().rev().try_for_each(|&block| selector.select_block(block))?;
     selector.lay_out_blocks();
     Ok(())
@@ -117,7 +140,7 @@ impl<T: Select> Selector<'_, T> {
     /// Each IR instruction's code is turned round as it is added, and the whole block's at the end.
     fn select_block(&mut self, block: Block) -> Result<()> {
         let (function, first_piece) = (self.view.function, self.machine.postorder.len());
-        self.block = block;
+        (self.block, self.has_stated_odds) = (block, false);
         for id in function.ids(block).rev() {
             let instruction = &function[id];
             if self.is_wanted(id) || self.has_effects(instruction) {
@@ -165,8 +188,9 @@ impl<T: Select> Selector<'_, T> {
             Opcode::Freeze => self.copy_value(id, operands[0]),
             Opcode::ExtractValue => self.extract_value(id, operands),
             Opcode::InsertValue => self.insert_value(id, operands),
-            Opcode::Switch => self.switch(operands),
+            Opcode::Switch => self.switch(instruction),
             opcode if opcode.is_terminator() => self.terminator(id, instruction),
+            Opcode::Call if self.tail_call == Some(id) => Ok(()),
             Opcode::Call => match self.view.intrinsic(operands[0]) {
                 Some(Intrinsic::Expect | Intrinsic::ExpectWithProbability) => self.copy_value(id, operands[1]),
                 Some(Intrinsic::InvariantStart) => self.zero_value(id),

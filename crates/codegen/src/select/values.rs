@@ -7,7 +7,7 @@ use lowr_ir::{
 
 use super::{Select, Selector};
 use crate::machine::{Anchor, Class, PoolEntry, Virtual};
-use crate::{Referent, Relocatable, frame};
+use crate::{Goal, Referent, Relocatable, frame};
 
 /// How far a load may move down to its user. The instructions between are looked at one by one.
 const MAX_LOAD_DISTANCE: u32 = 12;
@@ -225,6 +225,16 @@ impl<'a, T: Select> Selector<'a, T> {
     #[inline]
     pub fn is_in_this_block(&self, id: InstructionId) -> bool {
         self.view.function.range(self.block).contains(&id.0)
+    }
+
+    /// The instruction that computes `value`, if doing that again here is better than keeping its result: wherever it
+    /// is when optimising, and otherwise if it is in this block.
+    #[inline]
+    pub fn repeatable(&self, value: Value) -> Option<&'a Instruction> {
+        value
+            .as_local()
+            .filter(|&id| self.goal != Goal::Quick || self.is_in_this_block(id))
+            .map(|id| &self.view.function[id])
     }
 
     /// The instruction that computes `value`, if it is in this block and has no other user.

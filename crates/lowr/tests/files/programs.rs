@@ -49,12 +49,13 @@ impl Program {
         let expected: String = directives(&self.source, "output").flat_map(|line| [line, "\n"]).collect();
         assert!(!expected.is_empty(), "the test expects no output");
         let (module, folder) = (self.module(), tempfile::tempdir().unwrap());
-        for (file_type, name) in [("-filetype=obj", "program.o"), ("-filetype=asm", "program.s")] {
+        let outputs = [("-filetype=obj", "program.o"), ("-filetype=asm", "program.s")];
+        for (level, (file_type, name)) in ["-O0", "-O2"].into_iter().flat_map(|level| outputs.map(|it| (level, it))) {
             let compiled = folder.path().join(name);
-            let flags = ["-O0", "-verify-machineinstrs", file_type, self.mode.lowr];
+            let flags = [level, "-verify-machineinstrs", file_type, self.mode.lowr];
             output(lowr().args(flags).args(words(&self.source, "flags")).arg("-o").arg(&compiled), &module);
             let printed = output(Command::new("timeout").arg("60").arg(self.link(&compiled)), &[]);
-            assert_eq!(text(&printed), expected, "with {file_type}");
+            assert_eq!(text(&printed), expected, "with {level} {file_type}");
         }
     }
 

@@ -177,8 +177,7 @@ impl Directives for AssemblyStream<'_> {
             Unwind::FrameOffset(offset) => writeln!(self, "\t.cfi_def_cfa_offset {offset}"),
             Unwind::FrameRegister(register) => writeln!(self, "\t.cfi_def_cfa_register {register}"),
             Unwind::Saved { register, depth } => writeln!(self, "\t.cfi_offset {register}, -{depth}"),
-            Unwind::Remember => self.text("\t.cfi_remember_state\n"),
-            Unwind::Restore => self.text("\t.cfi_restore_state\n"),
+            Unwind::Unsaved(register) => writeln!(self, "\t.cfi_restore {register}"),
         }
     }
 }

@@ -141,6 +141,8 @@ coded! {
         /// Takes the block's first edge if the condition holds, and else its second.
         Branch,
         Return,
+        /// Takes the frame down and jumps to a symbol, or to the register in its `rm` field.
+        TailCall,
         /// `result, if_false, if_true`, in vector registers.
         Choose,
         /// Clears a vector register.

@@ -67,6 +67,9 @@ bitflags::bitflags! {
         const W1 = 1 << 21;
         /// With registers as operands, it does nothing but compute its result.
         const PURE = 1 << 22;
+        const COMMUTES = 1 << 23;
+        /// In memory, its vector operand is only the lowest lane.
+        const LOW_LANE = 1 << 24;
     }
 }
 

@@ -10,7 +10,7 @@ mod shorthand {
         ($($name:ident)*) => { $(pub const $name: Traits = Traits::$name;)* };
     }
     names!(D Q X Y Z DQ WDQ BWDQ XY SUFFIX CONDITIONAL READS_FLAGS WRITES_FLAGS NO_REX_W LOCKED SHORT_IMMEDIATE);
-    names!(ACCUMULATOR BY_ONE FIXED_MODRM INDIRECT VECTOR AVX_ONLY MERGES W1 PURE);
+    names!(ACCUMULATOR BY_ONE FIXED_MODRM INDIRECT VECTOR AVX_ONLY MERGES W1 PURE COMMUTES LOW_LANE);
 
     pub const MOVES: Traits = SUFFIX.union(PURE);
     pub const COMPUTES: Traits = SUFFIX.union(WRITES_FLAGS);
@@ -64,33 +64,37 @@ instructions! {
     RepMovs         "rep movsb" 0xf3_a4     []                  D;
     RepStos         "rep stosb" 0xf3_aa     []                  D;
 
-    Add             "add"       0x03        [rw(Gv), Ev]        ALU;
+    Add             "add"       0x03        [rw(Gv), Ev]        ALU COMMUTES;
     AddTo           "add"       0x01        [rw(Ev), Gv]        ALU;
     AddNumber       "add"       0x81/0      [rw(Ev), Iz]        ALU_IMMEDIATE;
-    Or              "or"        0x0b        [rw(Gv), Ev]        ALU;
+    Or              "or"        0x0b        [rw(Gv), Ev]        ALU COMMUTES;
     OrTo            "or"        0x09        [rw(Ev), Gv]        ALU;
     OrNumber        "or"        0x81/1      [rw(Ev), Iz]        ALU_IMMEDIATE;
     Adc             "adc"       0x13        [rw(Gv), Ev]        ALU READS_FLAGS;
     Sbb             "sbb"       0x1b        [rw(Gv), Ev]        ALU READS_FLAGS;
-    And             "and"       0x23        [rw(Gv), Ev]        ALU;
+    And             "and"       0x23        [rw(Gv), Ev]        ALU COMMUTES;
     AndTo           "and"       0x21        [rw(Ev), Gv]        ALU;
     AndNumber       "and"       0x81/4      [rw(Ev), Iz]        ALU_IMMEDIATE;
     Sub             "sub"       0x2b        [rw(Gv), Ev]        ALU;
     SubTo           "sub"       0x29        [rw(Ev), Gv]        ALU;
     SubNumber       "sub"       0x81/5      [rw(Ev), Iz]        ALU_IMMEDIATE;
-    Xor             "xor"       0x33        [rw(Gv), Ev]        ALU;
+    Xor             "xor"       0x33        [rw(Gv), Ev]        ALU COMMUTES;
     XorTo           "xor"       0x31        [rw(Ev), Gv]        ALU;
     XorNumber       "xor"       0x81/6      [rw(Ev), Iz]        ALU_IMMEDIATE;
     Cmp             "cmp"       0x3b        [Gv, Ev]            ALU;
     CmpNumber       "cmp"       0x81/7      [Ev, Iz]            ALU_IMMEDIATE;
     Test            "test"      0x85        [Ev, Gv]            ALU;
     TestNumber      "test"      0xf7/0      [Ev, Iz]            ALU ACCUMULATOR;
+    Bt              "bt"        0x0f_a3     [Ev, Gv]            DQ COMPUTES;
+    Inc             "inc"       0xff/0      [rw(Ev)]            ALU;
+    Dec             "dec"       0xff/1      [rw(Ev)]            ALU;
     Not             "not"       0xf7/2      [rw(Ev)]            BWDQ MOVES;
     Neg             "neg"       0xf7/3      [rw(Ev)]            ALU;
     Mul             "mul"       0xf7/4      [Ev]                ALU;
+    ImulWide        "imul"      0xf7/5      [Ev]                ALU;
     Div             "div"       0xf7/6      [Ev]                ALU;
     Idiv            "idiv"      0xf7/7      [Ev]                ALU;
-    Imul            "imul"      0x0f_af     [rw(Gv), Ev]        WDQ COMPUTES;
+    Imul            "imul"      0x0f_af     [rw(Gv), Ev]        WDQ COMPUTES COMMUTES;
     ImulNumber      "imul"      0x69        [w(Gv), Ev, Iz]     WDQ COMPUTES SHORT_IMMEDIATE;
     Cdq             "cltd"      0x99        []                  D PURE;
     Cqo             "cqto"      0x99        []                  Q PURE;
@@ -117,6 +121,7 @@ instructions! {
 
     Call            "call"      0xe8        [Jz]                Q COMPUTES NO_REX_W;
     CallIndirect    "call"      0xff/2      [Ev]                Q COMPUTES NO_REX_W INDIRECT;
+    Jmp             "jmp"       0xe9        [Jz]                Q NO_REX_W;
     JmpIndirect     "jmp"       0xff/4      [Ev]                Q SUFFIX NO_REX_W INDIRECT;
     Ret             "ret"       0xc3        []                  Q SUFFIX NO_REX_W;
     Int3            "int3"      0xcc        []                  D;
@@ -154,27 +159,27 @@ instructions! {
     Extract256      "extractf64x4" 0x66_0f_3a_1b [w(Wy), V, Ib] Z AVX W1;
     Vzeroupper      "zeroupper" 0x0f_77     []                  X VECTOR AVX_ONLY;
 
-    Andps           "andps"     0x0f_54     [rw(V), W]          PACKED;
-    Orps            "orps"      0x0f_56     [rw(V), W]          PACKED;
-    Xorps           "xorps"     0x0f_57     [rw(V), W]          PACKED;
-    Addss           "addss"     0xf3_0f_58  [rw(V), W]          SCALAR;
-    Addsd           "addsd"     0xf2_0f_58  [rw(V), W]          SCALAR;
-    Mulss           "mulss"     0xf3_0f_59  [rw(V), W]          SCALAR;
-    Mulsd           "mulsd"     0xf2_0f_59  [rw(V), W]          SCALAR;
-    Subss           "subss"     0xf3_0f_5c  [rw(V), W]          SCALAR;
-    Subsd           "subsd"     0xf2_0f_5c  [rw(V), W]          SCALAR;
-    Divss           "divss"     0xf3_0f_5e  [rw(V), W]          SCALAR;
-    Divsd           "divsd"     0xf2_0f_5e  [rw(V), W]          SCALAR;
-    Sqrtss          "sqrtss"    0xf3_0f_51  [w(V), W]           SCALAR MERGES;
-    Sqrtsd          "sqrtsd"    0xf2_0f_51  [w(V), W]           SCALAR MERGES;
-    Ucomiss         "ucomiss"   0x0f_2e     [V, W]              X VECTOR WRITES_FLAGS;
-    Ucomisd         "ucomisd"   0x66_0f_2e  [V, W]              X VECTOR WRITES_FLAGS;
-    Cvtss2sd        "cvtss2sd"  0xf3_0f_5a  [w(V), W]           SCALAR MERGES;
-    Cvtsd2ss        "cvtsd2ss"  0xf2_0f_5a  [w(V), W]           SCALAR MERGES;
+    Andps           "andps"     0x0f_54     [rw(V), W]          PACKED COMMUTES;
+    Orps            "orps"      0x0f_56     [rw(V), W]          PACKED COMMUTES;
+    Xorps           "xorps"     0x0f_57     [rw(V), W]          PACKED COMMUTES;
+    Addss           "addss"     0xf3_0f_58  [rw(V), W]          SCALAR COMMUTES LOW_LANE;
+    Addsd           "addsd"     0xf2_0f_58  [rw(V), W]          SCALAR COMMUTES LOW_LANE;
+    Mulss           "mulss"     0xf3_0f_59  [rw(V), W]          SCALAR COMMUTES LOW_LANE;
+    Mulsd           "mulsd"     0xf2_0f_59  [rw(V), W]          SCALAR COMMUTES LOW_LANE;
+    Subss           "subss"     0xf3_0f_5c  [rw(V), W]          SCALAR LOW_LANE;
+    Subsd           "subsd"     0xf2_0f_5c  [rw(V), W]          SCALAR LOW_LANE;
+    Divss           "divss"     0xf3_0f_5e  [rw(V), W]          SCALAR LOW_LANE;
+    Divsd           "divsd"     0xf2_0f_5e  [rw(V), W]          SCALAR LOW_LANE;
+    Sqrtss          "sqrtss"    0xf3_0f_51  [w(V), W]           SCALAR MERGES LOW_LANE;
+    Sqrtsd          "sqrtsd"    0xf2_0f_51  [w(V), W]           SCALAR MERGES LOW_LANE;
+    Ucomiss         "ucomiss"   0x0f_2e     [V, W]              X VECTOR WRITES_FLAGS LOW_LANE;
+    Ucomisd         "ucomisd"   0x66_0f_2e  [V, W]              X VECTOR WRITES_FLAGS LOW_LANE;
+    Cvtss2sd        "cvtss2sd"  0xf3_0f_5a  [w(V), W]           SCALAR MERGES LOW_LANE;
+    Cvtsd2ss        "cvtsd2ss"  0xf2_0f_5a  [w(V), W]           SCALAR MERGES LOW_LANE;
     Cvtsi2ss        "cvtsi2ss"  0xf3_0f_2a  [w(V), Ev]          DQ SSE SUFFIX MERGES;
     Cvtsi2sd        "cvtsi2sd"  0xf2_0f_2a  [w(V), Ev]          DQ SSE SUFFIX MERGES;
-    Cvttss2si       "cvttss2si" 0xf3_0f_2c  [w(Gv), W]          DQ SSE;
-    Cvttsd2si       "cvttsd2si" 0xf2_0f_2c  [w(Gv), W]          DQ SSE;
+    Cvttss2si       "cvttss2si" 0xf3_0f_2c  [w(Gv), W]          DQ SSE LOW_LANE;
+    Cvttsd2si       "cvttsd2si" 0xf2_0f_2c  [w(Gv), W]          DQ SSE LOW_LANE;
 
     Flds            "flds"      0xd9/0      [M]                 D;
     Fldl            "fldl"      0xdd/0      [M]                 D;

@@ -97,6 +97,7 @@ fn with_symbols(stream: &mut Stream) -> Vec<Concrete> {
     let load = quad(Op::Mov).reg(RAX);
     vec![
         quad(Op::Call).symbol(plain, Reach::Plt),
+        quad(Op::Jmp).symbol(plain, Reach::Plt),
         quad(Op::CallIndirect).memory(rip).symbol(plain, Reach::GotEntry),
         quad(Op::CmpNumber).memory(Memory::at(RIP, 8)).immediate(1).symbol(plain, Reach::Relative),
         quad(Op::MovNumberTo).memory(rip).immediate(1).symbol(plain, Reach::Relative),

@@ -100,9 +100,11 @@ pub fn address_of(s: &mut Selector, to: Virtual, anchor: Anchor, by: i64) {
 pub fn element_pointer(s: &mut Selector, id: InstructionId, gep: &Instruction) -> Result<()> {
     let mut terms = SmallVec::<[(Value, u64); 4]>::new();
     let constant = s.steps(gep, |index, size| terms.push((index, size)));
-    let constant = constant.ok_or_else(|| Error::new("a getelementptr steps over a type that has no size"))?;
+    let mut constant = constant.ok_or_else(|| Error::new("a getelementptr steps over a type that has no size"))?;
     let mut memory = of(s, s.view.operands(gep)[0]);
     for (index, size) in terms.into_iter().filter(|&(_, size)| size > 0) {
+        let (index, size, more) = s.index_parts(index, size, is_scale);
+        constant = constant.wrapping_add(more);
         let mut index = integer::extended(s, index, true, Width::Qword);
         let scale_log2 = if size.is_power_of_two() && size > 8 { 0 } else { size.trailing_zeros().min(3) };
         if size >> scale_log2 > 1 {

@@ -1,11 +1,12 @@
 //! Makes a machine instruction from a row of the table, which says what role each operand has.
 
-use lowr_codegen::machine::{Address, Anchor, Class, Effects, Instruction, Operand, Register, Role, Virtual};
+use lowr_codegen::Goal;
+use lowr_codegen::machine::{Address, Anchor, Class, Effects, Freedom, Instruction, Operand, Register, Role, Virtual};
 
 use super::Selector;
 use crate::features::Features;
-use crate::instructions::{Access, Condition, Field, Op, Reach, Traits, Width};
-use crate::registers::{GENERAL_32, GENERAL_64};
+use crate::instructions::{Access, Condition, Field, Op, Place, Reach, Spec, Traits, Width};
+use crate::registers::{FILE, GENERAL_32, GENERAL_64};
 
 /// A memory operand before allocation.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +37,16 @@ impl Mem {
     pub fn plus(mut self, offset: u64) -> Mem {
         self.address.offset = self.address.offset.wrapping_add(offset as i32);
         self
+    }
+
+    /// Whether what lies there never changes.
+    #[inline]
+    fn is_constant(self) -> bool {
+        matches!(self.address.anchor, Anchor::Pool(_)) || self.address.reach == Reach::GotEntry as u8
+    }
+
+    fn follows_stack_pointer(self) -> bool {
+        matches!(self.address.anchor, Anchor::Outgoing | Anchor::AboveOutgoing)
     }
 
     pub fn indexed(self, index: Virtual, scale_log2: u8) -> Mem {
@@ -159,6 +170,13 @@ impl Build {
         self.emit_with(s, &[]);
     }
 
+    /// With its operand in memory, `bt` would look beyond it.
+    fn may_read_slot(&self, spec: Spec, class: Class) -> bool {
+        let bytes = spec.register_width(Width::from_code(self.instruction.width)).bytes();
+        let fits = u64::from(bytes) <= FILE.class(class).spill.size || self.op.row().traits.contains(Traits::LOW_LANE);
+        spec.place == Place::Rm && spec.access == Access::Read && fits && self.op != Op::Bt
+    }
+
     /// `implicit` are the operands that have no field.
     pub fn emit_with(&self, s: &mut Selector, implicit: &[Operand]) {
         let (row, mut instruction) = (self.op.row(), self.instruction);
@@ -182,10 +200,12 @@ impl Build {
         if let Some(spec) = row.reg {
             field(spec.access, self.reg, Field::Reg);
         }
-        let mut touches_memory = false;
+        let mut depends_on_state = row.traits.contains(Traits::READS_FLAGS);
         match (row.rm, self.rm) {
             (_, Some(Rm::Memory(memory))) => {
-                (instruction.address, touches_memory) = (memory.address, self.op != Op::Lea);
+                instruction.address = memory.address;
+                depends_on_state |=
+                    if self.op == Op::Lea { memory.follows_stack_pointer() } else { !memory.is_constant() };
                 field(Access::Read, memory.base, Field::Base);
                 field(Access::Read, memory.index, Field::Index);
             }
@@ -193,10 +213,17 @@ impl Build {
             (Some(spec), None) => field(spec.access, None, Field::Rm),
             (None, _) => {}
         }
+        if s.goal != Goal::Quick
+            && let (Some(spec), Some(Rm::Register(source))) = (row.rm, self.rm)
+        {
+            let fits = self.may_read_slot(spec, s.machine.classes[source.index()]);
+            let commutes = row.traits.contains(Traits::COMMUTES) && !is_split;
+            instruction.freedom = Freedom::new(commutes, fits.then(|| pool.len() - start - 1));
+        }
         if !implicit.is_empty() {
             pool.extend_from_slice(implicit);
         }
-        if row.traits.contains(Traits::PURE) && !touches_memory && self.to.is_some() {
+        if row.traits.contains(Traits::PURE) && !depends_on_state && self.to.is_some() {
             instruction.effects = Effects::None;
         }
         s.finish(instruction, start);

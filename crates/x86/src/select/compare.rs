@@ -15,8 +15,7 @@ fn test(s: &mut Selector, mut value: Value) -> Condition {
     {
         (value, is_negated) = (s.view.operands(not)[0], true);
     }
-    let here = value.as_local().filter(|&id| s.is_in_this_block(id)).map(|id| &s.view.function[id]);
-    let condition = match here {
+    let condition = match s.repeatable(value) {
         Some(comparison) if matches!(comparison.opcode, Opcode::ICmp | Opcode::FCmp) => compare(s, comparison),
         Some(trunc) if trunc.opcode == Opcode::Trunc => test_low_bit(s, s.view.operands(trunc)[0]),
         _ => test_low_bit(s, value),
@@ -43,10 +42,13 @@ pub fn integers(s: &mut Selector, predicate: IntPredicate, left: Value, right: V
     if ty == Type::I128 {
         return wide::compare(s, predicate, left, right);
     }
+    let (predicate, right) = against_zero(s, predicate, right);
     let (first, second) = integer::ordered(s, &[left, right], true);
     let (predicate, width) = (if first == left { predicate } else { predicate.swapped() }, Width::exact(ty));
     match (integer::constant(s, second), s.foldable(first)) {
-        (Some(0), Some(and)) if and.opcode == Opcode::And => test_bits(s, width, s.view.operands(and)),
+        (Some(0), Some(and)) if and.opcode == Opcode::And => {
+            test_bits(s, width, s.view.operands(and), predicate.is_equality())
+        }
         (Some(constant), _) => {
             let first = memory::operand(s, first);
             with_constant(s, width, first, constant);
@@ -56,13 +58,35 @@ pub fn integers(s: &mut Selector, predicate: IntPredicate, left: Value, right: V
     Condition::of(predicate)
 }
 
+/// `x > -1` is `x >= 0`, and `x < 1` is `x <= 0`, which need only a `test`.
+fn against_zero(s: &Selector, predicate: IntPredicate, right: Value) -> (IntPredicate, Value) {
+    match (predicate, s.view.int(right), Value::small_int(s.view.type_of(right), 0)) {
+        (IntPredicate::Sgt, Some(-1), Some(zero)) => (IntPredicate::Sge, zero),
+        (IntPredicate::Slt, Some(1), Some(zero)) => (IntPredicate::Sle, zero),
+        _ => (predicate, right),
+    }
+}
+
 /// Sets the flags as comparing `left & right` with zero does.
-fn test_bits(s: &mut Selector, width: Width, operands: &[Value]) {
+fn test_bits(s: &mut Selector, width: Width, operands: &[Value], only_for_zero: bool) {
     let (left, right) = integer::ordered(s, operands, true);
     match integer::immediate(s, right) {
         Some(mask) => {
-            let width = if (0..0x80).contains(&mask) { Width::Byte } else { width };
-            Op::TestNumber.sized(width).rm(memory::operand(s, left)).number(mask).emit(s);
+            let (value, byte) = (memory::operand(s, left), mask.trailing_zeros() / 8);
+            let (width, value, mask) = match value {
+                _ if !only_for_zero || mask <= 0 => (width, value, mask),
+                Rm::Memory(memory) if mask >> (8 * byte) < 0x100 => {
+                    (Width::Byte, memory.plus(byte.into()).into(), mask >> (8 * byte))
+                }
+                _ if mask < 0x100 => (Width::Byte, value, mask),
+                Rm::Register(_) => (Width::Dword, value, mask),
+                Rm::Memory(_) => (width.min(Width::Dword), value, mask),
+            };
+            Op::TestNumber
+                .sized(width)
+                .rm(value)
+                .number(if width == Width::Byte { (mask as i8).into() } else { mask })
+                .emit(s);
         }
         None => Op::Test.sized(width).reg(s.register(left)).rm(memory::operand(s, right)).emit(s),
     }

@@ -30,6 +30,18 @@ pub struct Parameters {
     has_hidden_result: bool,
 }
 
+impl Parameters {
+    /// Whether the function must return the address that its result goes to.
+    pub fn returns_pointer(&self) -> bool {
+        self.has_hidden_result || self.parts.iter().any(|part| part.passing == Passing::ResultPointer)
+    }
+
+    /// Whether nothing that the body uses is left among the stack arguments.
+    pub fn has_loaded_all(&self) -> bool {
+        !self.parts.iter().any(|part| matches!(part.passing, Passing::Copied(_)))
+    }
+}
+
 pub fn parameters(s: &Selector) -> Result<Parameters> {
     let has_hidden_result = abi::result_registers(
         s.parts(s.view.function.carried_result.unwrap_or(s.view.signature().result))?.into_iter(),
@@ -116,10 +128,12 @@ fn pass_result(s: &mut Selector, value: Value, operands: &mut Operands) -> Resul
         operands.push(uses(pointer, RAX));
         return memory::store_value(s, value, s.view.type_of(value), Mem::at(pointer));
     };
-    let first = s.register(value);
+    // A caller may rely only on the low byte of an extended `i1`, and on nothing more of a wider integer.
+    let signed_bit = parts.first().filter(|part| part.part.ty == Type::I1 && part.passing == Passing::SignExtended);
+    let first = signed_bit.and_then(|part| call::extended(s, value, part)).unwrap_or_else(|| s.register(value));
     // Backwards, so that the first of two x87 results ends on top.
     for (part, register) in parts.iter().zip(registers).rev() {
-        let (value, ty): (Virtual, Type) = call::outgoing(s, first, part);
+        let (value, ty) = (first.nth(part.index as usize), part.part.ty);
         match register {
             Some(register) => operands.push(uses(value, register)),
             None => x87::push_register(s, value, ty),

@@ -1,9 +1,10 @@
 //! Arithmetic and casts on integers of up to 64 bits.
 
+use lowr_codegen::Goal;
 use lowr_codegen::machine::Virtual;
 use lowr_ir::{ConstantKind, Flags, Instruction, InstructionId, Opcode, Type, Value};
 
-use super::build::{Rm, defines, general_class, uses};
+use super::build::{Mem, Rm, defines, general_class, uses};
 use super::{Selector, address, memory};
 use crate::instructions::{Op, Width};
 use crate::registers::{RAX, RCX, RDX};
@@ -97,6 +98,8 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
     match (opcode, alu(opcode)) {
         (Opcode::Sub, _) if constant(s, left) == Some(0) => Op::Neg.sized(width).to(to).rm(s.register(right)).emit(s),
         (Opcode::Xor, _) if constant(s, right) == Some(-1) => Op::Not.sized(width).to(to).rm(s.register(left)).emit(s),
+        (Opcode::And, _) if mask(s, to, width, left, right) => {}
+        _ if is_sum(instruction) && s.goal != Goal::Quick => sum(s, to, width, left, right),
         (_, Some(alu)) => arithmetic(s, alu, width, to, left, right),
         (Opcode::Mul, _) => multiply(s, to, width, left, right),
         (Opcode::Shl, _) => shift(s, [Op::Shl, Op::ShlNumber], width, to, left, right),
@@ -104,6 +107,54 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
         (Opcode::AShr, _) => shift(s, [Op::Sar, Op::SarNumber], Width::exact(ty), to, left, right),
         _ => divide(s, instruction, to, left, right),
     }
+}
+
+fn is_sum(instruction: &Instruction) -> bool {
+    instruction.opcode == Opcode::Add
+        || (instruction.opcode == Opcode::Or && instruction.flags.contains(Flags::DISJOINT))
+}
+
+/// A sum of three terms, or with a small shift in it, is one `lea`.
+fn sum(s: &mut Selector, to: Virtual, width: Width, left: Value, right: Value) {
+    let scaled = |s: &Selector, value| {
+        let shift = s.view.operands(s.foldable(value).filter(|it| it.opcode == Opcode::Shl)?);
+        s.view.int(shift[1]).filter(|count| (1..=3).contains(count)).map(|count| (shift[0], count as u8))
+    };
+    let inner = s.foldable(left).filter(|it| is_sum(it)).map(|it| s.view.operands(it));
+    let is_plain = |value: Value| !value.is_constant() && s.foldable_load(value).is_none();
+    let (first, second, offset) = match (inner, immediate(s, right)) {
+        (Some(&[first, second]), Some(offset)) if is_plain(first) && is_plain(second) => (first, second, offset),
+        (Some(&[first, constant]), None) if is_plain(first) && is_plain(right) && immediate(s, constant).is_some() => {
+            (first, right, immediate(s, constant).unwrap_or(0))
+        }
+        (_, None) if scaled(s, left).or(scaled(s, right)).is_some() && !right.is_constant() => (left, right, 0),
+        _ => return arithmetic(s, &ADD, width, to, left, right),
+    };
+    let (base, index) = if scaled(s, first).is_some() { (second, first) } else { (first, second) };
+    let (index, scale_log2) = scaled(s, index).unwrap_or((index, 0));
+    Op::Lea
+        .sized(width)
+        .to(to)
+        .rm(Mem::at(s.register(base)).indexed(s.register(index), scale_log2).plus(offset as u64))
+        .emit(s);
+}
+
+/// The masks that a move or a 32-bit `and` applies. Returns false for others.
+fn mask(s: &mut Selector, to: Virtual, width: Width, value: Value, mask: Value) -> bool {
+    let kept = match s.view.unsigned(mask) {
+        Some(0xff) => Type::I8,
+        Some(0xffff) => Type::I16,
+        Some(0xffff_ffff) => Type::I32,
+        Some(mask @ ..0xffff_ffff) if width == Width::Qword => {
+            let value = s.register(value);
+            with_constant(s, &AND, Width::Dword, to, value, mask as i64);
+            return true;
+        }
+        _ => return false,
+    };
+    let from = memory::operand(s, value);
+    extend_operand(s, to, from, kept, false, width);
+    true
 }
 
 /// Sets the flags as the operation at `width` does.
@@ -149,7 +200,7 @@ pub fn multiply_by_constant(s: &mut Selector, to: Virtual, width: Width, value: 
     let build = if factor > 1 && factor.count_ones() == 1 {
         Op::ShlNumber.sized(width).rm(value).number(factor.ilog2().into())
     } else if matches!(factor, 3 | 5 | 9) {
-        Op::Lea.sized(width).rm(super::build::Mem::at(value).indexed(value, factor.ilog2() as u8))
+        Op::Lea.sized(width).rm(Mem::at(value).indexed(value, factor.ilog2() as u8))
     } else if i32::try_from(factor).is_ok() {
         Op::ImulNumber.sized(width).rm(value).number(factor)
     } else {
@@ -227,14 +278,24 @@ pub fn extend(s: &mut Selector, to: Virtual, value: Value, signed: bool, width: 
     let known = if signed { s.view.int(value) } else { s.view.unsigned(value).map(|number| number as i64) };
     match known {
         Some(known) => number(s, to, width, known),
-        None => {
-            let from = memory::operand(s, value);
-            extend_operand(s, to, from, ty, signed, width);
-        }
+        None => match memory::operand(s, value) {
+            Rm::Register(from) if Width::exact(ty) == Width::Qword || (!signed && is_zero_extended(s, value)) => {
+                s.copy(to, from)
+            }
+            from => extend_operand(s, to, from, ty, signed, width),
+        },
     }
 }
 
-pub fn extend_operand(s: &mut Selector, to: Virtual, from: Rm, ty: Type, signed: bool, width: Width) {
+/// Whether the instruction that `value` will be selected as clears all the bits above it.
+fn is_zero_extended(s: &Selector, value: Value) -> bool {
+    value.as_local().map(|id| &s.view.function[id]).is_some_and(|it| {
+        let writes_whole = it.opcode.is_binary() || matches!(it.opcode, Opcode::ZExt | Opcode::SExt | Opcode::Select);
+        it.opcode == Opcode::Load || (it.ty == Type::I32 && writes_whole)
+    })
+}
+
+fn extend_operand(s: &mut Selector, to: Virtual, from: Rm, ty: Type, signed: bool, width: Width) {
     if ty == Type::I1 && signed {
         let bit = Op::MovZeroByte.plain().rm(from).make(s, general_class(width));
         return Op::Neg.sized(width).to(to).rm(bit).emit(s);

@@ -91,6 +91,10 @@ pub fn store_value(s: &mut Selector, value: Value, ty: Type, to: Mem) -> Result<
         Op::MovNumberTo.sized(Width::exact(ty)).rm(to).number(number).emit(s);
         return Ok(());
     }
+    if let Some(bits) = s.view.word(value, 0).filter(|&bits| ty == Type::FLOAT || (ty == Type::DOUBLE && bits == 0)) {
+        Op::MovNumberTo.sized(Width::exact(ty)).rm(to).number((bits as i32).into()).emit(s);
+        return Ok(());
+    }
     let from = s.register(value);
     if s.target.class(ty).is_some() {
         store_part(s, from, ty, to);

@@ -71,7 +71,6 @@ impl Select for Subtarget {
                 Some(intrinsic) => intrinsic::select(s, id, intrinsic, s.view.call(instruction).arguments)?,
                 None => call::call(s, id, instruction)?,
             },
-            Br => compare::branch(s, operands[0]),
             Ret => entry::leave(s, operands.first().copied())?,
             IndirectBr => {
                 let target = memory::operand(s, operands[0]);
@@ -97,6 +96,14 @@ impl Select for Subtarget {
             _ => return Err(unsupported(s, instruction)),
         }
         Ok(())
+    }
+
+    fn tail_call(s: &mut Selector, call: &Instruction) -> Result<bool> {
+        call::jump_to(s, call)
+    }
+
+    fn branch(s: &mut Selector, condition: Value) {
+        compare::branch(s, condition);
     }
 
     fn enter(s: &mut Selector) -> Result<()> {
@@ -137,6 +144,12 @@ impl Select for Subtarget {
     fn branch_on_constant(s: &mut Selector, ty: Type, value: Virtual, relation: IntPredicate, constant: i64) {
         compare::with_constant(s, Width::exact(ty), Rm::Register(value), constant);
         compare::branch_on(s, Condition::of(relation));
+    }
+
+    fn branch_on_bit(s: &mut Selector, position: Virtual, mask: u64) {
+        let width = if mask >> 32 == 0 { Width::Dword } else { Width::Qword };
+        Op::Bt.sized(width).rm(integer::in_register(s, width, mask as i64)).reg(position).emit(s);
+        compare::branch_on(s, Condition::Below);
     }
 
     fn jump_through_table(s: &mut Selector, ty: Type, index: Virtual, table: Anchor) {

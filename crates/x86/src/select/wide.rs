@@ -14,7 +14,12 @@ fn quad(op: Op) -> Build {
 
 pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> Result<()> {
     let (opcode, operands) = (instruction.opcode, s.view.operands(instruction));
-    let (to, left) = (s.result(id), s.register(operands[0]));
+    let to = s.result(id);
+    if opcode == Opcode::Mul {
+        multiply(s, to, operands);
+        return Ok(());
+    }
+    let left = s.register(operands[0]);
     match (opcode, integer::alu(opcode)) {
         (_, Some(alu)) => {
             let right = s.register(operands[1]);
@@ -26,19 +31,46 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) ->
             quad(alu.into_register).to(to).reg(left).rm(right).emit(s);
             quad(with_carry).to(to.nth(1)).reg(left.nth(1)).rm(right.nth(1)).emit(s);
         }
-        (Opcode::Mul, _) => multiply(s, to, left, operands),
         (Opcode::Shl | Opcode::LShr | Opcode::AShr, _) => shift(s, opcode, to, left, operands[1]),
         _ => return Err(unsupported(s, instruction)),
     }
     Ok(())
 }
 
-fn multiply(s: &mut Selector, to: Virtual, left: Virtual, operands: &[Value]) {
-    let (right, mut high) = (s.register(operands[1]), s.temporary(GENERAL_64));
-    quad(Op::Mul).rm(right).emit_with(s, &[defines(to, RAX), defines(high, RDX), uses(left, RAX)]);
+/// Whether the high half only extends the low one.
+fn is_extended(s: &Selector, value: Value, signed: bool) -> bool {
+    match s.view.word(value, 0) {
+        Some(low) => s.view.word(value, 1) == Some(if signed { (low as i64 >> 63) as u64 } else { 0 }),
+        None => s.view.defined_by(value, if signed { Opcode::SExt } else { Opcode::ZExt }).is_some(),
+    }
+}
+
+/// Of an extended value, without making the high half.
+fn low_half(s: &mut Selector, value: Value, signed: bool) -> Virtual {
+    match value.as_local().map(|id| s.view.operands(&s.view.function[id])[0]) {
+        Some(narrow) => integer::extended(s, narrow, signed, Width::Qword),
+        None => s.register(value),
+    }
+}
+
+fn multiply(s: &mut Selector, to: Virtual, operands: &[Value]) {
+    let product = |s: &mut Selector, op, high, left, right: Virtual| {
+        quad(op).rm(right).emit_with(s, &[defines(to, RAX), defines(high, RDX), uses(left, RAX)]);
+    };
+    for (signed, op) in [(false, Op::Mul), (true, Op::ImulWide)] {
+        if operands.iter().all(|&operand| is_extended(s, operand, signed)) {
+            let (left, right) = (low_half(s, operands[0], signed), low_half(s, operands[1], signed));
+            return if operands[1].is_constant() {
+                product(s, op, to.nth(1), right, left)
+            } else {
+                product(s, op, to.nth(1), left, right)
+            };
+        }
+    }
+    let (left, right, mut high) = (s.register(operands[0]), s.register(operands[1]), s.temporary(GENERAL_64));
+    product(s, Op::Mul, high, left, right);
     for (value, own, other) in [(operands[0], left, right), (operands[1], right, left)] {
-        let has_zero_top = s.view.defined_by(value, Opcode::ZExt).is_some() || s.view.word(value, 1) == Some(0);
-        if !has_zero_top {
+        if !is_extended(s, value, false) {
             let cross = quad(Op::Imul).reg(own.nth(1)).rm(other).value(s);
             high = quad(Op::Add).reg(high).rm(cross).value(s);
         }

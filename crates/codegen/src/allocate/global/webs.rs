@@ -1,0 +1,125 @@
+//! Coalescing. Values that a move connects, and that are never live together, become one web with one slot.
+
+use lowr_ir::Span;
+
+use super::liveness::{Liveness, merge_since};
+use super::{Range, overlap};
+use crate::machine::{Class, MachineFunction, RegisterFile, Virtual};
+
+/// How many ranges coalescing may copy for each point of the function. It then stops, which costs only moves.
+const BUDGET_PER_POINT: usize = 40;
+
+/// A web goes by the name of one of its values.
+#[derive(Clone, Copy)]
+struct Member {
+    parent: Virtual,
+    /// The values of a web form a ring.
+    next: Virtual,
+    /// The rest is kept up only for the value that names the web.
+    ranges: Span,
+    class: Class,
+}
+
+#[derive(Default)]
+pub struct Webs {
+    members: Vec<Member>,
+    ranges: Vec<Range>,
+    /// The moves, each with how often it runs.
+    moves: Vec<(f32, Virtual, Virtual)>,
+}
+
+impl Webs {
+    #[inline]
+    pub fn of(&self, value: Virtual) -> Virtual {
+        self.members[value.index()].parent
+    }
+
+    /// Those that are live anywhere.
+    pub fn all(&self) -> impl Iterator<Item = Virtual> {
+        (0..self.members.len() as u32).map(Virtual).filter(|&web| self.of(web) == web && !self.ranges(web).is_empty())
+    }
+
+    pub fn values(&self, web: Virtual) -> impl Iterator<Item = Virtual> {
+        std::iter::successors(Some(web), move |value| {
+            Some(self.members[value.index()].next).filter(|&next| next != web)
+        })
+    }
+
+    #[inline]
+    pub fn ranges(&self, web: Virtual) -> &[Range] {
+        self.members[web.index()].ranges.of(&self.ranges)
+    }
+
+    /// The largest among its values'.
+    pub fn class(&self, web: Virtual) -> Class {
+        self.members[web.index()].class
+    }
+
+    pub fn join(&mut self, function: &MachineFunction, file: &RegisterFile, liveness: &Liveness) {
+        self.ranges.clone_from(&liveness.ranges);
+        self.members.clear();
+        let values = (0..).map(Virtual).zip(&liveness.lives).zip(&function.classes);
+        self.members.extend(values.map(|((value, life), &class)| Member {
+            parent: value,
+            next: value,
+            ranges: life.ranges,
+            class,
+        }));
+        self.list_moves(function, liveness);
+        let limit = self.ranges.len() + BUDGET_PER_POINT * liveness.point_count();
+        for index in 0..self.moves.len() {
+            let (_, from, to) = self.moves[index];
+            let (one, other) = (self.root(from), self.root(to));
+            let is_constant = liveness.lives[from.index()].recipe.is_some();
+            if one != other
+                && !is_constant
+                && self.ranges.len() < limit
+                && !overlap(self.ranges(one), self.ranges(other))
+            {
+                self.unite(one, other, file);
+            }
+        }
+        for value in 0..self.members.len() {
+            self.members[value].parent = self.root(Virtual(value as u32));
+        }
+    }
+
+    /// The most frequent first. A move on an edge counts for more, as it may need a block and a jump of its own.
+    fn list_moves(&mut self, function: &MachineFunction, liveness: &Liveness) {
+        self.moves.clear();
+        for &block in &function.layout {
+            for edge in function.edges_of(block) {
+                let frequency = 2.0 * function.blocks[block.index()].frequency * edge.probability;
+                self.moves
+                    .extend(function.transfers(edge).map(|(argument, parameter)| (frequency, argument, parameter)));
+            }
+        }
+        for &(index, point) in &liveness.ties {
+            let operands = function.operands_of(&function.instructions[index as usize]);
+            self.moves.push((
+                function.blocks[liveness.block_at(point).index()].frequency,
+                operands[1].value,
+                operands[0].value,
+            ));
+        }
+        self.moves.sort_by_key(|&(frequency, ..)| std::cmp::Reverse(frequency.to_bits()));
+    }
+
+    fn root(&mut self, mut value: Virtual) -> Virtual {
+        while self.of(value) != value {
+            self.members[value.index()].parent = self.of(self.of(value));
+            value = self.of(value);
+        }
+        value
+    }
+
+    fn unite(&mut self, web: Virtual, other: Virtual, file: &RegisterFile) {
+        let (kept, joined, start) = (self.members[web.index()], self.members[other.index()], self.ranges.len());
+        self.ranges.extend_from_within(kept.ranges.range());
+        self.ranges.extend_from_within(joined.ranges.range());
+        let class = std::cmp::max_by_key(kept.class, joined.class, |&class| file.class(class).spill.size);
+        self.members[web.index()] =
+            Member { parent: web, next: joined.next, ranges: merge_since(start, &mut self.ranges), class };
+        self.members[other.index()] = Member { parent: web, next: kept.next, ..joined };
+    }
+}

@@ -1,0 +1,122 @@
+//! Orders the blocks so that the likely way falls through, loops stay together and cold code goes last.
+//!
+//! A block normally waits for its predecessors, which keeps jumps short and forward. Only a very likely edge pulls
+//! its target ahead of them.
+
+use std::collections::BinaryHeap;
+
+use lowr_ir::{Align, Block, ControlFlow, Loops};
+
+use crate::machine::MachineFunction;
+
+/// An edge this likely pulls its target along, if it also brings this share of the target's runs.
+const VERY_LIKELY: f32 = 0.8;
+const MAIN_SHARE: f32 = 0.6;
+/// One side of a branch is cold if it runs this seldom.
+const COLD: f32 = 1.0 / 500.0;
+/// A loop is aligned if it runs this often for each call.
+const WORTH_ALIGNING: f32 = 4.0;
+const LOOP_ALIGN: Align = Align::new(16);
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// The forward edges to it from blocks that are neither placed nor cold.
+    awaited: u32,
+    is_cold: bool,
+    position: Option<u32>,
+}
+
+#[derive(Default)]
+pub struct Placer {
+    states: Vec<State>,
+    /// The blocks that wait for nothing: warm ones first, then the deepest in loops, then the latest to be ready.
+    ready: BinaryHeap<(bool, u32, u32, Block)>,
+}
+
+impl Placer {
+    pub fn run(&mut self, function: &mut MachineFunction, flow: &ControlFlow, loops: &Loops) {
+        let order = flow.reverse_postorder();
+        self.states.clear();
+        self.states.resize(function.blocks.len(), State::default());
+        for &block in order {
+            let is_cold = block != Block(0) && is_cold(function, flow, &self.states, block);
+            self.states[block.index()].is_cold = is_cold;
+            for edge in
+                function.edges_of(block).iter().filter(|edge| !is_cold && flow.rank(edge.target) > flow.rank(block))
+            {
+                self.states[edge.target.index()].awaited += 1;
+            }
+        }
+        function.layout.retain(|&block| flow.rank(block).is_none());
+        let (unreachable, mut next) = (function.layout.len(), Some(Block(0)));
+        while let Some(block) = next {
+            self.place(function, flow, loops, block);
+            next = self.successor(function, loops, block).or_else(|| self.most_ready());
+        }
+        function.layout.rotate_left(unreachable);
+    }
+
+    fn place(&mut self, function: &mut MachineFunction, flow: &ControlFlow, loops: &Loops, block: Block) {
+        let position = function.layout.len() as u32;
+        function.layout.push(block);
+        self.states[block.index()].position = Some(position);
+        let is_cold = self.states[block.index()].is_cold;
+        for edge in function.edges_of(block).iter().filter(|edge| flow.rank(edge.target) > flow.rank(block)) {
+            let state = &mut self.states[edge.target.index()];
+            state.awaited -= u32::from(!is_cold);
+            if state.awaited == 0 && state.position.is_none() {
+                self.ready.push((!state.is_cold, loops.depth(edge.target), position, Block(!edge.target.0)));
+            }
+        }
+    }
+
+    /// Among those that were ready together, the first in the input comes first.
+    fn most_ready(&mut self) -> Option<Block> {
+        let block = self.peek_ready()?.3;
+        self.ready.pop();
+        Some(Block(!block.0))
+    }
+
+    fn peek_ready(&mut self) -> Option<(bool, u32, u32, Block)> {
+        while self.states[!self.ready.peek()?.3.0 as usize].position.is_some() {
+            self.ready.pop();
+        }
+        self.ready.peek().copied()
+    }
+
+    fn successor(&mut self, function: &MachineFunction, loops: &Loops, block: Block) -> Option<Block> {
+        let (is_warm, deepest) = self.peek_ready().map_or((false, 0), |(is_warm, depth, ..)| (is_warm, depth));
+        let data = &function.blocks[block.index()];
+        let edges = function.edges_of(block).iter().filter(|edge| {
+            let (state, target) = (self.states[edge.target.index()], &function.blocks[edge.target.index()]);
+            let brings_most = data.frequency * edge.probability >= MAIN_SHARE * target.frequency;
+            let pulls = edge.probability >= VERY_LIKELY
+                && brings_most
+                && (data.edges.len > 1 || data.frequency >= VERY_LIKELY * target.frequency);
+            let skips_better = is_warm && (state.is_cold || loops.depth(edge.target) < deepest);
+            state.position.is_none() && (state.awaited == 0 || pulls) && !skips_better && !data.is_indirect
+        });
+        edges.max_by_key(|edge| (edge.probability.to_bits(), !edge.target.0)).map(|edge| edge.target)
+    }
+
+    /// Aligns the header of each innermost loop that is hot.
+    pub fn align_loops(&self, function: &mut MachineFunction, loops: &Loops) {
+        for each in loops.ids().map(|id| loops.get(id)).filter(|each| each.is_innermost) {
+            let header = &mut function.blocks[each.header.index()];
+            if header.frequency >= WORTH_ALIGNING && !self.states[each.header.index()].is_cold {
+                header.align = LOOP_ALIGN;
+            }
+        }
+    }
+}
+
+/// Whether it is known to be cold, is reached only from cold blocks, or is a branch's very unlikely side.
+fn is_cold(function: &MachineFunction, flow: &ControlFlow, states: &[State], block: Block) -> bool {
+    let data = &function.blocks[block.index()];
+    let mut sources = flow.predecessors(block).iter().filter(|&&source| flow.rank(source) < flow.rank(block));
+    sources.all(|source| {
+        let from = &function.blocks[source.index()];
+        let is_unlikely = from.edges.len == 2 && data.frequency < COLD * from.frequency;
+        states[source.index()].is_cold || is_unlikely || (data.is_cold && !from.is_cold)
+    })
+}

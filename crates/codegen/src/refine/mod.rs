@@ -1,0 +1,79 @@
+//! What `-O1` and up do to machine code, before and after its registers are allocated.
+
+mod frequency;
+mod hoist;
+mod layout;
+mod simplify;
+mod threading;
+mod wrap;
+
+use lowr_ir::{ControlFlow, Dominators, Loops};
+
+use crate::Goal;
+use crate::machine::{Instruction, MachineFunction, RegisterFile};
+
+/// Loops that nest deeper than this would make the analyses slow, and leave the function unrefined.
+const MAX_LOOP_DEPTH: u32 = 48;
+
+#[derive(Default)]
+pub struct Refiner {
+    flow: ControlFlow,
+    loops: Loops,
+    dominators: Dominators,
+    simplifier: simplify::Simplifier,
+    estimator: frequency::Estimator,
+    hoister: hoist::Hoister,
+    placer: layout::Placer,
+    instructions: Vec<Instruction>,
+}
+
+impl Refiner {
+    /// Returns whether the function is fit for the global allocator and for [`Refiner::arrange`].
+    pub fn prepare(&mut self, function: &mut MachineFunction, file: &RegisterFile, goal: Goal) -> bool {
+        self.analyse(function);
+        self.simplifier.run(function, file, &self.flow);
+        if function.has_wild_edges || self.loops.ids().any(|id| self.loops.get(id).depth > MAX_LOOP_DEPTH) {
+            return false;
+        }
+        self.estimator.run(function, &self.flow, &self.loops);
+        self.dominators.compute(function, &self.flow);
+        self.hoister.run(function, &self.loops, &self.dominators, &mut self.instructions);
+        if goal == Goal::Speed && wrap::shrink_wrap(function, &self.flow, &self.loops, &self.dominators) {
+            self.analyse(function);
+        }
+        true
+    }
+
+    /// Orders the blocks of an allocated function.
+    pub fn arrange(&mut self, function: &mut MachineFunction, file: &RegisterFile, goal: Goal) {
+        wrap::check(function, file);
+        threading::bypass_empty_blocks(function);
+        if goal == Goal::Speed {
+            threading::copy_tails(function);
+        }
+        self.analyse(function);
+        self.placer.run(function, &self.flow, &self.loops);
+        if goal == Goal::Speed {
+            self.placer.align_loops(function, &self.loops);
+        }
+    }
+
+    /// Also drops the blocks that cannot be reached, but for their addresses.
+    fn analyse(&mut self, function: &mut MachineFunction) {
+        self.flow.compute(function);
+        let lost = function.layout.iter().filter(|&&block| self.flow.rank(block).is_none());
+        if lost.clone().next().is_some() {
+            for block in lost {
+                let data = &mut function.blocks[block.index()];
+                (data.instructions, data.edges, data.parameters) = Default::default();
+            }
+            function.layout.retain(|&block| {
+                self.flow.rank(block).is_some() || function.blocks[block.index()].address_of.is_some()
+            });
+            self.flow.compute(function);
+        }
+        function.postorder.clear();
+        function.postorder.extend(self.flow.reverse_postorder().iter().rev());
+        self.loops.compute(function.blocks.len(), &self.flow);
+    }
+}
