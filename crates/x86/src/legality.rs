@@ -50,6 +50,48 @@ impl Subtarget {
             && (is_integer(lane) || is_sse(lane) || matches!(lane, Type::PTR | Type::HALF))
     }
 
+    /// Whether there are instructions for the lanes of a vector of this length.
+    fn computes_on(&self, vector: Type) -> bool {
+        let lane = vector.scalar();
+        match vector_bits(vector) {
+            XMM_BITS => lane != Type::HALF,
+            256 => is_sse(lane) || lane != Type::HALF && self.features.contains(Features::AVX2),
+            _ => false,
+        }
+    }
+
+    /// An operation that treats the lanes of its first operand, a vector, alike.
+    #[inline(never)]
+    fn supports_on_lanes(&self, first: Type, operation: Operation) -> bool {
+        use Intrinsic::*;
+        let (ty, lane) = (operation.ty(), first.scalar());
+        let is_converted =
+            |from: Type, to: Type| (lane, ty.scalar()) == (from, to) && vector_bits(ty) == vector_bits(first);
+        let is_short = vector_bits(first) == XMM_BITS;
+        self.computes_on(first)
+            && match (operation.opcode(), operation.intrinsic) {
+                (_, Some(Smin | Smax | Umin | Umax | Abs | UsubSat | Sqrt | Fabs | Copysign | Fmuladd)) => true,
+                (_, Some(SaddSat | UaddSat | SsubSat)) => lane_bits(first) <= 16,
+                (_, Some(Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven)) => {
+                    self.features.contains(Features::SSE4_1)
+                }
+                (_, Some(SignBits)) => is_short || lane_bits(first) != 16,
+                (Opcode::SiToFp, _) => {
+                    is_converted(Type::I32, Type::FLOAT) || is_short && is_converted(Type::I32, Type::DOUBLE)
+                }
+                (Opcode::FpToSi, _) => {
+                    is_converted(Type::FLOAT, Type::I32) || is_short && is_converted(Type::DOUBLE, Type::I32)
+                }
+                (Opcode::FpExt, _) => is_short && is_converted(Type::FLOAT, Type::DOUBLE),
+                (Opcode::FpTrunc, _) => is_short && is_converted(Type::DOUBLE, Type::FLOAT),
+                (Opcode::PtrToInt | Opcode::IntToPtr, _) => lane_bits(first) == lane_bits(ty),
+                (Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem | Opcode::FRem, _) => false,
+                (opcode, _) => {
+                    opcode.is_binary() || matches!(opcode, Opcode::FNeg | Opcode::ICmp | Opcode::FCmp | Opcode::Select)
+                }
+            }
+    }
+
     /// The opcodes whose answer takes more than a look at the result's type.
     #[inline(never)]
     fn supports_rare(&self, view: View, operation: Operation) -> bool {
@@ -60,6 +102,15 @@ impl Subtarget {
             is_sse(float) && is_word(integer) || is_computed(float) && integer == Type::I64
         };
         match operation.opcode() {
+            ShuffleVector => {
+                first == ty && vector_bits(ty) == XMM_BITS || takes_or_joins_halves(view, first, ty, operands[2])
+            }
+            ExtractElement | InsertElement => {
+                let index = operands.last().and_then(|&index| view.unsigned(index));
+                vector_bits(first) == XMM_BITS && index.is_some_and(|index| index < first.lanes().into())
+            }
+            Invoke | CallBr | VaArg | LandingPad => true,
+            _ if first.is_vector() => self.supports_on_lanes(first, operation),
             FAdd | FSub | FMul | FDiv | FNeg | FCmp => is_computed(first),
             FpExt | FpTrunc => is_computed(first) && is_computed(ty),
             SiToFp => converts(first, ty),
@@ -67,12 +118,6 @@ impl Subtarget {
             FRem | UiToFp | FpToUi | PtrToAddr => false,
             PtrToInt => is_integer(ty),
             IntToPtr | Switch => is_integer(first),
-            AddrSpaceCast => !ty.is_vector(),
-            ExtractElement | InsertElement => {
-                let index = operands.last().and_then(|&index| view.unsigned(index));
-                vector_bits(first) == XMM_BITS && index.is_some_and(|index| index < first.lanes().into())
-            }
-            ShuffleVector => takes_or_joins_halves(view, first, ty, operands[2]),
             Load => is_atomic(operation, ty) || is_sse(ty) && is_aligned(operation, ty),
             Store => is_atomic(operation, first) || is_sse(first) && is_aligned(operation, first),
             CmpXchg => is_atomic(operation, view.type_of(operands[1])),
@@ -88,6 +133,13 @@ impl Subtarget {
         use Intrinsic::*;
         let first = || view.type_of(operation.operands[0]);
         match intrinsic {
+            _ if operation.ty().is_vector() || intrinsic == SignBits => {
+                let first = operation.operands.first().map(|&first| view.type_of(first));
+                first.is_some_and(|first| first.is_vector() && self.supports_on_lanes(first, operation))
+            }
+            Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven => {
+                is_sse(first()) && self.features.contains(Features::SSE4_1)
+            }
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | LifetimeStart | LifetimeEnd => true,
             SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow => is_integer(first()),
             SmulWithOverflow | UmulWithOverflow => is_word(first()) || first() == Type::I16,
@@ -96,7 +148,7 @@ impl Subtarget {
             Ctpop => is_word(first()) && self.features.contains(Features::POPCNT),
             Sqrt | Fabs => is_computed(first()),
             Copysign | Fmuladd => is_sse(first()),
-            Expect => !first().is_vector(),
+            Expect => true,
             VaStart | VaEnd | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress => true,
             Trap | Debugtrap | Ubsantrap | Prefetch | ThreadlocalAddress => true,
             Assume | Donothing | Sideeffect | NoaliasScopeDecl | InvariantStart | InvariantEnd => true,
@@ -140,14 +192,12 @@ impl Capabilities for Subtarget {
             Call => operation.intrinsic.is_none_or(|intrinsic| self.supports_intrinsic(view, intrinsic, operation)),
             GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| is_integer(view.type_of(index))),
             Alloca => is_integer(view.type_of(operands[0])),
+            Select if !ty.is_vector() || view.type_of(operands[0]) == Type::I1 => true,
+            _ if ty.is_vector() => self.supports_rare(view, operation),
             Add | Sub | Mul | Shl | LShr | AShr => is_integer(ty) || ty == Type::I128,
             UDiv | SDiv | URem | SRem => is_integer(ty),
-            And | Or | Xor | Trunc | ZExt | SExt => !ty.is_vector(),
-            ICmp => {
-                ty == Type::I1
-                    && (operation.instruction.int_predicate().is_equality() || view.type_of(operands[0]) != Type::I1)
-            }
-            Select => !ty.is_vector() || view.type_of(operands[0]) == Type::I1,
+            And | Or | Xor | Trunc | ZExt | SExt => true,
+            ICmp => operation.instruction.int_predicate().is_equality() || view.type_of(operands[0]) != Type::I1,
             _ => self.supports_rare(view, operation),
         }
     }

@@ -38,6 +38,12 @@ impl<'a> Operation<'a> {
 /// The least that the rules can build on is `i1` to `i64` and pointers in memory and in casts; the plain
 /// instructions on `i64` other than signed division; and for each held vector, either its lanes at constant indices
 /// or its two halves.
+///
+/// The legaliser also offers three forms that the IR itself lacks, and does without any that the target declines:
+///
+/// - A vector comparison that gives, and a select that takes, a mask of integer lanes as wide as the other lanes.
+/// - A conversion between vectors of one size, in which only the lower half of that with more lanes takes part.
+/// - [`Intrinsic::SignBits`], which gathers the signs of a vector's lanes in the low bits of an `i32`.
 pub trait Capabilities {
     /// Whether values of an integer, float, pointer or vector type fit the target's registers.
     fn holds(&self, ty: Type) -> bool;

@@ -53,6 +53,14 @@ impl Rewriter<'_> {
         self.int(self.ty(model), value.into())
     }
 
+    pub fn splat(&self, ty: Type, lane: i64) -> Value {
+        self.splat_of(ty, self.int(ty.scalar(), lane))
+    }
+
+    pub fn splat_of(&self, ty: Type, lane: Value) -> Value {
+        self.make(|pool| pool.push(ty, ConstantKind::Splat(lane)))
+    }
+
     pub fn zero(&self, ty: Type) -> Value {
         self.make(|pool| pool.zero(ty))
     }
@@ -130,6 +138,9 @@ impl Rewriter<'_> {
             Some(ConstantKind::Zero) => return types.map(|(_, part)| self.zero(part)).collect(),
             Some(kind @ (ConstantKind::Undef | ConstantKind::Poison)) => {
                 return types.map(|(_, part)| self.make(|pool| pool.push(part, kind))).collect();
+            }
+            Some(ConstantKind::Splat(lane)) if matches!(self.forms.of(ty), Form::Pieces(_)) => {
+                return types.map(|(_, part)| self.splat_of(part, lane)).collect();
             }
             _ => {}
         }

@@ -140,6 +140,8 @@ pub struct Parts {
     spans: FxHashMap<InstructionId, Span>,
     /// The lanes that a vector was put together from, so that the next operation need not take it apart.
     lanes: FxHashMap<Value, Span>,
+    /// See [`masks`](super::masks).
+    wide_forms: FxHashMap<Value, Value>,
     pool: Vec<Value>,
 }
 
@@ -147,6 +149,7 @@ impl Parts {
     pub fn clear(&mut self) {
         self.spans.clear();
         self.lanes.clear();
+        self.wide_forms.clear();
         self.pool.clear();
     }
 
@@ -202,6 +205,14 @@ impl Rewriter<'_> {
     pub fn known_lanes(&self, vector: Value) -> Option<List> {
         let parts = self.parts.borrow();
         parts.lanes.get(&vector).map(|span| span.of(&parts.pool).into())
+    }
+
+    pub fn remember_wide_form(&self, mask: Value, wide: Value) {
+        self.parts.borrow_mut().wide_forms.insert(mask, wide);
+    }
+
+    pub fn wide_form(&self, mask: Value) -> Option<Value> {
+        self.parts.borrow().wide_forms.get(&mask).copied()
     }
 
     /// A value of a type that is not held, made of these parts.

@@ -1,11 +1,12 @@
 //! Chooses the rule for an intrinsic, and has those for the hints and for intrinsics on whole vectors.
 
-use lowr_ir::{IntPredicate, Intrinsic, Opcode, Type, Value};
+use lowr_ir::{Flags, IntPredicate, Intrinsic, Opcode, Type, Value};
 
 use super::Operation;
 use super::constants::is_data;
 use super::integers::Extension;
 use super::rewriter::{List, Rewriter};
+use super::shuffles::Picks;
 
 impl Rewriter<'_> {
     pub fn intrinsic_rule(&self, intrinsic: Intrinsic, operation: Operation) -> Option<Value> {
@@ -26,7 +27,8 @@ impl Rewriter<'_> {
             VectorReverse | VectorExtract | VectorInsert | Stepvector | GetActiveLaneMask => {
                 self.assemble(ty, &self.arranged_lanes(intrinsic, operation)?)
             }
-            _ if reduction_step(intrinsic).is_some() => self.reduce(reduction_step(intrinsic)?, operands)?,
+            _ if reduction_step(intrinsic).is_some() => self.reduce(reduction_step(intrinsic)?, operation)?,
+            SignBits => return None,
             _ if intrinsic.has_side_effects() => return None,
             _ if self.ty(*operands.first()?).is_vector() => self.lane_by_lane(operation),
             Ptrmask => {
@@ -39,13 +41,34 @@ impl Rewriter<'_> {
         })
     }
 
-    /// Goes through the lanes in order, as a sum or product of floats must. A starting value comes first.
-    fn reduce(&self, step: Step, operands: &[Value]) -> Option<Value> {
-        let (&vector, start) = operands.split_last()?;
-        start.iter().copied().chain(self.lanes(vector)).reduce(|total, lane| match step {
+    /// Goes through the lanes in order only where a sum or product of floats must. A starting value comes first.
+    fn reduce(&self, step: Step, operation: Operation) -> Option<Value> {
+        let (&vector, start) = operation.operands.split_last()?;
+        let may_regroup = start.is_empty() || operation.instruction.flags.contains(Flags::REASSOC);
+        let lanes = may_regroup.then(|| self.fold_in_halves(step, vector)).flatten();
+        let lanes = lanes.map_or_else(|| self.lanes(vector), |total| List::from_elem(total, 1));
+        start.iter().copied().chain(lanes).reduce(|total, lane| match step {
             Step::Operator(opcode) => self.binary(opcode, total, lane),
             Step::Call(intrinsic) => self.intrinsic(intrinsic, &[total, lane]),
         })
+    }
+
+    /// Combines the upper half of the lanes with the lower until one is left, if the target has the step on vectors.
+    fn fold_in_halves(&self, step: Step, mut vector: Value) -> Option<Value> {
+        let lanes = Some(self.ty(vector).lanes()).filter(|lanes| lanes.is_power_of_two())?;
+        self.piece_type(self.ty(vector))?;
+        let (opcode, intrinsic) = match step {
+            Step::Operator(opcode) => (opcode, None),
+            Step::Call(intrinsic) => (Opcode::Call, Some(intrinsic)),
+        };
+        for half in (0..lanes.ilog2()).rev().map(|log| 1 << log) {
+            let picks =
+                |start: u32| (0..half.max(2)).map(|lane| (lane < half).then_some(start + lane)).collect::<Picks>();
+            let operands = &[0, half].map(|start| self.pick_lanes([vector; 2], &picks(start)));
+            let instruction = &self.instruction(opcode, self.ty(operands[0]));
+            vector = self.on_chunks(Operation { instruction, intrinsic, operands }, instruction.ty, operands)?;
+        }
+        Some(self.at_lane(vector, 0, None))
     }
 
     fn arranged_lanes(&self, intrinsic: Intrinsic, operation: Operation) -> Option<List> {

@@ -70,15 +70,29 @@ impl Rewriter<'_> {
         self.place(Operation { instruction, intrinsic: None, operands })
     }
 
+    fn halves(&self, vector: Value) -> [Value; 2] {
+        let ty = self.ty(vector);
+        let half = Type::vector(ty.scalar(), ty.lanes() / 2);
+        let joined = self.inspect(|view| match *view.operands(view.defined_by(vector, Opcode::ShuffleVector)?) {
+            [low, high, mask] if view.type_of(low) == half && view.run_start(mask) == Some(0) => Some([low, high]),
+            _ => None,
+        });
+        joined.unwrap_or_else(|| {
+            [0, half.lanes()].map(|start| match start..start + half.lanes() {
+                lanes if vector.is_constant() => {
+                    self.constant_vector(half, &lanes.map(|lane| self.constant_member(vector, lane)).collect::<List>())
+                }
+                lanes => self.run_of_lanes([vector, self.poison(ty)], lanes),
+            })
+        })
+    }
+
     /// The held vectors of type `ty` that a vector consists of. Its own pieces must be no shorter.
     pub fn chunks(&self, vector: Value, ty: Type) -> List {
         let (whole, lanes) = (self.ty(vector), ty.lanes());
         let mut chunks = if self.forms.holds(whole) { List::from_elem(vector, 1) } else { self.parts(vector) };
         while self.ty(chunks[0]).lanes() > lanes {
-            let (unused, half) = (self.poison(self.ty(chunks[0])), self.ty(chunks[0]).lanes() / 2);
-            let halves =
-                |&chunk: &Value| [0, half].map(|start| self.run_of_lanes([chunk, unused], start..start + half));
-            chunks = chunks.iter().flat_map(halves).collect();
+            chunks = chunks.iter().flat_map(|&chunk| self.halves(chunk)).collect();
         }
         chunks.truncate(whole.lanes().div_ceil(lanes) as usize);
         chunks
@@ -104,14 +118,18 @@ impl Rewriter<'_> {
         }
     }
 
+    /// The held vectors that a vector can be cut into, longest first.
+    pub fn chunk_types(&self, ty: Type) -> impl Iterator<Item = Type> {
+        std::iter::successors(self.piece_type(ty), |&chunk| self.half_type(chunk))
+    }
+
     /// The longest chunk of a vector whose lanes the target can reach one by one.
-    fn lane_chunk(&self, ty: Type) -> Option<Type> {
+    pub fn lane_chunk(&self, ty: Type) -> Option<Type> {
         let has_lanes = |&chunk: &Type| {
             let instruction = &self.instruction(Opcode::ExtractElement, ty.scalar());
             self.is_legal(Operation { instruction, intrinsic: None, operands: &[self.poison(chunk), self.index(0)] })
         };
-        let halves = std::iter::successors(self.piece_type(ty), |&chunk| self.half_type(chunk));
-        halves.clone().find(has_lanes).or_else(|| halves.last())
+        self.chunk_types(ty).find(has_lanes).or_else(|| self.chunk_types(ty).last())
     }
 
     pub fn lanes(&self, vector: Value) -> List {
@@ -158,7 +176,7 @@ impl Rewriter<'_> {
         let (vector, rest) = (operation.operands[0], &operation.operands[1..]);
         let (new, index) = match (operation.opcode(), rest) {
             (Opcode::ShuffleVector, &[other, mask]) => {
-                return Some(self.shuffle(operation.ty(), [vector, other], mask));
+                return Some(self.pick_lanes([vector, other], &self.picks(mask)));
             }
             (_, &[new, index]) => (Some(new), index),
             _ => (None, rest[0]),
@@ -204,49 +222,5 @@ impl Rewriter<'_> {
             }
             None => numbered.fold(lanes[0], |other, (at, lane)| self.select(is_at(at), lane, other)),
         }
-    }
-
-    /// Takes whole pieces where the mask allows, and single lanes otherwise.
-    fn shuffle(&self, ty: Type, sources: [Value; 2], mask: Value) -> Value {
-        let pick = |index| self.inspect(|view| view.lane(mask, index)).map(|lane| lane as u32);
-        let picks: Vec<_> = (0..ty.lanes()).map(pick).collect();
-        self.shuffle_pieces(ty, sources, &picks).unwrap_or_else(|| {
-            let lanes: List = sources.into_iter().flat_map(|source| self.lanes(source)).collect();
-            let lane = |pick: &Option<u32>| lanes.get((*pick)? as usize).copied();
-            let unused = self.zero(ty.scalar());
-            self.assemble(ty, &picks.iter().map(|pick| lane(pick).unwrap_or(unused)).collect::<List>())
-        })
-    }
-
-    /// Works if each piece of the result is a piece of a source, or a shuffle of two that the target has.
-    fn shuffle_pieces(&self, ty: Type, sources: [Value; 2], picks: &[Option<u32>]) -> Option<Value> {
-        let source_type = self.ty(sources[0]);
-        let chunk_type =
-            [self.piece_type(ty)?, self.piece_type(source_type)?].into_iter().min_by_key(|it| it.lanes())?;
-        let (width, chunks) = (chunk_type.lanes(), sources.map(|source| self.chunks(source, chunk_type)));
-        let piece = |picks: &[Option<u32>]| {
-            let (mut used, mut mask, mut is_copy) = (List::new(), List::new(), true);
-            for (position, pick) in (0..).zip(picks) {
-                let Some(pick) = pick else {
-                    mask.push(self.index(position));
-                    continue;
-                };
-                let lane = pick % source_type.lanes();
-                let chunk = chunks.get((pick / source_type.lanes()) as usize)?[(lane / width) as usize];
-                used.extend((!used.contains(&chunk)).then_some(chunk));
-                let from = used.iter().position(|&it| it == chunk)? as u32 * width + lane % width;
-                is_copy &= from == position;
-                mask.push(self.index(from));
-            }
-            let (first, last) = (*used.first().unwrap_or(&chunks[0][0]), *used.last().unwrap_or(&chunks[0][0]));
-            let operands = &[first, last, self.constant_vector(chunk_type.with_scalar(Type::I32), &mask)];
-            let shuffle = Operation {
-                instruction: &self.instruction(Opcode::ShuffleVector, chunk_type),
-                intrinsic: None,
-                operands,
-            };
-            if is_copy { Some(first) } else { (used.len() <= 2 && self.is_legal(shuffle)).then(|| self.place(shuffle)) }
-        };
-        Some(self.concatenate(ty, picks.chunks(width as usize).map(piece).collect::<Option<List>>()?))
     }
 }

@@ -165,7 +165,12 @@ impl Rewriter<'_> {
     /// that fit, and the place of each unit.
     fn partial_units(&self, piece: Type, stored: Type, place: Place) -> (Type, impl Iterator<Item = Place>) {
         let bits = self.integer_like(stored).bits();
-        let unit = Type::int((1 << bits.trailing_zeros()).min(WORD_BITS));
+        // Floats go straight to and from the vector registers.
+        let unit = match bits.trailing_zeros() {
+            6.. => Type::DOUBLE,
+            5 => Type::FLOAT,
+            log => Type::int(1 << log),
+        };
         let vector = self.vector_like(piece, unit).filter(|_| !piece.scalar().is_ptr()).unwrap_or(piece);
         let unit_bits = self.integer_like(vector.scalar()).bits();
         (vector, (0..bits).step_by(unit_bits as usize).map(move |bit| self.further(place, (bit / 8).into())))

@@ -7,8 +7,7 @@
 //!
 //! What no rule covers is left in place, on held types, for the selector to report.
 //!
-//! The rules aim to be right and few. An operation that a target lacks on a vector ends up one lane at a time, and
-//! that includes every comparison and every choice by a mask unless the target holds vectors of `i1`.
+//! The rules aim to be right and few. An operation that a target lacks on a vector ends up one lane at a time.
 
 mod arithmetic;
 mod atomics;
@@ -16,6 +15,7 @@ mod bits;
 mod build;
 mod calls;
 mod capabilities;
+mod casts;
 mod constants;
 mod control;
 mod conversions;
@@ -24,10 +24,12 @@ mod forms;
 mod integers;
 mod intrinsics;
 mod lanes;
+mod masks;
 mod maths;
 mod memory;
 mod rewriter;
 mod scan;
+mod shuffles;
 mod vectors;
 mod words;
 

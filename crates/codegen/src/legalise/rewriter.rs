@@ -142,6 +142,9 @@ impl<'r> Rewriter<'r> {
             return self.intrinsic_rule(intrinsic, operation);
         }
         let (ty, operands) = (operation.ty(), operation.operands);
+        if let Some(result) = self.mask_rule(operation) {
+            return Some(result);
+        }
         match operation.opcode() {
             Select if self.ty(operands[0]).is_vector() => Some(self.lane_by_lane(operation)),
             Phi | Select | Freeze => self.part_by_part(operation),
@@ -154,6 +157,9 @@ impl<'r> Rewriter<'r> {
             BitCast => Some(self.reinterpret(operands[0], ty)),
             Switch => self.switch(operation),
             Argument | Call | Invoke | CallBr | VaArg | LandingPad => None,
+            opcode if opcode.is_cast() && ty.is_vector() => {
+                Some(self.vector_cast_rule(operation).unwrap_or_else(|| self.lane_by_lane(operation)))
+            }
             _ if ty.is_vector() => Some(self.lane_by_lane(operation)),
             Alloca | GetElementPtr | PtrToInt | PtrToAddr | IntToPtr => self.address_rule(operation),
             Trunc | ZExt | SExt => self.resize_rule(operation),

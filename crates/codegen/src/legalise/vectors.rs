@@ -59,6 +59,14 @@ impl Rewriter<'_> {
         })
     }
 
+    /// The same operation with another result type and other operands, if the target has it on chunks of those.
+    pub fn on_chunks(&self, operation: Operation, ty: Type, operands: &[Value]) -> Option<Value> {
+        let mut instruction = *operation.instruction;
+        instruction.ty = ty;
+        let operation = Operation { instruction: &instruction, operands, ..operation };
+        self.chunk_width(operation).map(|_| self.lane_by_lane(operation))
+    }
+
     fn chunk_width(&self, operation: Operation) -> Option<u32> {
         use Opcode::*;
         let ty = Some(operation.ty()).filter(|ty| ty.is_vector())?;

@@ -166,6 +166,8 @@ intrinsics! {
     VectorReduceFmaximum "vector.reduce.fmaximum" Pure (FloatVector) -> Element(0);
     VectorReduceFadd "vector.reduce.fadd" Pure (Element(0), FloatVector) -> Element(0);
     VectorReduceFmul "vector.reduce.fmul" Pure (Element(0), FloatVector) -> Element(0);
+    // Not one of LLVM's: the legaliser makes it.
+    SignBits "lowr.sign.bits" Pure (IntVector) -> Is(I32);
     VectorReverse "vector.reverse" Pure (Same(0)) -> Vector;
     VectorExtract "vector.extract" Pure (Vector, Immediate(I64)) -> Vector;
     VectorInsert "vector.insert" Pure (Same(0), Vector, Immediate(I64)) -> Vector;

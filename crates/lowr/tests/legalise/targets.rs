@@ -38,6 +38,9 @@ fn supports_on_vectors(view: View, operation: Operation, types: &[Type]) -> bool
         ExtractElement | InsertElement => {
             is_narrow && operation.operands.last().is_some_and(|&it| view.int(it).is_some())
         }
+        // LLVM, which compiles the result, knows only masks of `i1`.
+        ICmp | FCmp if types[0].scalar() != Type::I1 => false,
+        Select if types[1].scalar() != Type::I1 => false,
         Add | Mul | UDiv | Xor | ICmp | Select => is_narrow,
         FAdd | FCmp => is_narrow && types[1].bits() >= 32,
         _ => false,

@@ -1,9 +1,11 @@
 //! `float` and `double`, in the low lane of a vector register.
 
 use lowr_codegen::machine::{Effects, Instruction as Machine, Operand, PoolEntry, Role, Virtual};
-use lowr_ir::{Instruction, InstructionId, Opcode, Result, Type, Value};
+use lowr_codegen::select::Select;
+use lowr_ir::{FloatPredicate, Instruction, InstructionId, Intrinsic, Opcode, Result, Type, Value};
 
 use super::build::{Mem, Rm};
+use super::vector::{FloatMask, rounding_mode};
 use super::{Selector, address, integer, memory, unsupported, x87};
 use crate::instructions::{Op, Pseudo, Width};
 use crate::registers::VECTOR_128;
@@ -13,7 +15,7 @@ fn either(ty: Type, ops: [Op; 2]) -> Op {
     ops[usize::from(ty == Type::DOUBLE)]
 }
 
-fn pooled(s: &mut Selector, bits: u128, size: u8) -> Mem {
+pub fn pooled(s: &mut Selector, bits: u128, size: u8) -> Mem {
     let entry = s.pooled(PoolEntry::Bits { bits, size });
     address::anchored(s, entry)
 }
@@ -100,4 +102,43 @@ pub fn multiply_add(s: &mut Selector, to: Virtual, ty: Type, arguments: &[Value]
     let ((left, right), class) = (integer::ordered(s, arguments, true), s.machine.class(to));
     let product = either(ty, [Op::Mulss, Op::Mulsd]).plain().reg(s.register(left)).rm(operand(s, right)).make(s, class);
     either(ty, [Op::Addss, Op::Addsd]).plain().to(to).reg(product).rm(operand(s, arguments[2])).emit(s);
+}
+
+pub fn round(s: &mut Selector, to: Virtual, ty: Type, intrinsic: Intrinsic, value: Value) {
+    let mode = rounding_mode(intrinsic).unwrap_or_default();
+    either(ty, [Op::Roundss, Op::Roundsd]).plain().to(to).rm(s.register(value)).number(mode.into()).emit(s);
+}
+
+/// Does a select without a branch, if it is between floats and by a comparison of such floats.
+pub fn select_by_mask(s: &mut Selector, id: InstructionId, operands: &[Value]) -> bool {
+    use FloatPredicate::*;
+    let ty = s.view.function[id].ty;
+    let comparison = matches!(ty, Type::FLOAT | Type::DOUBLE).then(|| s.foldable(operands[0])).flatten();
+    let Some(comparison) = comparison.filter(|it| it.opcode == Opcode::FCmp) else { return false };
+    let (compared, predicate) = (s.view.operands(comparison), comparison.float_predicate());
+    let Some(mask) = FloatMask::of(predicate).filter(|_| s.view.type_of(compared[0]) == ty) else { return false };
+    let (left, right) = if mask.swaps { (compared[1], compared[0]) } else { (compared[0], compared[1]) };
+    let is_same = |a, b| a == b || s.view.word(a, 0).is_some_and(|bits| Some(bits) == s.view.word(b, 0));
+    // With its operands in that order, the predicate is `left < right` or its opposite.
+    let chosen = match predicate {
+        Olt | Ogt => Some((operands[1], operands[2])),
+        Uge | Ule => Some((operands[2], operands[1])),
+        _ => None,
+    };
+    let extreme = chosen.and_then(|(if_less, otherwise)| match (if_less, otherwise) {
+        _ if is_same(if_less, left) && is_same(otherwise, right) => Some(([Op::Minss, Op::Minsd], left, right)),
+        _ if is_same(if_less, right) && is_same(otherwise, left) => Some(([Op::Maxss, Op::Maxsd], right, left)),
+        _ => None,
+    });
+    let (to, class) = (s.result(id), s.target.class(ty).unwrap_or(VECTOR_128));
+    if let Some((ops, first, second)) = extreme {
+        either(ty, ops).plain().to(to).reg(s.register(first)).rm(operand(s, second)).emit(s);
+        return true;
+    }
+    let compare = either(ty, [Op::Cmpss, Op::Cmpsd]).plain().number(mask.immediate.into());
+    let mask = compare.reg(s.register(left)).rm(operand(s, right)).make(s, class);
+    let if_true = Op::Andps.plain().reg(s.register(operands[1])).rm(mask).make(s, class);
+    let if_false = Op::Andnps.plain().reg(mask).rm(s.register(operands[2])).make(s, class);
+    Op::Orps.plain().to(to).reg(if_false).rm(if_true).emit(s);
+    true
 }

@@ -4,7 +4,7 @@ use lowr_codegen::machine::{Anchor, Virtual};
 use lowr_ir::{InstructionId, IntPredicate, Intrinsic, Result, Type, Value};
 
 use super::build::{Mem, defines, general_class, uses};
-use super::{Selector, address, compare, float, integer, memory, stack, transfer, x87};
+use super::{Selector, address, compare, float, integer, memory, stack, transfer, vector, x87};
 use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
 use crate::registers::{RAX, RCX, RDX};
@@ -15,6 +15,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
     let is_word = matches!(ty, Type::I32 | Type::I64);
     let is_sse = matches!(ty, Type::FLOAT | Type::DOUBLE);
     match intrinsic {
+        _ if ty.is_vector() || intrinsic == SignBits => vector::intrinsic(s, id, intrinsic, arguments)?,
         Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => transfer::select(s, intrinsic, arguments),
         SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow | SmulWithOverflow
         | UmulWithOverflow => {
@@ -35,6 +36,9 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
         Fabs if is_sse => float::absolute(s, to, ty, arguments[0]),
         Copysign if is_sse => float::copy_sign(s, to, ty, arguments[0], arguments[1]),
         Fmuladd if is_sse => float::multiply_add(s, to, ty, arguments),
+        Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven if is_sse => {
+            float::round(s, to, ty, intrinsic, arguments[0])
+        }
         Sqrt if ty == Type::X86_FP80 => x87::apply(s, Some(Op::Fsqrt), to, ty, arguments),
         Fabs if ty == Type::X86_FP80 => x87::apply(s, Some(Op::Fabs), to, ty, arguments),
 

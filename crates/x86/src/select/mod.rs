@@ -76,6 +76,7 @@ impl Select for Subtarget {
                 let target = memory::operand(s, operands[0]);
                 Op::JmpIndirect.sized(Width::Qword).rm(target).emit(s);
             }
+            Select if float::select_by_mask(s, id, operands) => {}
             Select if !s.view.type_of(operands[0]).is_vector() => compare::select(s, id, ty, operands)?,
             BitCast => vector::bitcast(s, id, operands[0])?,
             Alloca => stack::allocate(s, id, instruction, operands[0])?,
@@ -86,7 +87,7 @@ impl Select for Subtarget {
             ExtractElement => vector::extract(s, id, operands)?,
             InsertElement => vector::insert(s, id, operands)?,
             ShuffleVector => vector::shuffle(s, id, operands)?,
-            _ if ty.is_vector() => return Err(unsupported(s, instruction)),
+            _ if ty.is_vector() => vector::select(s, id, instruction)?,
             GetElementPtr => address::element_pointer(s, id, instruction)?,
             ICmp | FCmp => compare::materialise(s, id, instruction),
             FAdd | FSub | FMul | FDiv | FNeg | FpTrunc | FpExt | FpToSi | SiToFp => float::select(s, id, instruction)?,

@@ -1,0 +1,115 @@
+//! Casts that change the width or the kind of a vector's lanes, without leaving the vector registers.
+//!
+//! A lane doubles by being interleaved with its upper half, and halves by a shuffle that leaves that half out.
+
+use lowr_ir::{Opcode, Type, Value};
+
+use super::Operation;
+use super::integers::Extension;
+use super::rewriter::{List, Rewriter};
+use super::shuffles::Picks;
+
+/// Longer vectors go lane by lane, which keeps the work linear.
+const MOST_LANES: u32 = 256;
+
+impl Rewriter<'_> {
+    /// Whether a vector lies in vector registers, with integer lanes that shuffles can double and halve.
+    pub fn is_resizable(&self, ty: Type) -> bool {
+        matches!(ty.scalar(), Type::I8 | Type::I16 | Type::I32 | Type::I64)
+            && (2..=MOST_LANES).contains(&ty.lanes())
+            && !self.module().data_layout.big_endian
+            && self.piece_type(ty).is_some()
+    }
+
+    pub fn vector_cast_rule(&self, operation: Operation) -> Option<Value> {
+        let (opcode, ty, value) = (operation.opcode(), operation.ty(), operation.operands[0]);
+        let (from, words) = (self.ty(value), ty.with_scalar(Type::I32));
+        let is_signed = matches!(opcode, Opcode::SExt | Opcode::SiToFp);
+        match opcode {
+            _ if ty.lanes() > MOST_LANES || self.piece_type(from).and(self.piece_type(ty)).is_none() => None,
+            Opcode::Trunc | Opcode::ZExt | Opcode::SExt => (self.is_resizable(from) && self.is_resizable(ty))
+                .then(|| self.resize_lanes(value, ty, Extension::signed_if(is_signed))),
+            Opcode::SiToFp | Opcode::UiToFp if from.bits() < 32 && self.is_resizable(from) => {
+                self.convert(Opcode::SiToFp, self.resize_lanes(value, words, Extension::signed_if(is_signed)), ty)
+            }
+            Opcode::UiToFp if from == words => self.convert_unsigned(value, ty),
+            Opcode::FpToSi | Opcode::FpToUi if ty.bits() < 32 && self.is_resizable(ty) => {
+                Some(self.resize_lanes(self.convert(Opcode::FpToSi, value, words)?, ty, Extension::Any))
+            }
+            _ => self.convert(opcode, value, ty),
+        }
+    }
+
+    /// The vector whose lanes have these lower and upper halves.
+    pub fn double_lanes(&self, low: Value, high: Value) -> Value {
+        let ty = self.ty(low);
+        let picks: Picks = (0..ty.lanes()).flat_map(|lane| [Some(lane), Some(ty.lanes() + lane)]).collect();
+        self.bitcast(self.pick_lanes([low, high], &picks), ty.with_scalar(Type::int(2 * ty.bits())))
+    }
+
+    pub fn halve_lanes(&self, vector: Value) -> Value {
+        let ty = self.ty(vector);
+        let halves = self.bitcast(vector, Type::vector(Type::int(ty.bits() / 2), 2 * ty.lanes()));
+        self.pick_lanes([halves; 2], &(0..ty.lanes()).map(|lane| Some(2 * lane)).collect::<Picks>())
+    }
+
+    fn resize_lanes(&self, vector: Value, ty: Type, extension: Extension) -> Value {
+        let from = self.ty(vector);
+        let repeat = |first: Value, bits: u32, step: &dyn Fn(Value) -> Value| {
+            (0..from.bits().ilog2().abs_diff(bits.ilog2())).fold(first, |vector, _| step(vector))
+        };
+        let signs = |vector, by: u32| self.binary(Opcode::AShr, vector, self.splat(self.ty(vector), by.into()));
+        if ty.bits() < from.bits() {
+            // Clean lanes can be halved by saturating instructions, so clean them once if several steps would.
+            let is_long_way = from.bits() >= 4 * ty.bits() && ty.bits() == 8;
+            let first = if is_long_way { self.and(vector, self.splat(from, 0xff)) } else { vector };
+            return repeat(first, ty.bits(), &|vector| self.halve_lanes(vector));
+        }
+        if extension != Extension::Sign {
+            return repeat(vector, ty.bits(), &|low| self.double_lanes(low, self.zero(self.ty(low))));
+        }
+        // Few targets shift the widest lanes with their sign.
+        let bits = ty.bits().min(32);
+        let copies = repeat(vector, bits, &|low| self.double_lanes(low, low));
+        let low = if bits > from.bits() { signs(copies, bits - from.bits()) } else { vector };
+        if ty.bits() > bits { self.double_lanes(low, signs(low, bits - 1)) } else { low }
+    }
+
+    /// Both halves of a lane convert exactly, so only their sum rounds.
+    fn convert_unsigned(&self, vector: Value, ty: Type) -> Option<Value> {
+        let from = self.ty(vector);
+        let high = self.convert(Opcode::SiToFp, self.lshr(vector, self.splat(from, 16)), ty)?;
+        let low = self.convert(Opcode::SiToFp, self.and(vector, self.splat(from, 0xffff)), ty)?;
+        let scale = self.splat_of(ty, self.power_of_two(ty.scalar(), 16, false));
+        Some(self.binary(Opcode::FAdd, self.binary(Opcode::FMul, high, scale), low))
+    }
+
+    /// A conversion that the target has, on whole chunks or between a chunk and the lower half of another.
+    fn convert(&self, opcode: Opcode, vector: Value, ty: Type) -> Option<Value> {
+        let instruction = &self.instruction(opcode, ty);
+        let operation = Operation { instruction, intrinsic: None, operands: &[vector] };
+        if let Some(result) = self.on_chunks(operation, ty, &[vector]) {
+            return Some(result);
+        }
+        let (source, result) = (self.lane_chunk(self.ty(vector))?, self.lane_chunk(ty)?);
+        let (step, instruction) = (source.lanes().min(result.lanes()), &self.instruction(opcode, result));
+        let is_legal = self.is_legal(Operation { instruction, intrinsic: None, operands: &[self.poison(source)] });
+        if !is_legal || source.lanes().max(result.lanes()) != 2 * step {
+            return None;
+        }
+        let convert_from = |start: u32| {
+            let end = ty.lanes().min(start + step);
+            let picks: Picks = (start..start + source.lanes()).map(|lane| (lane < end).then_some(lane)).collect();
+            self.emit(opcode, result, &[self.pick_lanes([vector; 2], &picks)])
+        };
+        let mut chunks: List = (0..ty.lanes()).step_by(step as usize).map(convert_from).collect();
+        if result.lanes() > step {
+            let lower_halves: Picks = (0..step).chain(2 * step..3 * step).map(Some).collect();
+            let join = |pair: &[Value]| {
+                if let &[low, high] = pair { self.pick_lanes([low, high], &lower_halves) } else { pair[0] }
+            };
+            chunks = chunks.chunks(2).map(join).collect();
+        }
+        Some(self.concatenate(ty, chunks))
+    }
+}

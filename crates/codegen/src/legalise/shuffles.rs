@@ -1,0 +1,53 @@
+//! Shuffles of vectors of any length.
+
+use lowr_ir::{Opcode, Type, Value};
+use smallvec::SmallVec;
+
+use super::Operation;
+use super::rewriter::{List, Rewriter};
+
+/// For each lane of a result, its index among the lanes of two sources; `None` if any value will do.
+pub type Picks = SmallVec<[Option<u32>; 32]>;
+
+impl Rewriter<'_> {
+    pub fn picks(&self, mask: Value) -> Picks {
+        let pick = |lane| self.inspect(|view| view.lane(mask, lane)).map(|pick| pick as u32);
+        (0..self.ty(mask).lanes()).map(pick).collect()
+    }
+
+    /// Takes the longest chunks that the picks allow, or else single lanes.
+    pub fn pick_lanes(&self, sources: [Value; 2], picks: &[Option<u32>]) -> Value {
+        let source_type = self.ty(sources[0]);
+        let ty = Type::vector(source_type.scalar(), picks.len() as u32);
+        let mut chunk_types = self.chunk_types(if ty.lanes() < source_type.lanes() { ty } else { source_type });
+        chunk_types.find_map(|chunk_type| self.pick_chunks(ty, chunk_type, sources, picks)).unwrap_or_else(|| {
+            let lanes: List = sources.into_iter().flat_map(|source| self.lanes(source)).collect();
+            let lane = |pick: &Option<u32>| lanes.get((*pick)? as usize).copied();
+            let unused = self.zero(ty.scalar());
+            self.assemble(ty, &picks.iter().map(|pick| lane(pick).unwrap_or(unused)).collect::<List>())
+        })
+    }
+
+    /// Works if each chunk of the result is a chunk of a source, or a shuffle of two that the target has.
+    fn pick_chunks(&self, ty: Type, chunk_type: Type, sources: [Value; 2], picks: &[Option<u32>]) -> Option<Value> {
+        let (source_lanes, width) = (self.ty(sources[0]).lanes(), chunk_type.lanes());
+        let (chunks, any) = (sources.map(|source| self.chunks(source, chunk_type)), self.poison(Type::I32));
+        let piece = |picks: &[Option<u32>]| {
+            let (mut used, mut mask, mut is_copy) = (List::new(), List::from_elem(any, width as usize), true);
+            for (position, pick) in (0..).zip(picks).filter_map(|(position, &pick)| Some((position, pick?))) {
+                let lane = pick % source_lanes;
+                let chunk = chunks.get((pick / source_lanes) as usize)?[(lane / width) as usize];
+                used.extend((!used.contains(&chunk)).then_some(chunk));
+                let from = used.iter().position(|&it| it == chunk)? as u32 * width + lane % width;
+                is_copy &= from == position;
+                mask[position as usize] = self.int(Type::I32, from.into());
+            }
+            let (first, last) = (*used.first().unwrap_or(&chunks[0][0]), *used.last().unwrap_or(&chunks[0][0]));
+            let operands = &[first, last, self.constant_vector(chunk_type.with_scalar(Type::I32), &mask)];
+            let instruction = &self.instruction(Opcode::ShuffleVector, chunk_type);
+            let shuffle = Operation { instruction, intrinsic: None, operands };
+            if is_copy { Some(first) } else { (used.len() <= 2 && self.is_legal(shuffle)).then(|| self.place(shuffle)) }
+        };
+        Some(self.concatenate(ty, picks.chunks(width as usize).map(piece).collect::<Option<List>>()?))
+    }
+}

@@ -1,0 +1,87 @@
+//! What a short look at a vector's definition shows about its lanes.
+
+use lowr_ir::{Instruction, Opcode, Value, View};
+
+use crate::legality::lane_bits;
+
+/// How many definitions deep a look goes.
+const DEPTH: u32 = 6;
+
+/// The bits that all the lanes of a constant have.
+pub fn uniform(view: View, vector: Value) -> Option<u64> {
+    let mut lanes = (0..view.type_of(vector).lanes()).map(|lane| view.lane(vector, lane));
+    let first = lanes.next()??;
+    lanes.all(|lane| lane == Some(first)).then_some(first)
+}
+
+pub fn is_zero(view: View, vector: Value) -> bool {
+    uniform(view, vector) == Some(0)
+}
+
+/// Whether a shuffle put the same lane everywhere, the first included.
+pub fn is_splat(view: View, vector: Value) -> bool {
+    view.defined_by(vector, Opcode::ShuffleVector).is_some_and(|shuffle| {
+        let first = view.lane(view.operands(shuffle)[2], 0);
+        first.is_some() && picks(view, shuffle).all(|(_, pick)| Some(pick) == first)
+    })
+}
+
+/// Each lane of a shuffle's result that is defined, and the lane that it comes from.
+fn picks(view: View, shuffle: &Instruction) -> impl Iterator<Item = (u64, u64)> {
+    let mask = view.operands(shuffle)[2];
+    (0..shuffle.ty.lanes()).filter_map(move |lane| Some((lane.into(), view.lane(mask, lane)?)))
+}
+
+fn definition<'a>(view: View<'a>, vector: Value, depth: u32) -> Option<(&'a Instruction, &'a [Value])> {
+    let instruction = &view.function[vector.as_local().filter(|_| depth < DEPTH)?];
+    instruction.ty.is_vector().then(|| (instruction, view.operands(instruction)))
+}
+
+/// At most how many low bits are not zero in a lane, when the vector is taken as lanes of `bits`.
+pub fn significant_bits(view: View, vector: Value, bits: u32) -> u32 {
+    significant(view, vector, bits, 0).unwrap_or(bits)
+}
+
+fn significant(view: View, vector: Value, bits: u32, depth: u32) -> Option<u32> {
+    let ty = Some(view.type_of(vector)).filter(|ty| ty.is_vector())?;
+    let own = lane_bits(ty);
+    if vector.is_constant() && own == bits {
+        let all = (0..ty.lanes()).try_fold(0, |all, lane| Some(all | view.lane(vector, lane)?))?;
+        return Some(u64::BITS - all.leading_zeros());
+    }
+    let (instruction, operands) = definition(view, vector, depth)?;
+    let of = |index: usize, bits| significant(view, operands[index], bits, depth + 1).unwrap_or(bits);
+    Some(match instruction.opcode {
+        Opcode::BitCast => of(0, bits),
+        Opcode::And => of(0, bits).min(of(1, bits)),
+        Opcode::LShr if own == bits => of(0, bits).saturating_sub(uniform(view, operands[1])?.min(64) as u32),
+        Opcode::ShuffleVector
+            if own == bits && bits < 64 && picks(view, instruction).all(|(_, pick)| pick % 2 == 0) =>
+        {
+            of(0, 2 * bits).max(of(1, 2 * bits)).min(bits)
+        }
+        Opcode::ShuffleVector if 2 * own == bits && is_zero(view, operands[1]) => {
+            let zeros = u64::from(view.type_of(operands[0]).lanes());
+            picks(view, instruction).all(|(lane, pick)| lane % 2 == 0 || pick >= zeros).then_some(own)?
+        }
+        _ => return None,
+    })
+}
+
+/// Whether each run of `bits` is all ones or all zeros.
+pub fn is_mask(view: View, vector: Value, bits: u32) -> bool {
+    is_mask_within(view, vector, bits, 0)
+}
+
+fn is_mask_within(view: View, vector: Value, bits: u32, depth: u32) -> bool {
+    definition(view, vector, depth).is_some_and(|(instruction, operands)| {
+        let are_masks = |count| operands[..count].iter().all(|&it| is_mask_within(view, it, bits, depth + 1));
+        match instruction.opcode {
+            Opcode::BitCast => are_masks(1),
+            Opcode::And | Opcode::Or | Opcode::Xor => are_masks(2),
+            Opcode::ICmp | Opcode::FCmp => lane_bits(instruction.ty) >= bits,
+            Opcode::ShuffleVector => lane_bits(instruction.ty) >= bits && are_masks(2),
+            _ => false,
+        }
+    })
+}
