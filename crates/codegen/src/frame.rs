@@ -1,14 +1,17 @@
 //! Gives each stack slot its offset.
 
-use lowr_ir::{Result, View, ensure};
+use std::cmp::Reverse;
 
-use crate::machine::{FrameNeeds, Slot};
+use lowr_ir::{Layout, Result, View, ensure};
+use smallvec::SmallVec;
+
+use crate::machine::{Anchor, FrameNeeds, MachineFunction};
 use crate::{FramePointer, Program};
 
 /// The largest frame, well within what a 32-bit displacement reaches.
 pub const MAX_FRAME_BYTES: u64 = (1 << 31) - (1 << 20);
-/// Slots up to this size go nearest to the base register, where the short displacements are.
-const SMALL_SLOT_BYTES: u64 = 16;
+/// What the shortest displacement of any target reaches.
+const SHORT_REACH: u64 = 128;
 
 /// On which side of the base register the slots lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,18 +21,29 @@ pub enum Side {
 }
 
 /// Places the slots from `taken` bytes away from an aligned base onwards, and returns how far they reach.
-pub fn place_slots(slots: &mut [Slot], side: Side, taken: u64) -> Result<u64> {
-    let mut reach = check_size(taken)?;
-    for small in [true, false] {
-        for slot in slots.iter_mut().filter(|slot| (slot.layout.size <= SMALL_SLOT_BYTES) == small) {
-            let (size, align) = (slot.layout.size, slot.layout.align);
-            reach = check_size(if side == Side::Below {
-                align.round_up(reach + size)
-            } else {
-                align.round_up(reach) + size
-            })?;
-            slot.offset = if side == Side::Below { -(reach as i32) } else { (reach - size) as i32 };
+/// If short displacements cannot reach them all, those that are named most often for their size go nearest.
+pub fn place_slots(function: &mut MachineFunction, side: Side, taken: u64) -> Result<u64> {
+    let slots = &mut function.slots;
+    let mut order = SmallVec::<[(u32, u32); 32]>::from_iter((0..slots.len() as u32).map(|slot| (0, slot)));
+    if slots.iter().fold(taken, |total, slot| total.saturating_add(slot.layout.size)) > SHORT_REACH {
+        let instructions = function
+            .layout
+            .iter()
+            .flat_map(|block| function.blocks[block.index()].instructions.of(&function.instructions));
+        for instruction in instructions {
+            if let Anchor::Slot(slot) = instruction.address.anchor {
+                order[slot as usize].0 += 1;
+            }
         }
+        order.sort_by_key(|&(count, slot)| Reverse((u64::from(count) << 16) / slots[slot as usize].layout.size.max(8)));
+    }
+    let mut reach = check_size(taken)?;
+    for (_, slot) in order {
+        let slot = &mut slots[slot as usize];
+        let Layout { size, align } = slot.layout;
+        reach =
+            check_size(if side == Side::Below { align.round_up(reach + size) } else { align.round_up(reach) + size })?;
+        slot.offset = if side == Side::Below { -(reach as i32) } else { (reach - size) as i32 };
     }
     Ok(reach)
 }

@@ -112,7 +112,10 @@ impl Writer<'_, '_, '_> {
     #[inline]
     fn real(&mut self, op: Op, instruction: &Instruction) -> Concrete {
         let mut concrete = self.concrete(op, Width::from_code(instruction.width), instruction);
-        if matches!(op, Op::Call | Op::CallIndirect) {
+        if let (Op::MovNumber, Anchor::Slot(slot)) = (op, instruction.address.anchor) {
+            (concrete.op, concrete.width) =
+                (Op::MovNumberTo, Width::of_bytes(self.emitter.function.slots[slot as usize].layout.size));
+        } else if matches!(op, Op::Call | Op::CallIndirect) {
             self.clean_vectors(instruction);
         } else if op.row().traits.contains(Traits::MERGES) {
             // Without this the instruction would wait for whatever wrote its register last.

@@ -78,10 +78,10 @@ impl Frame {
         let is_aligned = needs.makes_calls || needs.is_dynamic || needs.align >= STACK_ALIGN;
         let align = realign.unwrap_or(if is_aligned { STACK_ALIGN } else { Align::new(8) });
         let mut size = if slot_base == RBP {
-            align.round_up(place_slots(&mut function.slots, Side::Below, pushed)? + outgoing_size) - pushed
+            align.round_up(place_slots(function, Side::Below, pushed)? + outgoing_size) - pushed
         } else {
             let above = if realign.is_some() { 0 } else { pushed + 8 };
-            check_size(align.round_up(place_slots(&mut function.slots, Side::Above, outgoing_size)? + above))? - above
+            check_size(align.round_up(place_slots(function, Side::Above, outgoing_size)? + above))? - above
         };
         check_size(align.bytes())?;
         if !needs.makes_calls

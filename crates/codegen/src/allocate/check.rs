@@ -105,12 +105,14 @@ fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mu
         }
         return Ok(());
     }
-    let results = operands.iter().filter(|operand| operand.is_definition()).map(|it| (it.register, Some(it.value)));
-    let clobbered = function.clobber_sets[usize::from(instruction.clobbers)].iter().map(|register| (register, None));
-    for (register, value) in results.chain(clobbered) {
-        let lost =
-            demands.remove(&Place::Register(register)).into_iter().flatten().find(|&wanted| Some(wanted) != value);
-        ensure!(lost.is_none(), "{register:?} is overwritten while it holds {lost:?}");
+    let results =
+        operands.iter().filter(|operand| operand.is_definition()).map(|it| (place(instruction, it), Some(it.value)));
+    let clobbered = function.clobber_sets[usize::from(instruction.clobbers)]
+        .iter()
+        .map(|register| (Place::Register(register), None));
+    for (place, value) in results.chain(clobbered) {
+        let lost = demands.remove(&place).into_iter().flatten().find(|&wanted| Some(wanted) != value);
+        ensure!(lost.is_none(), "{place:?} is overwritten while it holds {lost:?}");
     }
     for operand in operands.iter().filter(|operand| operand.role == Role::Use) {
         demands.entry(place(instruction, operand)).or_default().insert(operand.value);

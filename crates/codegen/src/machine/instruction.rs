@@ -38,6 +38,8 @@ pub enum Effects {
     /// It must stay, where it is.
     #[default]
     Unknown,
+    /// Likewise, and in the block of the instruction that set the flags for it.
+    ReadsFlags,
     /// It does nothing but define its results, which depend on its operands alone.
     None,
 }
@@ -47,8 +49,8 @@ pub enum Effects {
 pub struct Freedom(u8);
 
 impl Freedom {
-    /// `commutes` lets the operands 1 and 2, of which the first is tied, change places. The `slot_operand` is a use
-    /// that may be left without a register, in a slot that the instruction then addresses.
+    /// `commutes` lets the operands 1 and 2, of which the first is tied, change places. The `slot_operand` is a use,
+    /// or a constant's result, that may be left without a register, in a slot that the instruction then addresses.
     #[inline]
     pub fn new(commutes: bool, slot_operand: Option<usize>) -> Freedom {
         Freedom(slot_operand.map_or(0, |position| position as u8 + 1) << 1 | u8::from(commutes))
@@ -66,7 +68,7 @@ impl Freedom {
 }
 
 /// A place that is known only later: in the frame, or to the linker.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Anchor {
     #[default]
     None,
@@ -92,7 +94,7 @@ impl Anchor {
 }
 
 /// The constant part of an address. Its registers are among the instruction's operands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Address {
     pub anchor: Anchor,
     pub offset: i32,

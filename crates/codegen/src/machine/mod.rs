@@ -40,6 +40,8 @@ pub struct MachineFunction {
     /// What [`Instruction::clobbers`] refers to. The first is empty.
     pub clobber_sets: Vec<RegisterSet>,
     pub needs: FrameNeeds,
+    /// What an instruction costs by being there, beside 1 for running once in each call.
+    pub size_weight: f32,
     /// The block that starts with the prologue.
     pub frame_opener: Block,
     /// Whether control can come to a place by no edge, or by edges that cannot be split.
@@ -184,6 +186,17 @@ impl MachineFunction {
 
     pub fn edge_frequency(&self, source: Block, edge: u32) -> f32 {
         self.blocks[source.index()].frequency * self.edges[edge as usize].probability
+    }
+
+    /// The cost of one more instruction in a block.
+    #[inline]
+    pub fn cost_in(&self, block: Block) -> f32 {
+        self.blocks[block.index()].frequency + self.size_weight
+    }
+
+    #[inline]
+    pub fn cost_on(&self, source: Block, edge: u32) -> f32 {
+        self.edge_frequency(source, edge) + self.size_weight
     }
 
     pub fn ends_in_jump(&self, block: Block) -> bool {

@@ -14,6 +14,8 @@ const VERY_LIKELY: f32 = 0.8;
 const MAIN_SHARE: f32 = 0.6;
 /// One side of a branch is cold if it runs this seldom.
 const COLD: f32 = 1.0 / 500.0;
+/// A latch leads its loop if it runs this often beside the header.
+const LATCH_SHARE: f32 = 0.4;
 /// A loop is aligned if it runs this often for each call.
 const WORTH_ALIGNING: f32 = 4.0;
 const LOOP_ALIGN: Align = Align::new(16);
@@ -47,13 +49,26 @@ impl Placer {
                 self.states[edge.target.index()].awaited += 1;
             }
         }
-        function.layout.retain(|&block| flow.rank(block).is_none());
-        let (unreachable, mut next) = (function.layout.len(), Some(Block(0)));
+        let unreachable = Vec::from_iter(function.layout.drain(..).filter(|&block| flow.rank(block).is_none()));
+        let mut next = Some(Block(0));
         while let Some(block) = next {
+            if let Some(latch) = self.latch_to_lead(function, flow, block) {
+                self.place(function, flow, loops, latch);
+            }
             self.place(function, flow, loops, block);
             next = self.successor(function, loops, block).or_else(|| self.most_ready());
         }
-        function.layout.rotate_left(unreachable);
+        function.layout.extend(unreachable);
+    }
+
+    /// The block to put before a loop's header, so that its jump back becomes one jump into the loop.
+    fn latch_to_lead(&self, function: &MachineFunction, flow: &ControlFlow, header: Block) -> Option<Block> {
+        let frequency = |block: Block| function.blocks[block.index()].frequency;
+        let sources = flow.predecessors(header).iter().copied();
+        let latches =
+            sources.filter(|&it| flow.rank(it) > flow.rank(header) && self.states[it.index()].position.is_none());
+        let latch = latches.filter(|&it| function.ends_in_jump(it)).max_by_key(|&it| frequency(it).to_bits())?;
+        (frequency(latch) >= LATCH_SHARE * frequency(header)).then_some(latch)
     }
 
     fn place(&mut self, function: &mut MachineFunction, flow: &ControlFlow, loops: &Loops, block: Block) {
@@ -99,12 +114,15 @@ impl Placer {
         edges.max_by_key(|edge| (edge.probability.to_bits(), !edge.target.0)).map(|edge| edge.target)
     }
 
-    /// Aligns the header of each innermost loop that is hot.
+    /// Aligns the first block of each innermost loop that is hot.
     pub fn align_loops(&self, function: &mut MachineFunction, loops: &Loops) {
-        for each in loops.ids().map(|id| loops.get(id)).filter(|each| each.is_innermost) {
-            let header = &mut function.blocks[each.header.index()];
-            if header.frequency >= WORTH_ALIGNING && !self.states[each.header.index()].is_cold {
-                header.align = LOOP_ALIGN;
+        for id in loops.ids().filter(|&id| loops.get(id).is_innermost) {
+            let header = loops.get(id).header;
+            let State { is_cold: false, position: Some(position), .. } = self.states[header.index()] else { continue };
+            let before = function.layout[position as usize - 1];
+            let first = if loops.innermost(before) == Some(id) { before } else { header };
+            if function.blocks[header.index()].frequency >= WORTH_ALIGNING {
+                function.blocks[first.index()].align = LOOP_ALIGN;
             }
         }
     }

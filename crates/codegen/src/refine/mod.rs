@@ -3,6 +3,7 @@
 mod frequency;
 mod hoist;
 mod layout;
+mod merging;
 mod simplify;
 mod threading;
 mod wrap;
@@ -15,6 +16,10 @@ use crate::machine::{Instruction, MachineFunction, RegisterFile};
 /// Loops that nest deeper than this would make the analyses slow, and leave the function unrefined.
 const MAX_LOOP_DEPTH: u32 = 48;
 
+/// See [`MachineFunction::size_weight`].
+const SIZE_WEIGHT: f32 = 0.05;
+const SIZE_WEIGHT_FOR_SIZE: f32 = 4.0;
+
 #[derive(Default)]
 pub struct Refiner {
     flow: ControlFlow,
@@ -23,6 +28,7 @@ pub struct Refiner {
     simplifier: simplify::Simplifier,
     estimator: frequency::Estimator,
     hoister: hoist::Hoister,
+    merger: merging::Merger,
     placer: layout::Placer,
     instructions: Vec<Instruction>,
 }
@@ -36,6 +42,7 @@ impl Refiner {
             return false;
         }
         self.estimator.run(function, &self.flow, &self.loops);
+        function.size_weight = if goal == Goal::Size { SIZE_WEIGHT_FOR_SIZE } else { SIZE_WEIGHT };
         self.dominators.compute(function, &self.flow);
         self.hoister.run(function, &self.loops, &self.dominators, &mut self.instructions);
         if goal == Goal::Speed && wrap::shrink_wrap(function, &self.flow, &self.loops, &self.dominators) {
@@ -51,6 +58,8 @@ impl Refiner {
         if goal == Goal::Speed {
             threading::copy_tails(function);
         }
+        self.merger.run(function);
+        threading::bypass_empty_blocks(function);
         self.analyse(function);
         self.placer.run(function, &self.flow, &self.loops);
         if goal == Goal::Speed {

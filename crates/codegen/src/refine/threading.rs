@@ -9,6 +9,8 @@ const MAX_BYPASSED: usize = 8;
 /// The most instructions in a block that is copied: one that ends in an indirect jump, and one that returns.
 const MAX_DISPATCH: u32 = 12;
 const MAX_RETURN: u32 = 2;
+/// A block gets a dispatch of its own if it runs this often beside the average handler.
+const MIN_SHARE: f32 = 0.1;
 
 fn jump_target(function: &MachineFunction, block: Block) -> Option<Block> {
     function.ends_in_jump(block).then(|| function.edges_of(block)[0].target)
@@ -42,7 +44,8 @@ pub fn copy_tails(function: &mut MachineFunction) {
             continue;
         };
         let (data, tail) = (function.blocks[block.index()], function.blocks[target.index()]);
-        let is_dispatch = tail.is_indirect && tail.instructions.len <= MAX_DISPATCH;
+        let is_common = data.frequency * tail.edges.len as f32 >= MIN_SHARE * tail.frequency;
+        let is_dispatch = tail.is_indirect && tail.instructions.len <= MAX_DISPATCH && is_common;
         let is_return = tail.edges.len == 0 && (1..=MAX_RETURN).contains(&tail.instructions.len);
         // A return from a block with a frame takes the frame down as the jump would have, if nothing comes before it.
         let is_cheap_return = is_return

@@ -11,6 +11,8 @@ use crate::machine::{BlockData, Instruction, MachineFunction, Opcode, Operand, R
 
 /// The most often that the opener may run for each call.
 const WORTHWHILE: f32 = 0.8;
+/// The most instructions outside the frame. More would soon run out of the registers that need no saving.
+const MAX_FRAMELESS: usize = 40;
 
 fn needs_frame(function: &MachineFunction, block: Block) -> bool {
     function.instructions_of(block).iter().any(|it| it.clobbers != 0 || it.address.anchor.is_in_frame())
@@ -39,7 +41,7 @@ pub fn shrink_wrap(function: &mut MachineFunction, flow: &ControlFlow, loops: &L
     true
 }
 
-/// The lowest block that dominates all that need a frame, and that runs at most once.
+/// The lowest block that dominates all that need a frame, and that runs at most once and leaves little outside.
 fn find_opener(
     function: &MachineFunction,
     flow: &ControlFlow,
@@ -52,15 +54,22 @@ fn find_opener(
     }
     let mut needy = flow.reverse_postorder().iter().copied().filter(|&block| needs_frame(function, block));
     let mut opener = needy.next()?;
-    for block in std::iter::once(opener).chain(needy) {
-        while !dominators.dominates(opener, block) || loops.innermost(opener).is_some() {
+    for block in needy {
+        while !dominators.dominates(opener, block) {
             opener = dominators.immediate(opener)?;
         }
     }
-    // A loop outside the frame would have to do with half of the registers.
-    let starves_a_loop =
-        loops.ids().any(|id| !loops.get(id).is_innermost && !dominators.dominates(opener, loops.get(id).header));
-    (function.blocks[opener.index()].frequency < WORTHWHILE && !starves_a_loop).then_some(opener)
+    let mut dominated_sizes = vec![0; function.blocks.len()];
+    for &block in &function.postorder {
+        dominated_sizes[block.index()] += function.instructions_of(block).len();
+        if let Some(parent) = dominators.immediate(block) {
+            dominated_sizes[parent.index()] += dominated_sizes[block.index()];
+        }
+    }
+    while dominated_sizes[0] - dominated_sizes[opener.index()] > MAX_FRAMELESS || loops.innermost(opener).is_some() {
+        opener = dominators.immediate(opener)?;
+    }
+    (function.blocks[opener.index()].frequency < WORTHWHILE).then_some(opener)
 }
 
 /// A block that takes the same parameters as `target`, and jumps there. The opener's door takes over its parameters.

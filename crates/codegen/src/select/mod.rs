@@ -51,8 +51,9 @@ pub trait Select: Sized {
     fn number(s: &mut Selector<Self>, to: Virtual, ty: Type, bits: u64);
     fn address_of(s: &mut Selector<Self>, to: Virtual, anchor: Anchor, offset: i64);
     fn load_from_pool(s: &mut Selector<Self>, to: Virtual, ty: Type, entry: Anchor);
-    /// The value, a byte or a half-word, zero-extended to 32 bits.
+    /// The value, a byte or a half-word, zero-extended to a whole register.
     fn widen(s: &mut Selector<Self>, to: Virtual, value: Value);
+    /// The sum is zero-extended likewise.
     fn add_constant(s: &mut Selector<Self>, ty: Type, value: Virtual, constant: i64) -> Virtual;
     /// Ends the block, taking its first edge if `value` stands in that relation to `constant` and else its second.
     fn branch_on_constant(s: &mut Selector<Self>, ty: Type, value: Virtual, relation: IntPredicate, constant: i64);
@@ -69,6 +70,8 @@ pub(crate) struct Scratch {
     use_counts: Vec<u32>,
     /// By instruction.
     homes: Vec<values::Home>,
+    /// By instruction: whether a load has been asked to extend its result, and with its sign.
+    extensions: Vec<Option<bool>>,
     incoming: Vec<control::Incoming>,
     /// By IR block: where in the postorder the machine blocks that it became lie.
     pieces: Vec<Span>,

@@ -41,6 +41,7 @@ struct Cluster<'r> {
 struct Subject {
     ty: Type,
     value: Virtual,
+    is_widened: bool,
     default: Block,
     /// False if the default cannot be reached.
     may_miss: bool,
@@ -77,14 +78,18 @@ impl<T: Select> Selector<'_, T> {
 
         let ty = if is_narrow { Type::I32 } else { ty };
         let (value, miss_weight) = (self.registers_for(ty), weights.map_or(1.0, |weights| weights[0]));
-        self.choose(Subject { ty, value, default, may_miss, miss_weight }, &self.clusters(&ranges), |s| {
-            if is_narrow {
-                T::widen(s, value, operands[0]);
-            } else {
-                let whole = s.register(operands[0]);
-                s.copy(value, whole);
-            }
-        });
+        self.choose(
+            Subject { ty, value, is_widened: is_narrow, default, may_miss, miss_weight },
+            &self.clusters(&ranges),
+            |s| {
+                if is_narrow {
+                    T::widen(s, value, operands[0]);
+                } else {
+                    let whole = s.register(operands[0]);
+                    s.copy(value, whole);
+                }
+            },
+        );
         Ok(())
     }
 
@@ -133,7 +138,7 @@ impl<T: Select> Selector<'_, T> {
 
     /// Leaves the first test in the open block, after the code that `prepare` adds.
     fn choose(&mut self, subject: Subject, clusters: &[Cluster], prepare: impl FnOnce(&mut Self)) {
-        let Subject { ty, value, default, may_miss, miss_weight } = subject;
+        let Subject { ty, value, default, may_miss, miss_weight, .. } = subject;
         if clusters.len() > MAX_CHAIN {
             let (below, above) = clusters.split_at(balance(clusters));
             let half = Subject { miss_weight: miss_weight / 2.0, ..subject };
@@ -233,7 +238,13 @@ impl<T: Select> Selector<'_, T> {
             }
         }
         self.machine.jump_tables.push(Span::since(start, &self.machine.table_entries));
-        T::jump_through_table(self, subject.ty, position, Anchor::JumpTable(self.machine.jump_tables.len() as u32 - 1));
+        let is_whole = subject.is_widened || position != subject.value;
+        T::jump_through_table(
+            self,
+            if is_whole { Type::I64 } else { subject.ty },
+            position,
+            Anchor::JumpTable(self.machine.jump_tables.len() as u32 - 1),
+        );
     }
 }
 

@@ -33,6 +33,8 @@ impl<'a, T: Select> Selector<'a, T> {
         for id in function.operands.iter().filter_map(|operand| operand.as_local()) {
             self.scratch.use_counts[id.index()] += 1;
         }
+        self.scratch.extensions.clear();
+        self.scratch.extensions.resize(function.instructions.len(), None);
         self.scratch.homes.clear();
         self.scratch.homes.resize(function.instructions.len(), Home::None);
         for id in function.ids(Block(0)).filter(|&id| function[id].opcode == Opcode::Alloca) {
@@ -56,6 +58,16 @@ impl<'a, T: Select> Selector<'a, T> {
     #[inline]
     pub fn is_wanted(&self, id: InstructionId) -> bool {
         matches!(self.scratch.homes[id.index()], Home::Registers(_))
+    }
+
+    /// Asks a load to extend its result to a whole register. The first to ask decides how: returns whether it is so.
+    pub fn ask_for_extension(&mut self, load: InstructionId, signed: bool) -> bool {
+        *self.scratch.extensions[load.index()].get_or_insert(signed) == signed
+    }
+
+    #[inline]
+    pub fn must_sign_extend(&self, load: InstructionId) -> bool {
+        self.scratch.extensions[load.index()] == Some(true)
     }
 
     #[inline]

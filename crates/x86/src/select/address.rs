@@ -115,7 +115,13 @@ pub fn element_pointer(s: &mut Selector, id: InstructionId, gep: &Instruction) -
         memory = indexed(s, memory, index, scale_log2 as u8);
     }
     let (memory, result) = (offset(s, memory, constant), s.result(id));
-    compute(s, result, memory);
+    match memory {
+        // As an addition it asks for a register that makes it shorter, and is an `lea` again if it gets another.
+        Mem { base: Some(base), index: Some(index), address } if address == Default::default() => {
+            Op::Add.sized(Width::Qword).to(result).reg(base).rm(index).emit(s);
+        }
+        _ => compute(s, result, memory),
+    }
     Ok(())
 }
 

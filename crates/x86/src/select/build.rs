@@ -146,6 +146,12 @@ impl Build {
         self
     }
 
+    /// Says whether a constant can be written straight to a slot.
+    pub fn storable(mut self, is_storable: bool) -> Build {
+        self.instruction.freedom = Freedom::new(false, is_storable.then_some(0));
+        self
+    }
+
     pub fn clobbering(mut self, set: u8) -> Build {
         self.instruction.clobbers = set;
         self
@@ -200,7 +206,7 @@ impl Build {
         if let Some(spec) = row.reg {
             field(spec.access, self.reg, Field::Reg);
         }
-        let mut depends_on_state = row.traits.contains(Traits::READS_FLAGS);
+        let mut depends_on_state = false;
         match (row.rm, self.rm) {
             (_, Some(Rm::Memory(memory))) => {
                 instruction.address = memory.address;
@@ -223,7 +229,9 @@ impl Build {
         if !implicit.is_empty() {
             pool.extend_from_slice(implicit);
         }
-        if row.traits.contains(Traits::PURE) && !depends_on_state && self.to.is_some() {
+        if row.traits.contains(Traits::READS_FLAGS) {
+            instruction.effects = Effects::ReadsFlags;
+        } else if row.traits.contains(Traits::PURE) && !depends_on_state && self.to.is_some() {
             instruction.effects = Effects::None;
         }
         s.finish(instruction, start);

@@ -1,6 +1,6 @@
 //! Comparisons, and what consumes their flags: branches, selects and `i1` values.
 
-use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Role, Virtual};
+use lowr_codegen::machine::{Anchor, Effects, Instruction as Machine, Operand, Role, Virtual};
 use lowr_ir::{FloatPredicate, Instruction, InstructionId, IntPredicate, Opcode, Result, Type, Value};
 
 use super::build::{Mem, Rm};
@@ -165,7 +165,7 @@ pub fn select(s: &mut Selector, id: InstructionId, ty: Type, operands: &[Value])
             choose(s, Width::whole(part.ty), condition, to, if_true, if_false);
         } else {
             let mut choose = Machine::new(Pseudo::Choose.into());
-            choose.condition = condition as u8;
+            (choose.condition, choose.effects) = (condition as u8, Effects::ReadsFlags);
             let roles = [(Role::Reuse, to), (Role::Use, if_false), (Role::Use, if_true)];
             s.emit(choose, &roles.map(|(role, value)| Operand::new(role, value, 0)));
         }

@@ -52,7 +52,7 @@ pub fn immediate(s: &Selector, value: Value) -> Option<i64> {
 
 pub fn number(s: &mut Selector, to: Virtual, width: Width, number: i64) {
     if width != Width::Qword || u32::try_from(number).is_ok() {
-        Op::MovNumber.plain().to(to).number((number as i32).into()).emit(s);
+        Op::MovNumber.plain().to(to).number((number as i32).into()).storable(number as i32 >= 0).emit(s);
     } else {
         let op = if i32::try_from(number).is_ok() { Op::MovNumberTo } else { Op::MovAbs };
         op.sized(Width::Qword).to(to).number(number).emit(s);
@@ -279,7 +279,7 @@ pub fn extend(s: &mut Selector, to: Virtual, value: Value, signed: bool, width: 
     match known {
         Some(known) => number(s, to, width, known),
         None => match memory::operand(s, value) {
-            Rm::Register(from) if Width::exact(ty) == Width::Qword || (!signed && is_zero_extended(s, value)) => {
+            Rm::Register(from) if Width::exact(ty) == Width::Qword || comes_extended(s, value, signed) => {
                 s.copy(to, from)
             }
             from => extend_operand(s, to, from, ty, signed, width),
@@ -287,15 +287,18 @@ pub fn extend(s: &mut Selector, to: Virtual, value: Value, signed: bool, width: 
     }
 }
 
-/// Whether the instruction that `value` will be selected as clears all the bits above it.
-fn is_zero_extended(s: &Selector, value: Value) -> bool {
-    value.as_local().map(|id| &s.view.function[id]).is_some_and(|it| {
-        let writes_whole = it.opcode.is_binary() || matches!(it.opcode, Opcode::ZExt | Opcode::SExt | Opcode::Select);
-        it.opcode == Opcode::Load || (it.ty == Type::I32 && writes_whole)
-    })
+/// Whether the instruction that `value` will be selected as fills all the bits above it in that way.
+fn comes_extended(s: &mut Selector, value: Value, signed: bool) -> bool {
+    let Some(id) = value.as_local() else { return false };
+    let Instruction { opcode, ty, .. } = s.view.function[id];
+    let writes_whole = opcode.is_binary() || matches!(opcode, Opcode::ZExt | Opcode::Select);
+    match opcode {
+        Opcode::Load => !(signed && ty == Type::I1) && s.ask_for_extension(id, signed),
+        _ => !signed && ty == Type::I32 && writes_whole,
+    }
 }
 
-fn extend_operand(s: &mut Selector, to: Virtual, from: Rm, ty: Type, signed: bool, width: Width) {
+pub fn extend_operand(s: &mut Selector, to: Virtual, from: Rm, ty: Type, signed: bool, width: Width) {
     if ty == Type::I1 && signed {
         let bit = Op::MovZeroByte.plain().rm(from).make(s, general_class(width));
         return Op::Neg.sized(width).to(to).rm(bit).emit(s);

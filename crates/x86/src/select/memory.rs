@@ -8,7 +8,7 @@ use super::build::{Mem, Rm};
 use super::{Selector, address, atomic, integer};
 use crate::emit::transfer_ops;
 use crate::instructions::{Op, Width};
-use crate::registers::{FILE, VECTOR_128};
+use crate::registers::{FILE, GENERAL_64, VECTOR_128};
 
 /// The memory that `value` is loaded from, if the load can be folded. It may be read only at the value's own size.
 #[inline]
@@ -25,6 +25,11 @@ pub fn operand(s: &mut Selector, value: Value) -> Rm {
 #[inline]
 pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Value) -> Result<()> {
     let (from, to) = (address::of(s, pointer), s.result(id));
+    if s.must_sign_extend(id) {
+        s.machine.classes[to.index()] = GENERAL_64;
+        integer::extend_operand(s, to, from.into(), load.ty, true, Width::Qword);
+        return Ok(());
+    }
     if s.target.class(load.ty).is_some() {
         load_part(s, to, load.ty, from);
         return Ok(());

@@ -97,11 +97,12 @@ impl Assignment {
             for value in webs.values(web) {
                 // A value that arrives in a register and at once moves on to another has no life between.
                 if !liveness.ranges_of(value).is_empty() {
-                    self.touches.extend(liveness.lives[value.index()].touches.of(&liveness.touches));
+                    let touches = liveness.lives[value.index()].touches.of(&liveness.touches).iter();
+                    self.touches.extend(touches.filter(|touch| !touch.is_argument || webs.of(touch.partner) != web));
                 }
             }
             self.touches[start..].sort_by_key(|touch| touch.point);
-            let piece = self.add_piece(context, web, ranges, Span::since(start, &self.touches), Fallback::Region(2));
+            let piece = self.add_piece(context, web, ranges, Span::since(start, &self.touches), Fallback::Region(1));
             self.enqueue(piece);
         }
         let mut used = function.needs.used;

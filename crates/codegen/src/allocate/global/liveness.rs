@@ -21,6 +21,8 @@ pub struct Touch {
     pub frequency: f32,
     pub is_definition: bool,
     pub needs_register: bool,
+    /// Whether it is passed to its partner, a block's parameter.
+    pub is_argument: bool,
     /// The register at the other end of a move.
     pub hint: Register,
     /// The value at the other end of a move; its own if there is none.
@@ -210,23 +212,26 @@ impl Liveness {
             let touch = |value, point| Touch {
                 value,
                 point,
-                frequency: data.frequency,
+                frequency: function.cost_in(block),
                 is_definition: false,
                 needs_register: false,
+                is_argument: false,
                 hint: Register::NONE,
                 partner: value,
             };
-            for &parameter in function.parameters_of(block) {
-                self.add_touch(Touch { is_definition: true, ..touch(parameter, extent.from) });
-            }
             for (index, point) in data.instructions.range().zip((extent.from + 2..).step_by(2)) {
                 self.list_operands(function, index, touch(Virtual(0), point));
             }
             for edge in function.edges_of(block) {
                 for (argument, parameter) in function.transfers(edge) {
                     if self.lives[argument.index()].recipe.is_none() {
-                        let frequency = data.frequency * edge.probability;
-                        self.add_touch(Touch { partner: parameter, frequency, ..touch(argument, extent.to - 1) });
+                        let frequency = data.frequency * edge.probability + function.size_weight;
+                        self.add_touch(Touch {
+                            partner: parameter,
+                            is_argument: true,
+                            frequency,
+                            ..touch(argument, extent.to - 1)
+                        });
                     }
                 }
             }
@@ -305,7 +310,7 @@ impl Liveness {
                 }
             }
         }
-        if life.touches.len > 0 && end_at_home > life.birth {
+        if end_at_home > life.birth {
             self.ranges.push(Range { from: life.birth, to: end_at_home });
         }
         self.lives[value.index()].ranges = merge_since(start, &mut self.ranges);

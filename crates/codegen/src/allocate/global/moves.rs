@@ -81,6 +81,13 @@ impl Sequencer<'_> {
                 let result = self.function.operands_of(&instruction)[0];
                 self.push(instruction, &[Operand { value, register, ..result }]);
             }
+            (Place::Constant(recipe), Place::Slot(slot))
+                if self.function.instructions[recipe as usize].freedom.slot_operand().is_some() =>
+            {
+                let mut instruction = self.function.instructions[recipe as usize];
+                instruction.address = Anchor::Slot(slot).into();
+                self.push(instruction, &[Operand::new(Role::Define, value, 0)]);
+            }
             _ => self.through_register(Move { from, to, value }, taken),
         }
     }

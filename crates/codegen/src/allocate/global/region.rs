@@ -14,9 +14,7 @@ use super::{Range, clip};
 use crate::machine::{Block, Register, RegisterSet};
 
 /// How many registers are tried, beside the hint.
-const TRIES: usize = 3;
-/// Leaving a register is cheaper than entering one: the slot may hold the value already.
-const LEAVING_COST: f32 = 0.4;
+const TRIES: usize = 2;
 /// What a move saves by having the value in a register, beside an instruction that needs it there.
 const MOVE_GAIN: f32 = 0.6;
 
@@ -49,6 +47,7 @@ pub struct Regions {
     /// By block. May be stale.
     visit_numbers: Vec<u32>,
     links: Vec<Link>,
+    open_links: Vec<Link>,
     /// By node, as a forest of the groups that have been joined; a root has its group's pull.
     parents: Vec<u32>,
     pulls: Vec<f32>,
@@ -95,7 +94,7 @@ impl Assignment {
                     is_live_in: share.from == extent.from,
                     is_live_out: false,
                     touches: Span { start: touches.start as u32, len: count as u32 },
-                    frequency: context.function.blocks[block.index()].frequency,
+                    frequency: context.function.cost_in(block),
                     gains: [0.0; 2],
                     taken: RegisterSet::EMPTY,
                     taken_at_ends: [RegisterSet(!0); 2],
@@ -148,17 +147,11 @@ impl Assignment {
 
 /// A register at the top saves a reload, and one at the bottom the store of a new value.
 fn gains(context: Context, piece: &Piece, visit: &Visit, touches: &[Touch]) -> [f32; 2] {
-    let is_real = |touch: &&Touch| {
-        touch.point != visit.extent.from
-            && (touch.partner == touch.value
-                || context.webs.of(touch.partner) != piece.web
-                || touch.point + 1 != visit.extent.to)
-    };
-    let mut real = touches.iter().filter(is_real);
     let gain =
-        if real.clone().any(|touch| touch.needs_register) { visit.frequency } else { MOVE_GAIN * visit.frequency };
-    let reads = visit.is_live_in && real.clone().next().is_some_and(|touch| !touch.is_definition);
-    let writes = visit.is_live_out && !context.is_constant(piece.web) && real.any(|touch| touch.is_definition);
+        if touches.iter().any(|touch| touch.needs_register) { visit.frequency } else { MOVE_GAIN * visit.frequency };
+    let reads = visit.is_live_in && !touches[0].is_definition;
+    let writes =
+        visit.is_live_out && !context.is_constant(piece.web) && touches.iter().any(|touch| touch.is_definition);
     [reads, writes].map(|saves| if saves { gain } else { 0.0 })
 }
 
@@ -166,11 +159,11 @@ impl Regions {
     fn list_links(&mut self, context: Context) {
         self.links.clear();
         for (number, visit) in (0..).zip(&self.visits).filter(|(_, visit)| visit.is_live_out) {
-            for edge in context.function.edges_of(visit.block) {
+            for (id, edge) in context.function.edge_ids(visit.block).zip(context.function.edges_of(visit.block)) {
                 let target = self.visit_numbers[edge.target.index()];
                 if self.visits.get(target as usize).is_some_and(|it| it.block == edge.target && it.is_live_in) {
                     self.links.push(Link {
-                        frequency: visit.frequency * edge.probability,
+                        frequency: context.function.cost_on(visit.block, id),
                         from: 2 * number + 1,
                         to: 2 * target,
                     });
@@ -186,9 +179,13 @@ impl Regions {
             let loss = visit.frequency + visit.gains[0] + visit.gains[1];
             (visit.taken & candidates).iter().for_each(|register| losses[register.index()] += loss);
         }
+        // Registers that lose the same are most likely taken in the same places, by calls.
         let mut left = candidates;
-        let next =
-            move || left.iter().min_by_key(|register| losses[register.index()].to_bits()).inspect(|&best| left -= best);
+        let next = move || {
+            let best = left.iter().min_by_key(|register| losses[register.index()].to_bits())?;
+            left.iter().filter(|other| losses[other.index()] == losses[best.index()]).for_each(|alike| left -= alike);
+            Some(best)
+        };
         std::iter::from_fn(next).take(TRIES)
     }
 
@@ -204,8 +201,18 @@ impl Regions {
             self.parents.extend([top, top + u32::from(!is_whole)]);
             self.pulls.extend(if is_whole { [visit.gains[0] + visit.gains[1], 0.0] } else { [pull(0), pull(1)] });
         }
-        for index in 0..self.links.len() {
-            self.join_or_cut(self.links[index]);
+        // A link to a node that is ruled out only weakens its other end.
+        self.open_links.clear();
+        for link in &self.links {
+            let (from, to) = (self.parents[link.from as usize] as usize, self.parents[link.to as usize] as usize);
+            match [from, to].map(|node| self.pulls[node] == f32::NEG_INFINITY) {
+                [false, false] => self.open_links.push(*link),
+                [true, _] => self.pulls[to] -= link.frequency,
+                [_, true] => self.pulls[from] -= link.frequency,
+            }
+        }
+        for index in 0..self.open_links.len() {
+            self.join_or_cut(self.open_links[index]);
         }
         self.choices.clear();
         for node in 0..self.parents.len() as u32 {
@@ -215,13 +222,13 @@ impl Regions {
         let is_in = |node: u32| self.choices[node as usize];
         let gains = self.visits.iter().flat_map(|visit| visit.gains).zip(&self.choices).filter(|(_, chosen)| **chosen);
         let borders = self.links.iter().filter(|link| is_in(link.from) != is_in(link.to));
-        gains.map(|(gain, _)| gain).sum::<f32>() - borders.map(|link| link.cost(is_in(link.from))).sum::<f32>()
+        gains.map(|(gain, _)| gain).sum::<f32>() - borders.map(|link| link.frequency).sum::<f32>()
     }
 
     fn join_or_cut(&mut self, link: Link) {
         let (from, to) = (self.root(link.from), self.root(link.to));
         let (before, after) = (self.pulls[from], self.pulls[to]);
-        let cost = link.cost(before > 0.0);
+        let cost = link.frequency;
         if before.min(after) < -cost && before.max(after) > cost {
             self.pulls[from] -= cost.copysign(before);
             self.pulls[to] -= cost.copysign(after);
@@ -236,11 +243,5 @@ impl Regions {
             node = self.parents[node as usize];
         }
         node as usize
-    }
-}
-
-impl Link {
-    fn cost(self, leaves_register: bool) -> f32 {
-        if leaves_register { LEAVING_COST * self.frequency } else { self.frequency }
     }
 }

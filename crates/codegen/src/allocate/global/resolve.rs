@@ -14,8 +14,6 @@ use crate::machine::{Block, MachineFunction, Register, RegisterFile, Virtual};
 
 /// How many of the latest slots are tried for sharing.
 const SLOTS_TRIED: usize = 32;
-/// A store that runs once but stands in many places costs this much for each, in size.
-const STATIC_COST: f32 = 0.01;
 
 /// Where in the code a move goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -174,7 +172,7 @@ impl Resolution {
             }
         }
         let is_store = |it: &Passage| it.to.is_none() && it.from.is_some_and(|from| self.is_newer[from.piece as usize]);
-        let lazy_cost: f32 = self.passages.iter().filter(|it| is_store(it)).map(|it| it.frequency + STATIC_COST).sum();
+        let lazy_cost: f32 = self.passages.iter().filter(|it| is_store(it)).map(|it| it.frequency).sum();
         let (recipe, is_eager) = (liveness.lives[web.index()].recipe, eager_cost < lazy_cost);
         self.passages.retain(|it| it.to.is_some() || (recipe.is_none() && !is_eager && is_store(it)));
 
@@ -209,7 +207,7 @@ impl Resolution {
                         value,
                         Site::Edge(arrival.edge),
                         [from, share.from],
-                        function.edge_frequency(arrival.source, arrival.edge),
+                        function.cost_on(arrival.source, arrival.edge),
                     );
                 }
             }
@@ -224,7 +222,7 @@ impl Resolution {
                             value,
                             Site::Before(border),
                             [border - 1, border],
-                            function.blocks[block.index()].frequency,
+                            function.cost_in(block),
                         );
                         last_border = border;
                     }
@@ -252,17 +250,17 @@ impl Resolution {
         let (block, segment) = (liveness.block_at(birth), self.segment(home, birth));
         let (data, mut cost) = (&function.blocks[block.index()], 0.0);
         if birth != liveness.extents[block.index()].from {
-            cost = data.frequency + STATIC_COST;
+            cost = function.cost_in(block);
         } else {
             let position = liveness.lives[value.index()].position as usize;
             for arrival in liveness.arrivals(block) {
                 let argument = function.edges[arrival.edge as usize].arguments.of(&function.lists)[position];
-                let frequency = function.edge_frequency(arrival.source, arrival.edge);
+                let frequency = function.cost_on(arrival.source, arrival.edge);
                 if self.stays_in_web(liveness, argument, value) {
                     let from = liveness.extents[arrival.source.index()].to - 1;
                     self.add_passage(home, argument, Site::Edge(arrival.edge), [from, birth], frequency);
                 } else {
-                    cost += frequency + STATIC_COST;
+                    cost += frequency;
                 }
             }
         }
