@@ -6,6 +6,7 @@
 pub mod allocate;
 pub mod emit;
 pub mod frame;
+pub mod improve;
 pub mod legalise;
 pub mod machine;
 mod module;

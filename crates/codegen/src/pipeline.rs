@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::allocate::{self, GlobalAllocator, LocalAllocator};
 use crate::emit::{self, Emit};
+use crate::improve::Improver;
 use crate::legalise::Legaliser;
 use crate::machine::{self, MachineFunction};
 use crate::module::{Image, emit_variable};
@@ -33,6 +34,7 @@ struct Buffers {
     function: Function,
     flow: ControlFlow,
     verifier: Verifier,
+    improver: Improver,
     legaliser: Legaliser,
     selection: Scratch,
     machine: MachineFunction,
@@ -57,6 +59,16 @@ impl<'a, T: Target> Worker<'a, T> {
             return Ok(());
         }
         let target = &self.subtarget(id)?;
+        self.buffers.weights.clear();
+        if goal != Goal::Quick {
+            self.stage(
+                Stage::Improve,
+                |Worker { buffers: Buffers { function, flow, weights, improver, .. }, decoder, .. }| {
+                    weights.read(module, function, &mut **decoder)?;
+                    improver.run(module, function, flow, weights, goal, target)
+                },
+            )?;
+        }
         self.stage(Stage::Legalise, |Worker { buffers: Buffers { function, flow, legaliser, .. }, .. }| {
             if legaliser.run(module, function, target)? {
                 flow.compute(function);
@@ -65,11 +77,7 @@ impl<'a, T: Target> Worker<'a, T> {
         })?;
         self.stage(
             Stage::Select,
-            |Worker { buffers: Buffers { function, flow, weights, selection, machine, .. }, decoder, .. }| {
-                weights.clear();
-                if goal != Goal::Quick {
-                    weights.read(module, function, &mut **decoder)?;
-                }
+            |Worker { buffers: Buffers { function, flow, weights, selection, machine, .. }, .. }| {
                 select::run(program, target, function, flow, weights, selection, machine)
             },
         )?;

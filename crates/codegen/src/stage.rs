@@ -9,6 +9,7 @@ keywords! {
     Stage {
         Decode = "decode",
         Verify = "verify",
+        Improve = "improve",
         Legalise = "legalise",
         Select = "select",
         Refine = "refine",

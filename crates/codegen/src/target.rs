@@ -4,6 +4,7 @@ use lowr_ir::{AttributeSet, CodeModel, Result};
 use lowr_mc::Architecture;
 
 use crate::emit::Emit;
+use crate::improve::Costs;
 use crate::legalise::Capabilities;
 use crate::machine::{Instruction, RegisterFile};
 use crate::select::Select;
@@ -22,7 +23,7 @@ pub trait Target: Sync {
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Self::Subtarget>;
 }
 
-pub trait Subtarget: Capabilities + Select + Emit + Copy {
+pub trait Subtarget: Costs + Capabilities + Select + Emit + Copy {
     const REGISTERS: &'static RegisterFile;
 
     /// The name of one of the target's own instructions, for dumps.

@@ -1,5 +1,6 @@
 //! What the selector takes as it is. The legaliser rewrites everything else into this.
 
+use lowr_codegen::improve::Costs;
 use lowr_codegen::legalise::{Capabilities, Operation};
 use lowr_ir::limits::MAX_LANES;
 use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, Value, View};
@@ -70,7 +71,10 @@ impl Subtarget {
         let is_short = vector_bits(first) == XMM_BITS;
         self.computes_on(first)
             && match (operation.opcode(), operation.intrinsic) {
-                (_, Some(Smin | Smax | Umin | Umax | Abs | UsubSat | Sqrt | Fabs | Copysign | Fmuladd)) => true,
+                (
+                    _,
+                    Some(Smin | Smax | Umin | Umax | Abs | UsubSat | Sqrt | Fabs | Copysign | Fmuladd | ByteDistances),
+                ) => true,
                 (_, Some(SaddSat | UaddSat | SsubSat)) => lane_bits(first) <= 16,
                 (_, Some(Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven)) => {
                     self.features.contains(Features::SSE4_1)
@@ -144,7 +148,8 @@ impl Subtarget {
             SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow => is_integer(first()),
             SmulWithOverflow | UmulWithOverflow => is_word(first()) || first() == Type::I16,
             Smin | Smax | Umin | Umax | Abs => is_integer(first()),
-            Bswap | Ctlz | Cttz | Fshl | Fshr => is_word(first()),
+            Bswap => is_integer(first()),
+            Ctlz | Cttz | Fshl | Fshr => is_word(first()),
             Ctpop => is_word(first()) && self.features.contains(Features::POPCNT),
             Sqrt | Fabs => is_computed(first()),
             Copysign | Fmuladd => is_sse(first()),
@@ -228,5 +233,23 @@ impl Capabilities for Subtarget {
 
     fn long_double(&self) -> Type {
         Type::X86_FP80
+    }
+}
+
+impl Costs for Subtarget {
+    fn scales_index(&self, scale: u64) -> bool {
+        matches!(scale, 1 | 2 | 4 | 8)
+    }
+
+    fn has_square_root(&self, ty: Type) -> bool {
+        is_sse(ty)
+    }
+
+    fn accesses_unaligned(&self) -> bool {
+        true
+    }
+
+    fn adds_byte_distances(&self) -> bool {
+        true
     }
 }

@@ -28,7 +28,7 @@ impl Rewriter<'_> {
                 self.assemble(ty, &self.arranged_lanes(intrinsic, operation)?)
             }
             _ if reduction_step(intrinsic).is_some() => self.reduce(reduction_step(intrinsic)?, operation)?,
-            SignBits => return None,
+            SignBits | ByteDistances => return None,
             _ if intrinsic.has_side_effects() => return None,
             _ if self.ty(*operands.first()?).is_vector() => self.lane_by_lane(operation),
             Ptrmask => {

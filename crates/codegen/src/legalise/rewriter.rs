@@ -51,7 +51,7 @@ impl<'r> Rewriter<'r> {
                 self.edit.borrow_mut().enter(block);
             }
             let mut ids = self.inspect(|view| view.function.ids(block));
-            while let Some(id) = self.keep_legal(block, &mut ids) {
+            while let Some(id) = self.keep_legal(&mut ids) {
                 self.rewrite(id).map_err(|error| error.in_instruction(self.origin.get()))?;
             }
         }
@@ -59,7 +59,7 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Places instructions as they are up to the first that needs a rule, and gives that one.
-    fn keep_legal(&self, block: Block, ids: &mut impl Iterator<Item = InstructionId>) -> Option<InstructionId> {
+    fn keep_legal(&self, ids: &mut impl Iterator<Item = InstructionId>) -> Option<InstructionId> {
         let mut edit = self.edit.borrow_mut();
         for id in ids {
             let view = View::new(self.module(), edit.function);
@@ -67,12 +67,7 @@ impl<'r> Rewriter<'r> {
             if !self.is_legal_in(view, operation) {
                 return Some(id);
             }
-            // A rule may split the entry block, and a slot's allocation must not end up in a later one.
-            if block == Block(0) && operation.opcode() == Opcode::Alloca && operation.operands[0].is_constant() {
-                edit.place_in_prologue(id);
-            } else {
-                edit.place(id);
-            }
+            edit.keep(id);
         }
         None
     }

@@ -2,6 +2,7 @@
 
 use lowr_ir::metadata::Node;
 use lowr_ir::{Decoder, Function, IntPredicate, Module, Opcode, Result, Span, Value, View};
+use rustc_hash::FxHashMap;
 
 /// That two pointers are equal, or that a number is zero or negative.
 const SPECIAL_CASE: f32 = 0.375;
@@ -9,8 +10,8 @@ const SPECIAL_CASE: f32 = 0.375;
 /// The `branch_weights` of one function's terminators.
 #[derive(Default)]
 pub(crate) struct Weights {
-    /// By origin, in order.
-    branches: Vec<(u32, Span)>,
+    /// By origin.
+    branches: FxHashMap<u32, Span>,
     weights: Vec<f32>,
     tuple: Node,
     member: Node,
@@ -40,15 +41,19 @@ impl Weights {
                 let weight = self.member.as_value().and_then(|value| View::new(module, &self.holder).unsigned(value));
                 self.weights.extend(weight.map(|weight| (weight as f32).max(0.5)));
             }
-            self.branches.push((*origin, Span::since(start, &self.weights)));
+            self.branches.insert(*origin, Span::since(start, &self.weights));
         }
         Ok(())
     }
 
     /// One for each of a terminator's `count` successors, if the input has them.
     pub fn of(&self, origin: u32, count: usize) -> Option<&[f32]> {
-        let found = self.branches.binary_search_by_key(&origin, |branch| branch.0).ok()?;
-        Some(self.branches[found].1.of(&self.weights)).filter(|weights| weights.len() == count)
+        Some(self.branches.get(&origin)?.of(&self.weights)).filter(|weights| weights.len() == count)
+    }
+
+    /// For a branch that a pass makes.
+    pub fn state(&mut self, origin: u32, weights: [f32; 2]) {
+        self.branches.insert(origin, Span::extend(&mut self.weights, weights));
     }
 }
 

@@ -36,7 +36,7 @@ impl Edit<'_> {
         numbers.clear();
         numbers.resize(self.function.instructions.len(), DROPPED);
         pending.extend(self.state.order.iter().chain(&self.state.prologue));
-        pending.retain(|&id| id < self.first_new || !is_removable(self.function[id].opcode));
+        pending.retain(|&id| id < self.first_new || !is_removable(&self.function[id]));
         pending.iter().for_each(|id| numbers[id.index()] = WANTED);
         while let Some(user) = pending.pop() {
             for index in self.function[user].operands.range() {
@@ -119,10 +119,12 @@ impl Edit<'_> {
     }
 }
 
-fn is_removable(opcode: Opcode) -> bool {
+fn is_removable(instruction: &Instruction) -> bool {
     use Opcode::*;
+    let opcode = instruction.opcode;
     opcode.is_binary()
         || opcode.is_cast()
+        || opcode == Load && instruction.is_plain_access()
         || matches!(opcode, FNeg | GetElementPtr | ICmp | FCmp | Phi | Select | Freeze)
         || matches!(opcode, ExtractElement | InsertElement | ShuffleVector | ExtractValue | InsertValue)
 }

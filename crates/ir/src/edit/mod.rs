@@ -8,7 +8,7 @@
 mod constants;
 mod finish;
 
-use crate::{Block, Function, Instruction, InstructionId, Span, Value};
+use crate::{Block, Function, Instruction, InstructionId, Opcode, Span, Value};
 
 /// The buffers of an [`Edit`], to be reused from one function to the next.
 #[derive(Default)]
@@ -70,6 +70,19 @@ impl Edit<'_> {
     #[inline]
     pub fn place(&mut self, id: InstructionId) {
         self.state.order.push(id);
+    }
+
+    /// Places an old instruction. A slot's allocation stays in the entry block, however that is split.
+    #[inline]
+    pub fn keep(&mut self, id: InstructionId) {
+        let instruction = &self.function[id];
+        let is_slot = instruction.opcode == Opcode::Alloca && self.function.operands_of(instruction)[0].is_constant();
+        if is_slot && self.original == Block(0) { self.place_in_prologue(id) } else { self.place(id) }
+    }
+
+    /// Lets [`Self::finish`] drop old instructions that nothing uses, as it does new ones.
+    pub fn drop_all_unused(&mut self) {
+        self.first_new = InstructionId(0);
     }
 
     pub fn place_in_prologue(&mut self, id: InstructionId) {

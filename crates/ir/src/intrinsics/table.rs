@@ -166,8 +166,9 @@ intrinsics! {
     VectorReduceFmaximum "vector.reduce.fmaximum" Pure (FloatVector) -> Element(0);
     VectorReduceFadd "vector.reduce.fadd" Pure (Element(0), FloatVector) -> Element(0);
     VectorReduceFmul "vector.reduce.fmul" Pure (Element(0), FloatVector) -> Element(0);
-    // Not one of LLVM's: the legaliser makes it.
+    // These two are not LLVM's: passes make them for the targets that ask.
     SignBits "lowr.sign.bits" Pure (IntVector) -> Is(I32);
+    ByteDistances "lowr.byte.distances" Pure (Is(Type::vector(I8, 16)), Is(Type::vector(I8, 16))) -> Is(Type::vector(I32, 4));
     VectorReverse "vector.reverse" Pure (Same(0)) -> Vector;
     VectorExtract "vector.extract" Pure (Vector, Immediate(I64)) -> Vector;
     VectorInsert "vector.insert" Pure (Same(0), Vector, Immediate(I64)) -> Vector;

@@ -235,6 +235,7 @@ instructions! {
     Pmulld          "pmulld"    0x66_0f_38_40 [rw(V), W]        PACKED COMMUTES;
     Pmuludq         "pmuludq"   0x66_0f_f4  [rw(V), W]          PACKED COMMUTES;
     Pmaddwd         "pmaddwd"   0x66_0f_f5  [rw(V), W]          PACKED COMMUTES;
+    Psadbw          "psadbw"    0x66_0f_f6  [rw(V), W]          PACKED COMMUTES;
     Pminsb          "pminsb"    0x66_0f_38_38 [rw(V), W]        PACKED COMMUTES;
     Pminsw          "pminsw"    0x66_0f_ea  [rw(V), W]          PACKED COMMUTES;
     Pminsd          "pminsd"    0x66_0f_38_39 [rw(V), W]        PACKED COMMUTES;

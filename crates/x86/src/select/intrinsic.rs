@@ -28,6 +28,9 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
             compare::choose(s, Width::whole(ty), Condition::Sign, to, value, negated);
         }
         Bswap if is_word => Op::Bswap.sized(Width::exact(ty)).to(to).reg(s.register(arguments[0])).emit(s),
+        Bswap if ty == Type::I16 => {
+            Op::RolNumber.sized(Width::Word).to(to).rm(s.register(arguments[0])).number(8).emit(s)
+        }
         Ctpop if is_word => Op::Popcnt.sized(Width::exact(ty)).to(to).rm(memory::operand(s, arguments[0])).emit(s),
         Ctlz | Cttz if is_word => count_zeroes(s, intrinsic == Ctlz, to, ty, arguments),
         Fshl | Fshr if is_word => funnel_shift(s, intrinsic == Fshl, to, Width::exact(ty), arguments),

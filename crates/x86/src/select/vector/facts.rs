@@ -5,7 +5,7 @@ use lowr_ir::{Instruction, Opcode, Value, View};
 use crate::legality::lane_bits;
 
 /// How many definitions deep a look goes.
-const DEPTH: u32 = 6;
+const DEPTH: u32 = 8;
 
 /// The bits that all the lanes of a constant have.
 pub fn uniform(view: View, vector: Value) -> Option<u64> {
@@ -37,34 +37,46 @@ fn definition<'a>(view: View<'a>, vector: Value, depth: u32) -> Option<(&'a Inst
     instruction.ty.is_vector().then(|| (instruction, view.operands(instruction)))
 }
 
-/// At most how many low bits are not zero in a lane, when the vector is taken as lanes of `bits`.
-pub fn significant_bits(view: View, vector: Value, bits: u32) -> u32 {
-    significant(view, vector, bits, 0).unwrap_or(bits)
+/// Whether the lanes fit in their low `significant` bits, when the vector is taken as lanes of `bits`.
+pub fn fits(view: View, vector: Value, bits: u32, significant: u32) -> bool {
+    greatest(view, vector, bits, 0).is_some_and(|greatest| greatest >> significant == 0)
 }
 
-fn significant(view: View, vector: Value, bits: u32, depth: u32) -> Option<u32> {
+fn greatest(view: View, vector: Value, bits: u32, depth: u32) -> Option<u64> {
     let ty = Some(view.type_of(vector)).filter(|ty| ty.is_vector())?;
-    let own = lane_bits(ty);
+    let (own, ones) = (lane_bits(ty), |bits: u32| u64::MAX >> (64 - bits));
     if vector.is_constant() && own == bits {
-        let all = (0..ty.lanes()).try_fold(0, |all, lane| Some(all | view.lane(vector, lane)?))?;
-        return Some(u64::BITS - all.leading_zeros());
+        return (0..ty.lanes()).try_fold(0, |most, lane| Some(view.lane(vector, lane)?.max(most)));
     }
     let (instruction, operands) = definition(view, vector, depth)?;
-    let of = |index: usize, bits| significant(view, operands[index], bits, depth + 1).unwrap_or(bits);
-    Some(match instruction.opcode {
+    let of = |index: usize, bits| greatest(view, operands[index], bits, depth + 1).unwrap_or(ones(bits));
+    let count = || uniform(view, operands[1]).filter(|&count| count < bits.into());
+    let bound = match instruction.opcode {
         Opcode::BitCast => of(0, bits),
         Opcode::And => of(0, bits).min(of(1, bits)),
-        Opcode::LShr if own == bits => of(0, bits).saturating_sub(uniform(view, operands[1])?.min(64) as u32),
+        Opcode::Add if own == bits => of(0, bits).saturating_add(of(1, bits)),
+        Opcode::Shl if own == bits => of(0, bits).saturating_mul(1 << count()?),
+        Opcode::LShr if own == bits => of(0, bits) >> count()?,
         Opcode::ShuffleVector
             if own == bits && bits < 64 && picks(view, instruction).all(|(_, pick)| pick % 2 == 0) =>
         {
-            of(0, 2 * bits).max(of(1, 2 * bits)).min(bits)
+            of(0, 2 * bits).max(of(1, 2 * bits))
         }
         Opcode::ShuffleVector if 2 * own == bits && is_zero(view, operands[1]) => {
             let zeros = u64::from(view.type_of(operands[0]).lanes());
-            picks(view, instruction).all(|(lane, pick)| lane % 2 == 0 || pick >= zeros).then_some(own)?
+            picks(view, instruction).all(|(lane, pick)| lane % 2 == 0 || pick >= zeros).then_some(ones(own))?
         }
         _ => return None,
+    };
+    Some(bound.min(ones(bits)))
+}
+
+/// Whether a load of one scalar, into a vector of zeros, left all but the first `bytes` zero.
+pub fn ends_in_zeros(view: View, vector: Value, bytes: u32) -> bool {
+    let vector = view.defined_by(vector, Opcode::BitCast).map_or(vector, |cast| view.operands(cast)[0]);
+    view.defined_by(vector, Opcode::InsertElement).is_some_and(|insertion| {
+        let operands = view.operands(insertion);
+        is_zero(view, operands[0]) && view.int(operands[2]) == Some(0) && lane_bits(insertion.ty) <= 8 * bytes
     })
 }
 

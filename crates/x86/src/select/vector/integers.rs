@@ -39,7 +39,7 @@ impl Vectors<'_, '_> {
 
     pub fn multiply(&self, left: Value, right: Value) -> Virtual {
         let first = self.register(left);
-        let fits = |value, bits| facts::significant_bits(self.view, value, self.bits) <= bits;
+        let fits = |value, bits| facts::fits(self.view, value, self.bits, bits);
         match self.bits {
             16 => return self.binary(Op::Pmullw, first, self.operand(right)),
             32 if fits(left, 15) && fits(right, 15) => return self.binary(Op::Pmaddwd, first, self.operand(right)),
@@ -230,6 +230,7 @@ impl Vectors<'_, '_> {
         Some(match intrinsic {
             Smin | Smax | Umin | Umax => self.extreme(intrinsic, left, right),
             Abs => self.absolute(self.register(left)),
+            ByteDistances => self.binary(Op::Psadbw, self.register(left), self.operand(right)),
             SignBits => self.sign_bits(self.register(left)),
             UsubSat if self.bits > 16 => self.subtract(self.extreme(Umax, left, right), self.register(right)),
             SaddSat => saturating([Op::Paddsb, Op::Paddsw]),

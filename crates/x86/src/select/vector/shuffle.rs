@@ -40,6 +40,13 @@ pub fn shuffle(s: &mut Selector, id: InstructionId, operands: &[Value]) -> Resul
         (sources[1], bytes) = (sources[0], bytes.map(|pick| Some(pick? % 16)));
     }
     let v = Vectors::new(s, ty);
+    let kept = (0..).zip(bytes).take_while(|&(byte, pick)| pick == Some(byte)).count();
+    if facts::is_zero(view, sources[1]) && bytes[kept..].iter().flatten().all(|&pick| pick >= 16) {
+        let (first, is_clean) = (v.register(sources[0]), facts::ends_in_zeros(view, sources[0], kept as u32));
+        let result = if is_clean { first } else { v.and(first, v.constant(!u128::MAX.unbounded_shl(8 * kept as u32))) };
+        define(s, id, result);
+        return Ok(());
+    }
     let registers =
         if sources[0] == sources[1] { [v.register(sources[0]); 2] } else { sources.map(|it| v.register(it)) };
     let result = v.by_one_instruction(registers, bytes).or_else(|| v.pack(sources, registers, bytes));
@@ -126,11 +133,11 @@ impl Vectors<'_, '_> {
         let size = [1, 2].into_iter().find(|size| follows(bytes, |byte| byte / size * 2 * size + byte % size))?;
         let are_masks = values.iter().all(|&value| facts::is_mask(self.view, value, 16 * size));
         let fit = |source: usize| {
-            let (bits, register) = (facts::significant_bits(self.view, values[source], 16 * size), registers[source]);
+            let (register, fits) = (registers[source], |bits| facts::fits(self.view, values[source], 16 * size, bits));
             match size {
                 _ if are_masks => register,
-                1 if bits > 8 => self.and(register, self.constant(u128::MAX / 0x101)),
-                2 if bits > 15 => self.unary_with(Op::PsradNumber, self.unary_with(Op::PslldNumber, register, 16), 16),
+                1 if !fits(8) => self.and(register, self.constant(u128::MAX / 0x101)),
+                2 if !fits(15) => self.unary_with(Op::PsradNumber, self.unary_with(Op::PslldNumber, register, 16), 16),
                 _ => register,
             }
         };

@@ -1,0 +1,128 @@
+//! What `-O1` and up do to the IR before it is legalised.
+//!
+//! The input has normally been optimised, so these passes do only what depends on the machine's costs. They share one
+//! [`Body`], which is written out once, and only if something changed. Those that need the graph of blocks come first,
+//! and those that add blocks last.
+
+mod body;
+mod branches;
+mod bytes;
+mod division;
+mod induction;
+mod library;
+mod sink;
+mod slots;
+mod sums;
+
+use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Loops, Module, Opcode, Result, Type};
+
+use self::body::Body;
+use crate::Goal;
+use crate::select::Weights;
+
+/// What the passes ask of a target.
+pub trait Costs {
+    /// Whether an address can multiply its index by `scale` for nothing.
+    fn scales_index(&self, scale: u64) -> bool;
+    /// Whether the square root of this type is one instruction.
+    fn has_square_root(&self, ty: Type) -> bool;
+    /// Whether loads and stores are quick at any address.
+    fn accesses_unaligned(&self) -> bool;
+    /// Whether the selector takes [`Intrinsic::ByteDistances`](lowr_ir::Intrinsic::ByteDistances).
+    fn adds_byte_distances(&self) -> bool;
+}
+
+/// One worker's buffers.
+#[derive(Default)]
+pub(crate) struct Improver {
+    body: body::Buffers,
+    editor: Editor,
+    dominators: Dominators,
+    loops: Loops,
+    sites: Sites,
+    sinker: sink::Sinker,
+    slots: slots::Slots,
+}
+
+/// The graph of the blocks that the function came with.
+#[derive(Clone, Copy)]
+struct Shape<'a> {
+    flow: &'a ControlFlow,
+    dominators: &'a Dominators,
+    loops: &'a Loops,
+}
+
+/// The instructions that some pass may want, so that it need not look at the others.
+#[derive(Default)]
+struct Sites {
+    calls: Vec<InstructionId>,
+    divisions: Vec<InstructionId>,
+    ors: Vec<InstructionId>,
+    selects: Vec<InstructionId>,
+    /// Neither volatile nor atomic.
+    stores: Vec<InstructionId>,
+}
+
+impl Sites {
+    fn find(&mut self, function: &Function) {
+        [&mut self.calls, &mut self.divisions, &mut self.ors, &mut self.selects, &mut self.stores]
+            .into_iter()
+            .for_each(Vec::clear);
+        for (id, instruction) in (0..).map(InstructionId).zip(&function.instructions) {
+            match instruction.opcode {
+                Opcode::Call | Opcode::Invoke => self.calls.push(id),
+                Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => self.divisions.push(id),
+                Opcode::Select => self.selects.push(id),
+                Opcode::Or if instruction.ty.is_int() => self.ors.push(id),
+                Opcode::Store if instruction.is_plain_access() => self.stores.push(id),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Improver {
+    /// Keeps `flow` up to date.
+    pub fn run(
+        &mut self,
+        module: &Module,
+        function: &mut Function,
+        flow: &mut ControlFlow,
+        weights: &mut Weights,
+        goal: Goal,
+        target: &impl Costs,
+    ) -> Result<()> {
+        self.sites.find(function);
+        self.dominators.compute(function, flow);
+        self.loops.compute(function.blocks.len(), flow);
+        let (shape, sites) = (Shape { flow, dominators: &self.dominators, loops: &self.loops }, &self.sites);
+        let mut body = Body::new(module, function, weights, &mut self.body);
+
+        let is_for_speed = goal == Goal::Speed;
+
+        self.slots.share(&mut body, flow, &sites.calls);
+        if target.accesses_unaligned() && !module.data_layout.big_endian {
+            bytes::join_stores(&mut body, &sites.stores);
+            bytes::join_loads(&mut body, &sites.ors);
+        }
+        if target.adds_byte_distances() {
+            sums::add_distances(&mut body, &sites.calls);
+        }
+        if is_for_speed {
+            induction::simplify_addresses(&mut body, shape, target);
+        }
+        self.sinker.run(&mut body, shape);
+        branches::split_conditions(&mut body, flow);
+        if is_for_speed {
+            branches::replace_selects(&mut body, &sites.selects);
+            library::inline_calls(&mut body, &sites.calls, target);
+        }
+        division::share_quotients(&mut body, &sites.divisions);
+        division::expand(&mut body, &sites.divisions);
+
+        if body.finish(&mut self.editor)? {
+            flow.compute(function);
+        }
+        Ok(())
+    }
+}
