@@ -17,6 +17,7 @@ mod schedule;
 pub mod select;
 mod stage;
 mod target;
+mod threads;
 
 use lowr_ir::{Error, Result, Source, verify};
 pub use lowr_mc::Format;

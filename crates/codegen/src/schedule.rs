@@ -6,13 +6,12 @@
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use lowr_ir::{Error, GlobalId, Result, Source};
 use lowr_mc::Fragment;
 
 use crate::pipeline::Worker;
-use crate::{Program, Target, Timings};
+use crate::{Program, Target, Timings, threads};
 
 /// Most variables are too small to be worth a job each.
 const VARIABLES_PER_JOB: usize = 128;
@@ -76,16 +75,10 @@ pub(crate) fn run_jobs<T: Target>(
         (products, worker.timings)
     };
     let mut products = Vec::with_capacity(jobs.len());
-    thread::scope(|scope| {
-        // A thread that cannot be started only leaves more for the others.
-        let threads = 1..program.options.jobs.min(jobs.len().div_ceil(JOBS_PER_THREAD));
-        let helpers = Vec::from_iter(threads.filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()));
-        let finished = helpers.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        for (some, spent) in std::iter::once(work()).chain(finished) {
-            products.extend(some);
-            timings.add(&spent);
-        }
-    });
+    for (some, spent) in threads::run_on(program.options.jobs.min(jobs.len().div_ceil(JOBS_PER_THREAD)), work) {
+        products.extend(some);
+        timings.add(&spent);
+    }
     products.sort_by_key(|&(number, _)| number);
 
     let (mut fragments, mut dumps) = (Vec::with_capacity(jobs.len()), Vec::new());

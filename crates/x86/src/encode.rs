@@ -51,8 +51,28 @@ struct Form {
     immediate_size: u32,
 }
 
+/// Half of all instructions are these moves. Each gets a copy of the encoder in which its row is a constant.
 #[inline(always)]
 pub fn encode(instruction: &Concrete, stream: &mut ObjectStream) {
+    match instruction.op {
+        Op::Mov => encode_apart::<{ Op::Mov as usize }>(instruction, stream),
+        Op::MovTo => encode_apart::<{ Op::MovTo as usize }>(instruction, stream),
+        _ => encode_any(instruction, stream),
+    }
+}
+
+#[inline(never)]
+fn encode_apart<const OP: usize>(instruction: &Concrete, stream: &mut ObjectStream) {
+    encode_row(&Concrete { op: Op::ALL[OP], ..*instruction }, stream);
+}
+
+#[inline(never)]
+fn encode_any(instruction: &Concrete, stream: &mut ObjectStream) {
+    encode_row(instruction, stream);
+}
+
+#[inline(always)]
+fn encode_row(instruction: &Concrete, stream: &mut ObjectStream) {
     let row = instruction.op.row();
     let (form, extensions) = (shortest_form(instruction, row), extension_bits(instruction, row));
     let code = stream.code();
@@ -104,7 +124,7 @@ fn operand_bytes(instruction: &Concrete, row: &Row, bytes: &mut Bytes) -> bool {
     true
 }
 
-#[inline]
+#[inline(always)]
 fn shortest_form(instruction: &Concrete, row: &Row) -> Form {
     let (width, number) = (instruction.width, instruction.immediate);
     let mut opcode = row.opcode - u8::from(width == Width::Byte);
@@ -136,7 +156,7 @@ fn shortest_form(instruction: &Concrete, row: &Row) -> Form {
 }
 
 /// The W, R, X and B bits, as a REX prefix has them.
-#[inline]
+#[inline(always)]
 fn extension_bits(instruction: &Concrete, row: &Row) -> u8 {
     /// Bit `n` says whether register `n` needs a fourth bit. `RIP` and `NONE` fall on the zeroes at the top.
     const HIGH_REGISTERS: u64 = 0xff00_ff00;
@@ -152,7 +172,7 @@ fn extension_bits(instruction: &Concrete, row: &Row) -> u8 {
         | high(base)
 }
 
-#[inline]
+#[inline(always)]
 fn legacy_prefixes(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Bytes) {
     if instruction.reach == Reach::ThreadSegment {
         bytes.push(0x64);
@@ -226,6 +246,7 @@ fn address(reg: u8, memory: &Memory, unit_log2: u32, bytes: &mut Bytes) -> (u32,
     displacement
 }
 
+#[inline(always)]
 fn address_relocation(instruction: &Concrete, has_rex: bool) -> u32 {
     // The linker may replace these instructions by ones that need no entry.
     let may_relax = matches!(instruction.op, Op::Mov | Op::CallIndirect | Op::JmpIndirect);
@@ -242,6 +263,7 @@ fn address_relocation(instruction: &Concrete, has_rex: bool) -> u32 {
 }
 
 /// With what the addend must be lessened by.
+#[inline(always)]
 fn immediate_relocation(instruction: &Concrete, row: &Row) -> (u32, i64) {
     match (row.immediate, instruction.width, instruction.reach) {
         (Some(ImmediateSize::Distance), ..) => (elf::R_X86_64_PLT32, 4),

@@ -59,8 +59,6 @@ struct Survey {
     ended: RegisterSet,
     /// Whether the code below reloads a result.
     is_stored: bool,
-    /// No operand from this one on is a result.
-    results_end: usize,
 }
 
 impl LocalAllocator {
@@ -127,14 +125,26 @@ impl Pass<'_> {
         let mut instruction = self.make(opcode, &[operand], Anchor::Slot(self.values[parameter.index()].inbox));
         instruction.effects = if opcode == Opcode::RELOAD { Effects::None } else { Effects::Unknown };
         self.function.instructions.push(instruction);
-        self.instruction(self.function.instructions.len() - 1);
+        self.place_operands(self.function.instructions.len() - 1, instruction.operand_range());
     }
 
     #[inline(always)]
     fn instruction(&mut self, index: usize) {
+        let operands = self.function.instructions[index].operand_range();
+        let first = operands.start;
+        // The commonest counts get copies of the code in which the loops are unrolled.
+        match operands.len() {
+            0 => self.place_operands(index, first..first),
+            1 => self.place_operands(index, first..first + 1),
+            2 => self.place_operands(index, first..first + 2),
+            _ => self.place_operands(index, operands),
+        }
+    }
+
+    #[inline(always)]
+    fn place_operands(&mut self, index: usize, operands: Range<usize>) {
         let instruction = &self.function.instructions[index];
-        let operands = instruction.operand_range();
-        let Survey { fixed_uses, fixed_results, ended, is_stored, results_end } = self.survey(operands.clone());
+        let Survey { fixed_uses, fixed_results, ended, is_stored } = self.survey(operands.clone());
         if instruction.effects == Effects::None && ended.is_empty() && !is_stored {
             return;
         }
@@ -146,7 +156,7 @@ impl Pass<'_> {
             self.make_way(operands.clone(), fixed_results, overwritten);
         }
         self.locked |= ended;
-        let early = self.place_results(operands.start..results_end, overwritten | fixed_uses);
+        let early = self.place_results(operands.clone(), overwritten | fixed_uses);
         self.occupied -= ended;
         self.locked = (self.locked & self.occupied) | fixed_uses | early;
         let needs_moves = self.place_uses(operands.clone());
@@ -160,13 +170,12 @@ impl Pass<'_> {
     fn survey(&self, operands: Range<usize>) -> Survey {
         let only = |register: Register| register.get().map_or(RegisterSet::EMPTY, RegisterSet::from);
         let mut survey = Survey::default();
-        for (index, operand) in (operands.start..).zip(&self.function.operands[operands]) {
+        for operand in &self.function.operands[operands] {
             if operand.is_definition() {
                 let state = &self.values[operand.value.index()];
                 survey.fixed_results |= only(operand.fixed);
                 survey.ended |= only(state.register);
                 survey.is_stored |= state.slot != NO_SLOT;
-                survey.results_end = index + 1;
             } else {
                 survey.fixed_uses |= only(operand.fixed);
             }
@@ -175,6 +184,7 @@ impl Pass<'_> {
     }
 
     /// Takes the values that outlive the instruction out of the registers that it needs.
+    #[inline(never)]
     fn make_way(&mut self, operands: Range<usize>, fixed_results: RegisterSet, overwritten: RegisterSet) {
         for register in (self.occupied & self.locked).iter() {
             let value = self.holders[register.index()];
@@ -251,6 +261,7 @@ impl Pass<'_> {
         needs_moves
     }
 
+    #[inline(never)]
     fn move_uses_into_place(&mut self, operands: Range<usize>) {
         for index in operands {
             let Operand { role: Role::Use, value, register, .. } = self.function.operands[index] else { continue };
@@ -324,6 +335,7 @@ impl Pass<'_> {
         self.insert(Opcode::MOVE, &operands, Anchor::None);
     }
 
+    #[inline(never)]
     fn insert(&mut self, opcode: Opcode, operands: &[Operand], anchor: Anchor) {
         let instruction = self.make(opcode, operands, anchor);
         self.output.push(instruction);

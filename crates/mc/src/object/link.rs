@@ -70,18 +70,15 @@ impl Placed<'_, '_> {
 
 pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<Object<'a>> {
     let mut object = Object::new(unit, fragments);
-    let mut places = Vec::new();
-    for fragment in fragments {
-        for piece in &fragment.pieces {
-            places.push(object.add_piece(piece, &fragment.bytes[piece.bytes.clone()])?);
-        }
-    }
+    let pieces = fragments.iter().flat_map(|fragment| &fragment.pieces);
+    let places = pieces.map(|piece| object.place_piece(piece)).collect::<Result<Vec<_>>>()?;
     let mut rest = &places[..];
     let placed = Vec::from_iter(fragments.iter().map(|&fragment| {
         let pieces;
         (pieces, rest) = rest.split_at(fragment.pieces.len());
         Placed { fragment, pieces }
     }));
+    object.fill_sections(&placed);
     placed.iter().for_each(|&placed| object.define_symbols(placed));
     object.define_aliases();
     for &placed in &placed {
@@ -136,28 +133,41 @@ impl<'a> Object<'a> {
         })
     }
 
-    fn add_piece(&mut self, piece: &Piece, bytes: &[u8]) -> Result<Place> {
+    fn place_piece(&mut self, piece: &Piece) -> Result<Place> {
         let section = self.section_index(&piece.section);
         let output = &mut self.sections[section as usize];
         let offset = output.size.next_multiple_of(1 << piece.align_log2);
-        let end =
-            Some(offset + bytes.len() as u64 + piece.zeroes).filter(|&end| end < 1 << 62).ok_or_else(too_large)?;
+        let end = Some(offset + piece.bytes.len() as u64 + piece.zeroes)
+            .filter(|&end| end < 1 << 62)
+            .ok_or_else(too_large)?;
         if piece.section.kind.holds_bytes() {
             // A section's alignment pads the file as well.
             self.file_bytes += end - output.size + (1u64 << piece.align_log2).saturating_sub(1 << output.align_log2);
             if self.file_bytes > MAX_OBJECT_BYTES {
                 return Err(too_large());
             }
-            if piece.section.kind == SectionKind::Code {
-                (self.unit.architecture.write_padding)((offset - output.size) as usize, &mut output.bytes);
-            }
-            output.bytes.resize(offset as usize, 0);
-            output.bytes.extend_from_slice(bytes);
-            output.bytes.resize(end as usize, 0);
         }
         output.align_log2 = output.align_log2.max(piece.align_log2);
         output.size = end;
         Ok(Place { section, offset })
+    }
+
+    /// Done once the sizes are known, so that each section is allocated once.
+    fn fill_sections(&mut self, all: &[Placed]) {
+        for output in self.sections.iter_mut().filter(|output| output.section.kind.holds_bytes()) {
+            output.bytes.reserve_exact(output.size as usize);
+        }
+        for Placed { fragment, pieces } in all {
+            for (piece, place) in fragment.pieces.iter().zip(*pieces).filter(|it| it.0.section.kind.holds_bytes()) {
+                let (bytes, offset) = (&mut self.sections[place.section as usize].bytes, place.offset as usize);
+                if piece.section.kind == SectionKind::Code {
+                    (self.unit.architecture.write_padding)(offset - bytes.len(), bytes);
+                }
+                bytes.resize(offset, 0);
+                bytes.extend_from_slice(&fragment.bytes[piece.bytes.clone()]);
+                bytes.resize(bytes.len() + piece.zeroes as usize, 0);
+            }
+        }
     }
 
     /// The symbol's index, unless it is a label, and its place, unless another object defines it.

@@ -10,7 +10,7 @@ use lowr_ir::{
 use super::constants::ConstantReader;
 use super::fields::{Fields, pick, undefined};
 use super::metadata::Metadata;
-use super::stream::{Entry, Extent};
+use super::stream::{Block, Entry, Extent, SHORT_RECORD};
 use super::values::{ConstantCheck, Slot, Values};
 use super::{Header, block};
 
@@ -71,11 +71,27 @@ impl<'h> BodyDecoder<'h> {
     fn read(&mut self, function: GlobalId, record: &mut Vec<u64>) -> Result<()> {
         let (mut block, block_count) = self.header.open_body(function, record)?;
         self.start(function, block_count);
+        let mut short = [0; SHORT_RECORD];
+        loop {
+            let (code, fields) = match block.next_short(&mut short) {
+                Some((code, count)) => (code.into(), &short[..count as usize]),
+                None => match self.next_record(&mut block, record)? {
+                    Some(code) => (code, &record[..]),
+                    None => return self.finish(),
+                },
+            };
+            self.record(code, Fields(fields))?;
+        }
+    }
+
+    /// Reads any nested blocks on the way. `None` at the end.
+    #[inline(never)]
+    fn next_record(&mut self, block: &mut Block, record: &mut Vec<u64>) -> Result<Option<u64>> {
         loop {
             match block.next(record)? {
-                Entry::Record(code) => self.record(code, Fields(record))?,
+                Entry::Record(code) => return Ok(Some(code)),
                 Entry::Block(extent) => self.nested_block(extent, record)?,
-                Entry::End => return self.finish(),
+                Entry::End => return Ok(None),
             }
         }
     }
@@ -96,7 +112,6 @@ impl<'h> BodyDecoder<'h> {
         self.has_forward_references = false;
     }
 
-    #[inline(never)]
     fn nested_block(&mut self, extent: Extent, record: &mut Vec<u64>) -> Result<()> {
         let header = self.header;
         match extent.id {

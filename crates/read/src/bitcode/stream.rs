@@ -1,7 +1,7 @@
 //! The bitstream container: nested blocks of records, whose fields are fixed-width or variable-width numbers.
 //!
-//! A field is at most one unaligned load and a shift, and a short record's fields share one load. Bits past the end of
-//! the input read as zero, so the position is checked once for each record, not for each field.
+//! Every field is at most one unaligned load and a shift. Bits past the end of the input read as zero, so the position
+//! is checked once for each record, not for each field.
 
 use lowr_ir::{Result, bail, ensure};
 
@@ -13,8 +13,10 @@ const FIRST_ABBREVIATION: u64 = 4;
 
 /// Literal fields take no room in the input, so without a limit a small file could describe a huge one.
 const MAX_ABBREVIATED_FIELDS: u64 = 64;
-/// The abbreviations of instructions have no more single fields than this.
-const SHORT_RECORD: usize = 6;
+/// A word, less the most that a position can lie within its byte.
+const WINDOW_BITS: u32 = 57;
+/// The most fields that [`Block::next_short`] reads.
+pub const SHORT_RECORD: usize = 16;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// How a field is stored. One form serves literal, fixed and variable fields, so reading needs no dispatch.
@@ -56,15 +58,13 @@ impl Encoding {
     }
 }
 
-/// The bits that one load gave. What is read past [`Window::WIDTH`] is wrong, and has to be read again.
+/// The bits that one load gave, for as many fields as they last.
 struct Window {
     word: u64,
     used: u32,
 }
 
 impl Window {
-    const WIDTH: u32 = 57;
-
     #[inline(always)]
     fn read(&mut self, encoding: Encoding) -> u64 {
         encoding.decode(|| {
@@ -88,7 +88,7 @@ impl<'a> Bits<'a> {
         Bits { bytes, position }
     }
 
-    /// At least the next [`Window::WIDTH`] bits.
+    /// At least the next [`WINDOW_BITS`].
     #[inline(always)]
     fn peek(self) -> u64 {
         let at = self.position / 8;
@@ -108,6 +108,18 @@ impl<'a> Bits<'a> {
         })
     }
 
+    #[inline(always)]
+    fn window(self) -> Window {
+        Window { word: self.peek(), used: 0 }
+    }
+
+    /// Moves past what was read from the window. `None` if that was more than it held.
+    #[inline(always)]
+    fn pass(&mut self, window: Window) -> Option<()> {
+        self.position += window.used as usize;
+        (window.used <= WINDOW_BITS).then_some(())
+    }
+
     fn align(&mut self) {
         self.position = self.position.next_multiple_of(32);
     }
@@ -122,19 +134,8 @@ fn last_word(bytes: &[u8], at: usize) -> u64 {
 #[derive(Clone)]
 pub struct Abbreviation {
     code: Encoding,
-    fields: Box<[Encoding]>,
+    fields: Vec<Encoding>,
     tail: Tail,
-}
-
-impl Abbreviation {
-    /// Gives the code.
-    #[inline(never)]
-    fn read_slowly(&self, bits: &mut Bits, fields: &mut Vec<u64>) -> u64 {
-        let code = bits.read(self.code);
-        fields.clear();
-        fields.extend(self.fields.iter().map(|&encoding| bits.read(encoding)));
-        code
-    }
 }
 
 /// What follows a record's single fields, after a count.
@@ -145,6 +146,13 @@ pub enum Tail {
     Array(Encoding),
     Characters,
     Blob,
+}
+
+impl Tail {
+    #[inline(always)]
+    fn is_vbr6(self) -> bool {
+        matches!(self, Tail::Unabbreviated | Tail::Array(Encoding { width: 6, more: 1.., .. }))
+    }
 }
 
 /// The abbreviations that every block of a kind starts with.
@@ -242,6 +250,38 @@ impl<'a> Block<'a> {
         Ok(entry)
     }
 
+    /// The code and the number of fields of the next entry, if it is a short record of numbers, as most instructions are.
+    /// Anything else, a fault included, is left for [`Block::next`]. Standing alone, this keeps its state in registers.
+    #[inline(never)]
+    pub fn next_short(&mut self, fields: &mut [u64; SHORT_RECORD]) -> Option<(u32, u32)> {
+        static PLAIN: Abbreviation =
+            Abbreviation { code: Encoding::VBR6, fields: Vec::new(), tail: Tail::Unabbreviated };
+        let mut bits = self.bits;
+        let mut window = bits.window();
+        let abbreviation = match window.read(Encoding { literal: 0, more: 0, ..self.selector }) {
+            UNABBREVIATED => &PLAIN,
+            selector => self.shared.get(selector.wrapping_sub(FIRST_ABBREVIATION) as usize)?,
+        };
+        let (code, mut count) = (window.read(abbreviation.code), abbreviation.fields.len());
+        for (field, &encoding) in fields.get_mut(..count)?.iter_mut().zip(&abbreviation.fields) {
+            *field = window.read(encoding);
+        }
+        if !matches!(abbreviation.tail, Tail::Nothing) {
+            abbreviation.tail.is_vbr6().then_some(())?;
+            let tail = fields[count..].get_mut(..window.read(Encoding::VBR6) as usize)?;
+            count += tail.len();
+            for field in tail {
+                bits.pass(window)?;
+                window = bits.window();
+                *field = window.read(Encoding::VBR6);
+            }
+        }
+        bits.pass(window).filter(|()| bits.position <= self.end)?;
+        let code = code.try_into().ok()?;
+        self.bits.position = bits.position;
+        Some((code, count as u32))
+    }
+
     /// The code of the next record, passing over nested blocks; `None` at the end.
     pub fn next_record(&mut self, fields: &mut Vec<u64>) -> Result<Option<u64>> {
         loop {
@@ -258,42 +298,30 @@ impl<'a> Block<'a> {
     pub fn begin(&mut self, fields: &mut Vec<u64>) -> Result<(Entry, Tail)> {
         fields.clear();
         loop {
-            let start = self.bits.position;
-            self.entry_start = start;
-            ensure!(start < self.end, "a block of the bitcode is cut short");
-            let mut window = Window { word: self.bits.peek(), used: 0 };
-            let selector = window.read(Encoding { literal: 0, more: 0, ..self.selector });
-            if selector >= FIRST_ABBREVIATION {
-                return self.abbreviated((selector - FIRST_ABBREVIATION) as usize, window, fields);
-            }
-            self.bits.position += window.used as usize;
-            if selector == UNABBREVIATED {
-                return Ok((Entry::Record(self.bits.read(Encoding::VBR6)), Tail::Unabbreviated));
-            }
-            if let Some(entry) = self.structure(selector)? {
-                return Ok((entry, Tail::Nothing));
-            }
+            let mut bits = self.bits;
+            self.entry_start = bits.position;
+            ensure!(bits.position < self.end, "a block of the bitcode is cut short");
+            let selector = bits.read(Encoding { literal: 0, more: 0, ..self.selector });
+            let (code, tail) = if selector >= FIRST_ABBREVIATION {
+                let abbreviation = self.abbreviation((selector - FIRST_ABBREVIATION) as usize)?;
+                let code = bits.read(abbreviation.code);
+                fields.reserve(abbreviation.fields.len());
+                for &encoding in &abbreviation.fields {
+                    fields.push(bits.read(encoding));
+                }
+                (code, abbreviation.tail)
+            } else if selector == UNABBREVIATED {
+                (bits.read(Encoding::VBR6), Tail::Unabbreviated)
+            } else {
+                self.bits = bits;
+                match self.structure(selector)? {
+                    Some(entry) => return Ok((entry, Tail::Nothing)),
+                    None => continue,
+                }
+            };
+            self.bits = bits;
+            return Ok((Entry::Record(code), tail));
         }
-    }
-
-    /// Reads a record's code and single fields, from the window if they turn out to fit in it.
-    #[inline(always)]
-    fn abbreviated(&mut self, index: usize, mut window: Window, fields: &mut Vec<u64>) -> Result<(Entry, Tail)> {
-        let Some(abbreviation) = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len())) else {
-            bail!("a record of the bitcode uses an undefined abbreviation");
-        };
-        let mut code = window.read(abbreviation.code);
-        // Room of a fixed size is made without a loop or a call.
-        fields.extend_from_slice(&[0; SHORT_RECORD]);
-        fields.iter_mut().zip(&abbreviation.fields).for_each(|(field, &encoding)| *field = window.read(encoding));
-        fields.truncate(abbreviation.fields.len());
-        if window.used <= Window::WIDTH && abbreviation.fields.len() <= SHORT_RECORD {
-            self.bits.position += window.used as usize;
-        } else {
-            self.bits.position += self.selector.width as usize;
-            code = abbreviation.read_slowly(&mut self.bits, fields);
-        }
-        Ok((Entry::Record(code), abbreviation.tail))
     }
 
     /// Appends the fields of a record's tail to `into`.
@@ -331,6 +359,14 @@ impl<'a> Block<'a> {
         self.bits.position = self.blob.end * 8;
         self.bits.align();
         Ok(())
+    }
+
+    #[inline(always)]
+    fn abbreviation(&self, index: usize) -> Result<&Abbreviation> {
+        match self.shared.get(index).or_else(|| self.own.get(index - self.shared.len())) {
+            Some(abbreviation) => Ok(abbreviation),
+            None => bail!("a record of the bitcode uses an undefined abbreviation"),
+        }
     }
 
     /// Reads an entry that is not a record. A definition is kept, and gives `None`.
