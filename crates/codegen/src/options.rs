@@ -18,7 +18,7 @@ pub struct Options {
     pub frame_pointer: FramePointer,
     /// Whether to verify the IR. Invalid IR that goes unverified gives an internal error or wrong code.
     pub verify: bool,
-    /// Whether to prove each register allocation.
+    /// Whether to prove each register allocation. Builds with debug assertions always do.
     pub verify_machine_code: bool,
     pub print_after: Vec<Stage>,
     pub time_stages: bool,

@@ -1,0 +1,53 @@
+; What lowr cannot compile is named, with its place.
+; flags: -O0
+
+; --- inline assembly
+define void @f() {
+  call void asm sideeffect "nop", ""()
+; error: inline assembly is not supported
+  ret void
+}
+
+; --- an unknown convention
+declare ghccc void @g()
+define void @f() {
+  call ghccc void @g()
+; error: calling convention 10 is not supported
+  ret void
+}
+
+; --- a target's intrinsic
+define void @f() {
+  call void @llvm.x86.sse2.pause()
+; error: the intrinsic 'llvm.x86.sse2.pause' is not supported
+  ret void
+}
+declare void @llvm.x86.sse2.pause()
+
+; --- a segment
+define i32 @f(i64 %offset) {
+  %p = inttoptr i64 %offset to ptr addrspace(257)
+  %x = load i32, ptr addrspace(257) %p
+; error: ptr addrspace(257) is not supported
+  ret i32 %x
+}
+
+; --- a stack protector
+define void @f() sspreq {
+; error: the attribute 'sspreq' is not supported
+  ret void
+}
+
+; --- floats without SSE
+define double @f(double %x) "target-features"="-sse,-sse2" {
+; error: need the sse2 feature
+  ret double %x
+}
+
+; --- a frame that is too large
+define void @f() {
+  %p = alloca [3000000000 x i8]
+; error: the stack frame is over the limit
+  store volatile i8 0, ptr %p
+  ret void
+}
