@@ -28,7 +28,7 @@ declare void @llvm.x86.sse2.pause()
 define i32 @f(i64 %offset) {
   %p = inttoptr i64 %offset to ptr addrspace(257)
   %x = load i32, ptr addrspace(257) %p
-; error: ptr addrspace(257) is not supported
+; error: address space 257 is not supported
   ret i32 %x
 }
 

@@ -41,8 +41,10 @@ define i64 @f(i64 %a, i64 %b) {
 }
 
 ; --- two comparisons read their own flags
-; CHECK-DAG: setg
-; CHECK-DAG: setl
+; CHECK: cmpl
+; CHECK-NEXT: set
+; CHECK: cmpl
+; CHECK-NEXT: set
 define i8 @f(i32 %a, i32 %b) {
   %order = call i8 @llvm.scmp.i8.i32(i32 %a, i32 %b)
   ret i8 %order

@@ -90,7 +90,11 @@ impl<'a, T: Target> Worker<'a, T> {
                 if !(is_refined && global_allocator.run(machine, registers)) {
                     local_allocator.run(machine, registers);
                 }
-                if options.verify_machine_code || cfg!(debug_assertions) { allocate::check(machine, registers) } else { Ok(()) }
+                if options.verify_machine_code || cfg!(debug_assertions) {
+                    allocate::check(machine, registers)
+                } else {
+                    Ok(())
+                }
             },
         )?;
         if is_refined {

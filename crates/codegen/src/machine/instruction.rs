@@ -174,7 +174,7 @@ pub enum Role {
     Define,
     /// Written before the uses are all read.
     DefineEarly,
-    /// Written to the register of the next operand, which is a use.
+    /// Only of the first operand: written to the register of the second, which is a use.
     Reuse,
     /// A register that the allocator does not hand out, such as the stack pointer.
     Reserved,

@@ -6,7 +6,7 @@ use lowr_ir::{CodeModel, Error, GlobalId, Instruction, InstructionId, Result, Tl
 use smallvec::SmallVec;
 
 use super::build::{Mem, defines};
-use super::{Selector, integer};
+use super::{FIRST_SPECIAL_ADDRESS_SPACE, Selector, integer};
 use crate::instructions::{Op, Pseudo, Reach, Width};
 use crate::registers::{CALLER_SAVED, GENERAL_64, RAX};
 
@@ -24,6 +24,10 @@ fn is_scale(size: u64) -> bool {
 pub fn of(s: &mut Selector, pointer: Value) -> Mem {
     if let Some(slot) = s.slot_of(pointer) {
         return Mem::in_frame(Anchor::Slot(slot));
+    }
+    let space = s.view.type_of(pointer).address_space();
+    if space >= FIRST_SPECIAL_ADDRESS_SPACE {
+        s.fail(s.unsupported(&format!("address space {space}")));
     }
     let parts = s.address_parts(pointer, is_scale);
     let mut memory = match parts.base {

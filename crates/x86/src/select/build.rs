@@ -226,6 +226,9 @@ impl Build {
             let commutes = row.traits.contains(Traits::COMMUTES) && !is_split;
             instruction.freedom = Freedom::new(commutes, fits.then(|| pool.len() - start - 1));
         }
+        if pool.get(start + 1).is_some_and(|second| second.role == Role::Reuse) {
+            pool[start..].rotate_left(1);
+        }
         if !implicit.is_empty() {
             pool.extend_from_slice(implicit);
         }

@@ -253,9 +253,9 @@ impl Liveness {
             match operand.role {
                 Role::Use if is_fixed && recipe.is_some() => {}
                 Role::Use if is_fixed => self.add_touch(Touch { point: at.point - 1, ..touch }),
-                Role::Use if position > 0 && operands[position - 1].role == Role::Reuse => {
-                    if recipe.is_none() {
-                        self.add_touch(Touch { partner: operands[position - 1].value, ..touch });
+                Role::Use if is_tied(operands, operand) => {
+                    if recipe.is_none() && position == 1 {
+                        self.add_touch(Touch { partner: operands[0].value, ..touch });
                     }
                 }
                 Role::Use => self.add_touch(Touch {
@@ -263,7 +263,7 @@ impl Liveness {
                     ..touch
                 }),
                 role => {
-                    let partner = if role == Role::Reuse { operands[position + 1].value } else { value };
+                    let partner = if role == Role::Reuse { operands[1].value } else { value };
                     self.ties.extend((role == Role::Reuse).then_some((index as u32, at.point)));
                     self.add_touch(Touch {
                         point: birth,
@@ -327,7 +327,11 @@ impl Liveness {
         };
         let is_constant = |operand: &Operand| self.lives[operand.value.index()].recipe.is_some();
         let mut dying = last_range(&operands[1]);
-        if instruction.freedom.commutes() && dying.is_none() && !is_constant(&operands[1]) && !is_constant(&operands[2])
+        if instruction.freedom.commutes()
+            && operands[1].value != operands[2].value
+            && dying.is_none()
+            && !is_constant(&operands[1])
+            && !is_constant(&operands[2])
         {
             dying = last_range(&operands[2]);
             if dying.is_some() {
@@ -345,9 +349,7 @@ impl Liveness {
             }
         }
         let source = operands[1].value;
-        let is_read_again =
-            operands[2..].iter().any(|it| it.role == Role::Use && it.value == source && it.fixed == Register::NONE);
-        if self.lives[source.index()].recipe.is_none() && !is_read_again {
+        if self.lives[source.index()].recipe.is_none() {
             self.touch_at(source, point).point -= 1;
             if let Some(range) = dying {
                 self.ranges[range].to = point;
@@ -363,8 +365,14 @@ impl Liveness {
     }
 }
 
+/// Whether a use is of the value that the result's register starts out with.
+#[inline]
+pub fn is_tied(operands: &[Operand], operand: &Operand) -> bool {
+    operands[0].role == Role::Reuse && operand.value == operands[1].value && operand.fixed == Register::NONE
+}
+
 /// Whether the instruction can read that operand straight from a slot.
-pub fn may_be_in_slot(instruction: &Instruction, operands: &[Operand], position: usize) -> bool {
+fn may_be_in_slot(instruction: &Instruction, operands: &[Operand], position: usize) -> bool {
     let is_only_use = || operands.iter().filter(|other| other.value == operands[position].value).count() == 1;
     instruction.freedom.slot_operand() == Some(position) && is_only_use()
 }

@@ -5,7 +5,7 @@
 
 use lowr_ir::Span;
 
-use super::liveness::Liveness;
+use super::liveness::{Liveness, is_tied};
 use super::moves::{Move, Place, Sequencer};
 use super::occupancy::Occupancy;
 use super::resolve::{Resolution, Site};
@@ -99,13 +99,16 @@ impl<'a> Pass<'a> {
     #[inline]
     fn place_operands(&mut self, instruction: &mut Instruction, point: Point) -> bool {
         let operands = &mut self.sequencer.function.operands[instruction.operand_range()];
-        let mut tied = Register::NONE;
-        for operand in operands.iter_mut().filter(|operand| operand.role != Role::Reserved) {
+        for position in 0..operands.len() {
+            let tied = is_tied(operands, &operands[position]).then_some(operands[0].register);
+            let operand = &mut operands[position];
+            if operand.role == Role::Reserved {
+                continue;
+            }
             let (value, life) = (operand.value, &self.liveness.lives[operand.value.index()]);
-            let required = std::mem::replace(&mut tied, Register::NONE).get().or(operand.fixed.get());
-            if let Some(register) = required {
+            if let Some(register) = tied.or(operand.fixed.get()) {
                 operand.register = register;
-                if operand.role == Role::Use {
+                if operand.role == Role::Use && (tied.is_none() || position == 1) {
                     let from = self.resolution.source(self.liveness, value, point - 1);
                     self.moves.push(Move { from, to: Place::Register(register), value });
                 }
@@ -118,9 +121,6 @@ impl<'a> Pass<'a> {
                 Place::Register(register) => operand.register = register,
                 Place::Slot(slot) => instruction.address = Anchor::Slot(slot).into(),
                 Place::Constant(_) => return false,
-            }
-            if operand.role == Role::Reuse {
-                tied = operand.register;
             }
         }
         true
