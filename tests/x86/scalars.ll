@@ -92,3 +92,15 @@ d:
 e:
   ret i32 4
 }
+
+; --- a bit field is shifted straight to its place as an index
+; CHECK: shrl $3
+; CHECK-NEXT: andl $4080
+; CHECK-NOT: shl
+define ptr @f(i32 %instruction, ptr %registers) {
+  %shifted = lshr i32 %instruction, 7
+  %field = and i32 %shifted, 255
+  %index = zext i32 %field to i64
+  %place = getelementptr [16 x i8], ptr %registers, i64 %index
+  ret ptr %place
+}

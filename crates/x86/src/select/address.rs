@@ -109,6 +109,10 @@ pub fn element_pointer(s: &mut Selector, id: InstructionId, gep: &Instruction) -
     for (index, size) in terms.into_iter().filter(|&(_, size)| size > 0) {
         let (index, size, more) = s.index_parts(index, size, is_scale);
         constant = constant.wrapping_add(more);
+        if let Some(scaled) = (size > 8).then(|| integer::scaled_field(s, index, size)).flatten() {
+            memory = indexed(s, memory, scaled, 0);
+            continue;
+        }
         let mut index = integer::extended(s, index, true, Width::Qword);
         let scale_log2 = if size.is_power_of_two() && size > 8 { 0 } else { size.trailing_zeros().min(3) };
         if size >> scale_log2 > 1 {

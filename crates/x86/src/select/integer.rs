@@ -7,7 +7,7 @@ use lowr_ir::{ConstantKind, Flags, Instruction, InstructionId, Opcode, Type, Val
 use super::build::{Mem, Rm, defines, general_class, uses};
 use super::{Selector, address, memory};
 use crate::instructions::{Op, Width};
-use crate::registers::{RAX, RCX, RDX};
+use crate::registers::{GENERAL_64, RAX, RCX, RDX};
 
 /// The three forms of an arithmetic instruction.
 pub struct Alu {
@@ -137,6 +137,21 @@ fn sum(s: &mut Selector, to: Virtual, width: Width, left: Value, right: Value) {
         .to(to)
         .rm(Mem::at(s.register(base)).indexed(s.register(index), scale_log2).plus(offset as u64))
         .emit(s);
+}
+
+/// A bit field of an `i32`, zero-extended and times `size`, if shifting it less far leaves it in that place.
+pub fn scaled_field(s: &mut Selector, index: Value, size: u64) -> Option<Virtual> {
+    let step = |value, opcode| s.foldable(value).filter(|it| it.opcode == opcode).map(|it| s.view.operands(it));
+    let field =
+        step(index, Opcode::ZExt).filter(|field| s.view.type_of(field[0]) == Type::I32 && size.is_power_of_two())?;
+    let masked = step(field[0], Opcode::And)?;
+    let shifted = step(masked[0], Opcode::LShr)?;
+    let count = s.view.unsigned(shifted[1]).filter(|&count| count < 32)?.checked_sub(size.ilog2().into())?;
+    let mask = u32::try_from(s.view.unsigned(masked[1])? * size).ok()?;
+    let (moved, result) =
+        (Op::ShrNumber.plain().rm(s.register(shifted[0])).number(count as i64).value(s), s.temporary(GENERAL_64));
+    with_constant(s, &AND, Width::Dword, result, moved, mask.into());
+    Some(result)
 }
 
 /// The masks that a move or a 32-bit `and` applies. Returns false for others.
@@ -294,6 +309,7 @@ fn comes_extended(s: &mut Selector, value: Value, signed: bool) -> bool {
     let writes_whole = opcode.is_binary() || matches!(opcode, Opcode::ZExt | Opcode::Select);
     match opcode {
         Opcode::Load => !(signed && ty == Type::I1) && s.ask_for_extension(id, signed),
+        Opcode::And if s.view.int(s.view.operands(&s.view.function[id])[1]).is_some_and(|mask| mask > 0) => true,
         _ => !signed && ty == Type::I32 && writes_whole,
     }
 }

@@ -110,7 +110,8 @@ fn count_zeroes(s: &mut Selector, leading: bool, to: Virtual, ty: Type, argument
     let (width, bits, value) = (Width::exact(ty), i64::from(ty.bits()), memory::operand(s, arguments[0]));
     let (feature, count, scan) =
         if leading { (Features::LZCNT, Op::Lzcnt, Op::Bsr) } else { (Features::BMI, Op::Tzcnt, Op::Bsf) };
-    if s.target.has(feature) {
+    // An older processor takes `tzcnt` for `bsf`, which differs only for zero; a newer one runs it faster.
+    if s.target.has(feature) || (!leading && arguments[1] == Value::TRUE) {
         return count.sized(width).to(to).rm(value).emit(s);
     }
     let mut position = scan.sized(width).rm(value).value(s);
