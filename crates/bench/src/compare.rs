@@ -1,5 +1,6 @@
 //! Has both compilers compile one module, and links and runs what they made.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -7,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use crate::meter::{self, Cost};
 use crate::programs::Program;
-use crate::tools::{Tools, output};
+use crate::tools::{Tools, cached, output};
 
 /// How often a command is run. The least cost counts, as noise only ever adds to it.
 const RUNS: usize = 5;
@@ -27,6 +28,7 @@ pub struct Comparison<'a> {
     pub program: &'a Program,
     pub module: &'a Path,
     pub level: &'a str,
+    pub is_fresh: bool,
 }
 
 impl Comparison<'_> {
@@ -56,11 +58,15 @@ impl Comparison<'_> {
     /// Measured once, and kept beside its object.
     fn cost_of_llc(&self, object: &Path) -> Result<Cost> {
         let run = || meter::cost(&mut self.compiler(&self.tools.llvm("llc"), object));
-        let record = crate::tools::cached(self.module.with_extension("llc.cost"), |path| {
+        let record = self.module.with_extension("llc.cost");
+        if self.is_fresh && record.exists() {
+            fs::remove_file(&record)?;
+        }
+        let record = cached(record, |path| {
             let runs = (LLC_SECONDS / run()?.wall).ceil() as usize;
-            Ok(std::fs::write(path, meter::least_of(runs.min(RUNS), run)?.to_string())?)
+            Ok(fs::write(path, meter::least_of(runs.min(RUNS), run)?.to_string())?)
         })?;
-        std::fs::read_to_string(record)?.parse()
+        fs::read_to_string(record)?.parse()
     }
 
     /// The two take turns, so that a change in the machine's load falls on both.

@@ -14,15 +14,17 @@ use self::programs::{PROGRAMS, Program};
 use self::tools::Tools;
 
 const USAGE: &str = "\
-Usage: ./bench [-O0] [-O2] [--lowr=PATH] [PROGRAM...]
+Usage: ./bench [-O0] [-O2] [--fresh] [--lowr=PATH] [PROGRAM...]
 
 Without a level it measures -O0 and -O2, and without a program, all of them.
+--fresh measures llc again, where its last figures would be reused.
 --lowr measures another build of lowr.";
 
 #[derive(Default)]
 struct Request {
     levels: Vec<String>,
     programs: Vec<&'static Program>,
+    is_fresh: bool,
     lowr: Option<PathBuf>,
 }
 
@@ -31,8 +33,8 @@ fn main() -> Result<()> {
         println!("{USAGE}\n\nPrograms: {}", Vec::from_iter(PROGRAMS.iter().map(|it| it.name)).join(", "));
         return Ok(());
     };
-    let tools = Tools::find(request.lowr)?;
-    request.levels.iter().try_for_each(|level| report(&tools, level, &request.programs))
+    let tools = Tools::find(request.lowr.clone())?;
+    request.levels.iter().try_for_each(|level| report(&tools, level, &request))
 }
 
 /// `None` asks for help.
@@ -46,6 +48,7 @@ fn parse(arguments: impl Iterator<Item = String>) -> Result<Option<Request>> {
         } else {
             match argument.as_str() {
                 "-O0" | "-O1" | "-O2" | "-O3" => request.levels.push(argument),
+                "--fresh" => request.is_fresh = true,
                 "-h" | "--help" => return Ok(None),
                 _ => bail!("unknown argument '{argument}'; --help lists all"),
             }
@@ -61,14 +64,15 @@ fn parse(arguments: impl Iterator<Item = String>) -> Result<Option<Request>> {
 }
 
 /// Prints a table in Markdown, a row at a time.
-fn report(tools: &Tools, level: &str, programs: &[&Program]) -> Result<()> {
+fn report(tools: &Tools, level: &str, request: &Request) -> Result<()> {
+    let (programs, is_fresh) = (&request.programs, request.is_fresh);
     let modules = programs.iter().map(|program| program.bitcode(tools, level)).collect::<Result<Vec<_>>>()?;
     let all_cores = format!("{} cores", std::thread::available_parallelism()?);
     print_row(level, ["llc", "lowr", &all_cores, "1 core", "Memory", "Run time", "Size"].map(String::from));
     println!("|---------{}|", "|---------:".repeat(7));
     let mut rows = Vec::new();
     for (program, module) in programs.iter().zip(&modules) {
-        let figures = Comparison { tools, program, module, level }.run().context(program.name)?;
+        let figures = Comparison { tools, program, module, level, is_fresh }.run().context(program.name)?;
         print_figures(program.name, &figures);
         rows.push(figures);
     }
