@@ -110,3 +110,19 @@ done:
   store volatile i8 1, ptr %p
   ret void
 }
+
+; --- a prologue that probes needs a free register, so it stays on entry
+; CHECK: %r11
+; CHECK: testq
+declare void @take(ptr)
+define void @f(ptr %p) nounwind "probe-stack"="inline-asm" {
+entry:
+  %buffer = alloca [9000 x i8]
+  %is_null = icmp eq ptr %p, null
+  br i1 %is_null, label %done, label %work
+work:
+  call void @take(ptr %buffer)
+  br label %done
+done:
+  ret void
+}

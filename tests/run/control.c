@@ -2,6 +2,7 @@
 // output: dense 1 20 300 300 -1 5000 7 -1
 // output: sparse 1 2 3 4 5 6 0 0
 // output: bytes 1 2 3 0
+// output: bits 1 0 2 0 0
 // output: threaded 42
 // output: label distance works
 // output: jumped back with 7, kept 1234
@@ -45,6 +46,14 @@ KEEP int bytes(signed char x) {
   return 0;
 }
 
+KEEP int bits(int x) {
+  switch (x) {
+  case 1: case 3: case 5: return effect = 1;
+  case 40: case 50: case 62: effect++; return 2;
+  }
+  return 0;
+}
+
 KEEP int threaded(const unsigned char *code) {
   static const void *handlers[] = {&&add, &&twice, &&stop};
   int value = 0;
@@ -77,6 +86,7 @@ int main(int count, char **arguments) {
   long probes[] = {LONG_MIN, -1000, 7, 1l << 32, 120, LONG_MAX, 141, 0};
   for (int i = 0; i < 8; i++) printf(" %d", sparse(probes[i]));
   printf("\nbytes %d %d %d %d\n", bytes(-128), bytes(-1), bytes(127), bytes(0));
+  printf("bits %d %d %d %d %d\n", bits(3), bits(35), bits(50), bits(18), bits(67));
   printf("threaded %d\n", threaded((const unsigned char[]){0, 10, 1, 0, 1, 1, 2}));
   printf("label distance %s\n", relative(count));
   int kept = 1233 + count;

@@ -95,7 +95,7 @@ impl Frame {
                 function.slots.iter_mut().for_each(|slot| slot.offset -= free as i32);
             }
         }
-        Ok(Frame {
+        let frame = Frame {
             has_frame_pointer: needs.frame_pointer,
             saved,
             size: size as u32,
@@ -105,7 +105,16 @@ impl Frame {
             outgoing_size: outgoing_size as u32,
             probes: view.attributes().string("probe-stack").is_some(),
             uses_long_vectors: function.classes.iter().any(|class| class.0 > VECTOR_128.0),
-        })
+        };
+        if frame.probes_in_prologue() {
+            // That takes `r11`, which is free only on entry.
+            function.open_frame_on_entry();
+        }
+        Ok(frame)
+    }
+
+    fn probes_in_prologue(&self) -> bool {
+        self.probes && u64::from(self.size) + self.realign.map_or(0, Align::bytes) > PAGE
     }
 
     /// The register and offset of a place in the frame.
@@ -139,8 +148,7 @@ impl Writer<'_, '_, '_> {
             self.unwind(Unwind::FrameRegister(dwarf_number(RBP)));
         }
         frame.saved.iter().for_each(|register| self.push(register, &mut depth, !frame.has_frame_pointer));
-        let slack = frame.realign.map_or(0, Align::bytes);
-        if frame.probes && u64::from(frame.size) + slack > PAGE {
+        if frame.probes_in_prologue() {
             self.put(quad(Op::Lea).reg(R11).memory(Memory::at(RSP, -(frame.size as i32))));
             self.align_down(R11);
             self.unwind_without_frame_pointer(Unwind::FrameAt { register: dwarf_number(R11), offset: frame.depth() });

@@ -203,6 +203,12 @@ impl MachineFunction {
         self.instructions_of(block).last().is_some_and(|last| last.opcode == Opcode::JUMP)
     }
 
+    /// Undoes shrink-wrapping.
+    pub fn open_frame_on_entry(&mut self) {
+        self.blocks.iter_mut().for_each(|block| block.is_frameless = false);
+        self.frame_opener = Block(0);
+    }
+
     /// Adds a block with one edge. Its `instructions` must end in a jump.
     pub fn add_jumping_block(&mut self, data: BlockData, target: Block, arguments: Span) -> Block {
         let edges = Span::extend(&mut self.edges, [Edge { target, arguments, probability: 1.0 }]);

@@ -100,7 +100,6 @@ pub fn check(function: &mut MachineFunction, file: &RegisterFile) {
         |block| function.instructions_of(block).iter().any(|it| function.operands_of(it).iter().any(is_saved));
     let mut frameless = function.layout.iter().filter(|block| function.blocks[block.index()].is_frameless);
     if frameless.any(|&block| needs_frame(function, block) || uses_saved(block)) {
-        function.blocks.iter_mut().for_each(|block| block.is_frameless = false);
-        function.frame_opener = Block(0);
+        function.open_frame_on_entry();
     }
 }

@@ -57,8 +57,8 @@ pub trait Select: Sized {
     fn add_constant(s: &mut Selector<Self>, ty: Type, value: Virtual, constant: i64) -> Virtual;
     /// Ends the block, taking its first edge if `value` stands in that relation to `constant` and else its second.
     fn branch_on_constant(s: &mut Selector<Self>, ty: Type, value: Virtual, relation: IntPredicate, constant: i64);
-    /// Likewise, if bit `position`, which is below 64, is set in `mask`.
-    fn branch_on_bit(s: &mut Selector<Self>, position: Virtual, mask: u64);
+    /// Likewise, if bit `position` is set in `mask`, which has the type `ty`.
+    fn branch_on_bit(s: &mut Selector<Self>, ty: Type, position: Virtual, mask: u64);
     /// Ends the block, taking the edge at `index` in a jump table.
     fn jump_through_table(s: &mut Selector<Self>, ty: Type, index: Virtual, table: Anchor);
 }

@@ -154,7 +154,12 @@ impl<T: Select> Selector<'_, T> {
             Some(self.subtree(subject, &rest))
         };
         let (first, high) = (cluster.ranges[0].low, cluster.ranges[cluster.ranges.len() - 1].high);
-        let low = if cluster.by_bits && first > 0 && high < 64 { 0 } else { first };
+        // Counting bits from zero saves the subtraction, but takes in the values below, which a later test may want.
+        let low = if cluster.by_bits && first > 0 && high < 64 && rest.iter().all(|it| it.ranges[0].low > first) {
+            0
+        } else {
+            first
+        };
         let position = if low == 0 { value } else { self.registers_for(ty) };
         let hit = match (cluster.ranges, miss) {
             ([range], _) => Some(range.target),
@@ -201,12 +206,14 @@ impl<T: Select> Selector<'_, T> {
             prepare(self);
             return self.table(subject, position, cluster.ranges);
         }
+        let ty = if cluster.ranges.iter().all(|range| range.high - low < 32) { Type::I32 } else { Type::I64 };
         let test = |s: &mut Self, target: Block, otherwise: (Block, f32)| {
             let own = cluster.ranges.iter().filter(|range| range.target == target);
             let weight = own.clone().map(|range| range.weight).sum();
             [(target, weight), otherwise].into_iter().for_each(|(target, weight)| s.add_edge(target, weight));
             T::branch_on_bit(
                 s,
+                ty,
                 position,
                 own.flat_map(|range| range.low..=range.high).fold(0, |mask, case| mask | 1 << (case - low)),
             );

@@ -85,7 +85,7 @@ fn compute(s: &mut Selector, to: Virtual, memory: Mem) {
     let is_low = address.reach == Reach::Relative as u8
         && address.offset >= 0
         && !s.program.is_position_independent()
-        && s.program.code_model != CodeModel::Kernel;
+        && matches!(s.program.code_model, CodeModel::Small | CodeModel::Medium);
     match plain_base(memory) {
         Some(base) => s.copy(to, base),
         None if is_low => {

@@ -147,8 +147,8 @@ impl Select for Subtarget {
         compare::branch_on(s, Condition::of(relation));
     }
 
-    fn branch_on_bit(s: &mut Selector, position: Virtual, mask: u64) {
-        let width = if mask >> 32 == 0 { Width::Dword } else { Width::Qword };
+    fn branch_on_bit(s: &mut Selector, ty: Type, position: Virtual, mask: u64) {
+        let width = Width::exact(ty);
         Op::Bt.sized(width).rm(integer::in_register(s, width, mask as i64)).reg(position).emit(s);
         compare::branch_on(s, Condition::Below);
     }
