@@ -14,7 +14,7 @@ pub trait Emit {
     const FUNCTION_ALIGN: Align;
 
     /// Gives the slots their offsets, now that the registers to be saved are known.
-    fn lay_out_frame(&self, program: &Program, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
+    fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
     /// With the prologue, if the block is the one that opens the frame.
     fn emit_block(&self, frame: &Self::Frame, emitter: &mut Emitter, block: Block);
 }

@@ -12,6 +12,7 @@ pub mod machine;
 mod module;
 mod options;
 mod pipeline;
+mod progress;
 mod refine;
 mod schedule;
 pub mod select;
@@ -40,13 +41,16 @@ pub fn compile<T: Target>(source: &mut dyn Source<'_>, target: &T, options: &Opt
     source.module_mut().set_data_layout(T::DATA_LAYOUT.as_bytes().into())?;
     let mut timings = Timings::new(options.time_stages);
     if options.verify {
-        timings.time(Stage::Verify, || verify::module(source.module()))?;
+        verify::module(source.module())?;
+        timings.lap(Stage::Verify);
     }
-    let mut program = timings.time(Stage::Join, || Program::new::<T>(source, options))?;
+    let mut program = Program::new::<T>(source, options)?;
+    timings.lap(Stage::Join);
     let (mut fragments, mut dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
     if program.learn_foreign_blocks() {
         (fragments, dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
     }
-    let output = timings.time(Stage::Join, || program.unit.join(options.format, &fragments));
-    Ok(Compiled { output: output.map_err(|error| Error::new(error.0))?, dumps, timings })
+    let output = program.unit.join(options.format, &fragments).map_err(|error| Error::new(error.0))?;
+    timings.lap(Stage::Join);
+    Ok(Compiled { output, dumps, timings })
 }

@@ -1,20 +1,21 @@
 //! The stages that a function goes through, all on one worker while it is in the cache.
 
 use lowr_ir::verify::Verifier;
-use lowr_ir::{AttributeSet, ControlFlow, Decoder, Error, Function, GlobalId, Result, Source, View, print};
-use lowr_mc::{Format, Stream};
+use lowr_ir::{AttributeSet, ControlFlow, Decoder, Error, Function, GlobalId, Result, Source, View};
+use lowr_mc::Stream;
 use rustc_hash::FxHashMap;
 
 use crate::allocate::{self, GlobalAllocator, LocalAllocator};
 use crate::emit::{self, Emit};
 use crate::improve::Improver;
 use crate::legalise::Legaliser;
-use crate::machine::{self, MachineFunction};
+use crate::machine::MachineFunction;
 use crate::module::{Image, emit_variable};
+use crate::progress::Progress;
 use crate::refine::Refiner;
 use crate::schedule::{Job, Product};
 use crate::select::{self, Scratch, Weights};
-use crate::{Goal, Program, Stage, Subtarget, Target, Timings};
+use crate::{Goal, Program, Stage, Subtarget, Target};
 
 /// One thread's buffers, which every function reuses.
 pub(crate) struct Worker<'a, T: Target> {
@@ -23,22 +24,21 @@ pub(crate) struct Worker<'a, T: Target> {
     /// Keyed by the address of the interned attributes.
     subtargets: FxHashMap<*const AttributeSet, T::Subtarget>,
     decoder: Box<dyn Decoder + 'a>,
+    function: Function,
+    flow: ControlFlow,
+    weights: Weights,
+    machine: MachineFunction,
+    passes: Passes,
     stream: Stream<'a>,
-    buffers: Buffers,
-    dump: Vec<u8>,
-    pub timings: Timings,
+    pub progress: Progress<'a>,
 }
 
 #[derive(Default)]
-struct Buffers {
-    function: Function,
-    flow: ControlFlow,
+struct Passes {
     verifier: Verifier,
     improver: Improver,
     legaliser: Legaliser,
     selection: Scratch,
-    machine: MachineFunction,
-    weights: Weights,
     refiner: Refiner,
     global_allocator: GlobalAllocator,
     local_allocator: LocalAllocator,
@@ -48,98 +48,60 @@ struct Buffers {
 impl<'a, T: Target> Worker<'a, T> {
     fn compile_function(&mut self, id: GlobalId) -> Result<()> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
-        let (registers, goal) = (T::Subtarget::REGISTERS, program.goal(id));
+        let (target, registers, goal) = (&self.subtarget(id)?, T::Subtarget::REGISTERS, program.goal(id));
+        let Worker { decoder, function, flow, weights, machine, passes, stream, progress, .. } = self;
 
-        self.stage(Stage::Decode, |it| it.decoder.body(id, &mut it.buffers.function))?;
-        self.stage(Stage::Verify, |Worker { buffers: Buffers { function, flow, verifier, .. }, .. }| {
-            flow.compute(function);
-            if options.verify { verifier.function(View::new(module, function), flow) } else { Ok(()) }
-        })?;
+        decoder.body(id, function)?;
+        progress.ir(Stage::Decode, function);
+
+        flow.compute(function);
+        if options.verify {
+            passes.verifier.function(View::new(module, function), flow)?;
+        }
+        progress.ir(Stage::Verify, function);
         if !module[id].is_emitted() {
             return Ok(());
         }
-        let target = &self.subtarget(id)?;
-        self.buffers.weights.clear();
+
+        weights.clear();
         if goal != Goal::Quick {
-            self.stage(
-                Stage::Improve,
-                |Worker { buffers: Buffers { function, flow, weights, improver, .. }, decoder, .. }| {
-                    weights.read(module, function, &mut **decoder)?;
-                    improver.run(module, function, flow, weights, goal, target)
-                },
-            )?;
+            weights.read(module, function, &mut **decoder)?;
+            passes.improver.run(module, function, flow, weights, goal, target)?;
         }
-        self.stage(Stage::Legalise, |Worker { buffers: Buffers { function, flow, legaliser, .. }, .. }| {
-            if legaliser.run(module, function, target)? {
-                flow.compute(function);
-            }
-            Ok(())
-        })?;
-        self.stage(
-            Stage::Select,
-            |Worker { buffers: Buffers { function, flow, weights, selection, machine, .. }, .. }| {
-                select::run(program, target, function, flow, weights, selection, machine)
-            },
-        )?;
-        let is_refined = goal != Goal::Quick
-            && self
-                .stage(Stage::Refine, |it| Ok(it.buffers.refiner.prepare(&mut it.buffers.machine, registers, goal)))?;
-        self.stage(
-            Stage::Allocate,
-            |Worker { buffers: Buffers { machine, global_allocator, local_allocator, .. }, .. }| {
-                if !(is_refined && global_allocator.run(machine, registers)) {
-                    local_allocator.run(machine, registers);
-                }
-                if options.verify_machine_code || cfg!(debug_assertions) {
-                    allocate::check(machine, registers)
-                } else {
-                    Ok(())
-                }
-            },
-        )?;
+        progress.ir(Stage::Improve, function);
+
+        if passes.legaliser.run(module, function, target)? {
+            flow.compute(function);
+        }
+        progress.ir(Stage::Legalise, function);
+
+        select::run(program, target, function, flow, weights, &mut passes.selection, machine)?;
+        progress.machine::<T::Subtarget>(Stage::Select, machine);
+
+        let is_refined = goal != Goal::Quick && passes.refiner.prepare(machine, registers, goal);
+        progress.machine::<T::Subtarget>(Stage::Refine, machine);
+
+        if !(is_refined && passes.global_allocator.run(machine, registers)) {
+            passes.local_allocator.run(machine, registers);
+        }
+        if options.verify_machine_code || cfg!(debug_assertions) {
+            allocate::check(machine, registers)?;
+        }
+        progress.machine::<T::Subtarget>(Stage::Allocate, machine);
+
         if is_refined {
-            self.stage(Stage::Arrange, |Worker { buffers: Buffers { machine, refiner, .. }, .. }| {
-                refiner.arrange(machine, registers, goal);
-                Ok(())
-            })?;
+            passes.refiner.arrange(machine, registers, goal);
         }
-        let frame = self.stage(Stage::Frame, |Worker { buffers: Buffers { function, machine, .. }, .. }| {
-            target.lay_out_frame(program, View::new(module, function), machine)
-        })?;
-        self.stage(Stage::Emit, |Worker { buffers: Buffers { function, machine, image, .. }, stream, dump, .. }| {
-            let mut emit =
-                |stream: &mut Stream<'a>| emit::run(program, target, function, machine, &frame, image, stream);
-            if options.print_after.contains(&Stage::Emit) {
-                let mut listing = Stream::new(&program.unit, Format::Assembly);
-                emit(&mut listing)?;
-                heading(Stage::Emit, &module[id].name, dump);
-                dump.extend(listing.take().iter().flat_map(|fragment| fragment.text()));
-            }
-            emit(stream)
-        })
-    }
+        progress.machine::<T::Subtarget>(Stage::Arrange, machine);
 
-    /// Runs one stage, with its timing and its dump.
-    #[inline]
-    fn stage<R>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        let start = self.timings.start();
-        let result = work(self)?;
-        self.timings.stop(stage, start);
-        if stage != Stage::Emit && self.program.options.print_after.contains(&stage) {
-            self.print(stage);
-        }
-        Ok(result)
-    }
+        let frame = target.lay_out_frame(View::new(module, function), machine)?;
+        progress.machine::<T::Subtarget>(Stage::Frame, machine);
 
-    #[cold]
-    fn print(&mut self, stage: Stage) {
-        let view = View::new(self.program.module, &self.buffers.function);
-        heading(stage, &view.module[view.function.global].name, &mut self.dump);
-        if stage < Stage::Select {
-            print::function(view, &mut self.dump);
-        } else {
-            machine::print::<T::Subtarget>(view.module, &self.buffers.machine, stage, &mut self.dump);
-        }
+        let mut emit =
+            |stream: &mut _| emit::run(program, target, function, machine, &frame, &mut passes.image, stream);
+        emit(stream)?;
+        progress.listing(emit);
+        Ok(())
     }
 
     pub fn new(source: &'a dyn Source<'_>, program: &'a Program<'a>, target: &'a T) -> Self {
@@ -149,10 +111,13 @@ impl<'a, T: Target> Worker<'a, T> {
             target,
             subtargets: FxHashMap::default(),
             decoder: source.decoder(!options.print_after.is_empty()),
+            function: Function::default(),
+            flow: ControlFlow::default(),
+            weights: Weights::default(),
+            machine: MachineFunction::default(),
+            passes: Passes::default(),
             stream: Stream::new(&program.unit, options.format),
-            buffers: Buffers::default(),
-            dump: Vec::new(),
-            timings: Timings::new(options.time_stages),
+            progress: Progress::new(program),
         }
     }
 
@@ -160,15 +125,17 @@ impl<'a, T: Target> Worker<'a, T> {
         self.stream.start(number);
         match job {
             Job::Function(id) => self.compile_function(id).map_err(|error| error.in_global(id))?,
-            Job::Variables(ids) => self.timings.time(Stage::Data, || {
-                ids.iter().try_for_each(|&id| {
-                    emit_variable(self.program, id, &mut self.buffers.image, &mut self.stream)
-                        .map_err(|it| it.in_global(id))
-                })
-            })?,
+            Job::Variables(ids) => {
+                for &id in ids {
+                    emit_variable(self.program, id, &mut self.passes.image, &mut self.stream)
+                        .map_err(|it| it.in_global(id))?;
+                }
+                self.progress.timings.lap(Stage::Data);
+            }
         }
-        let fragment = self.timings.time(Stage::Emit, || self.stream.take()).map_err(|error| Error::new(error.0))?;
-        Ok(Product { fragment, dump: std::mem::take(&mut self.dump) })
+        let fragment = self.stream.take().map_err(|error| Error::new(error.0))?;
+        self.progress.timings.lap(Stage::Emit);
+        Ok(Product { fragment, dump: std::mem::take(&mut self.progress.dump) })
     }
 
     fn subtarget(&mut self, id: GlobalId) -> Result<T::Subtarget> {
@@ -180,8 +147,4 @@ impl<'a, T: Target> Worker<'a, T> {
         self.subtargets.insert(attributes, subtarget);
         Ok(subtarget)
     }
-}
-
-fn heading(stage: Stage, function: &[u8], out: &mut Vec<u8>) {
-    out.extend(format!("; *** {} after {} ***\n", function.escape_ascii(), stage.name()).bytes());
 }

@@ -72,7 +72,7 @@ pub(crate) fn run_jobs<T: Target>(
             }
             products.push((number, product));
         }
-        (products, worker.timings)
+        (products, worker.progress.timings)
     };
     let mut products = Vec::with_capacity(jobs.len());
     for (some, spent) in threads::run_on(program.options.jobs.min(jobs.len().div_ceil(JOBS_PER_THREAD)), work) {

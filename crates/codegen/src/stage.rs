@@ -33,40 +33,32 @@ impl Stage {
 
 #[derive(Clone, Debug)]
 pub struct Timings {
-    enabled: bool,
+    /// `None` if nothing is being timed.
+    lap_start: Option<Instant>,
     spent: [Duration; Stage::ALL.len()],
 }
 
 impl Timings {
     pub(crate) fn new(enabled: bool) -> Timings {
-        Timings { enabled, spent: Default::default() }
+        Timings { lap_start: enabled.then(Instant::now), spent: Default::default() }
     }
 
     pub fn spent(&self, stage: Stage) -> Duration {
         self.spent[stage as usize]
     }
 
+    /// Counts the time since the last lap as that of `stage`.
     #[inline]
-    pub(crate) fn start(&self) -> Option<Instant> {
-        self.enabled.then(Instant::now)
-    }
-
-    #[inline]
-    pub(crate) fn stop(&mut self, stage: Stage, start: Option<Instant>) {
-        if let Some(start) = start {
-            self.spent[stage as usize] += start.elapsed();
+    pub(crate) fn lap(&mut self, stage: Stage) {
+        if let Some(start) = &mut self.lap_start {
+            let now = Instant::now();
+            self.spent[stage as usize] += now - std::mem::replace(start, now);
         }
     }
 
-    #[inline]
-    pub(crate) fn time<R>(&mut self, stage: Stage, work: impl FnOnce() -> R) -> R {
-        let start = self.start();
-        let result = work();
-        self.stop(stage, start);
-        result
-    }
-
+    /// Takes a worker's times, in place of the time spent waiting for it.
     pub(crate) fn add(&mut self, other: &Timings) {
+        self.lap_start = self.lap_start.map(|_| Instant::now());
         self.spent.iter_mut().zip(other.spent).for_each(|(total, more)| *total += more);
     }
 }

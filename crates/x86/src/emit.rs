@@ -1,6 +1,5 @@
 //! Turns allocated machine instructions into concrete ones, and hands them to the encoder or the printer.
 
-use lowr_codegen::Program;
 use lowr_codegen::emit::{Emit, Emitter};
 use lowr_codegen::machine::{Anchor, Block, Class, Instruction, MachineFunction, Opcode, Operand, Register, Role};
 use lowr_ir::{Align, Result, View};
@@ -19,7 +18,7 @@ impl Emit for Subtarget {
 
     const FUNCTION_ALIGN: Align = Align::new(16);
 
-    fn lay_out_frame(&self, _: &Program, view: View, function: &mut MachineFunction) -> Result<Frame> {
+    fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Frame> {
         Frame::lay_out(view, function)
     }
 
