@@ -66,7 +66,7 @@ impl<'a, T: Target> Worker<'a, T> {
         weights.clear();
         if goal != Goal::Quick {
             weights.read(module, function, &mut **decoder)?;
-            passes.improver.run(module, function, flow, weights, goal, target)?;
+            passes.improver.run(program, function, flow, passes.verifier.dominators(), weights, target)?;
         }
         progress.ir(Stage::Improve, function);
 

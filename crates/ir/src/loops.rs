@@ -41,8 +41,8 @@ impl Loops {
         self.innermost.clear();
         self.innermost.resize(block_count, None);
         for &header in flow.reverse_postorder().iter().rev() {
-            self.push_predecessors(flow, header, header);
-            if !self.pending.is_empty() {
+            if flow.predecessors(header).iter().any(|&from| flow.rank(from) >= flow.rank(header)) {
+                self.push_predecessors(flow, header, header);
                 self.collect(flow, header);
             }
         }

@@ -79,6 +79,7 @@ impl Subtarget {
                 (_, Some(Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven)) => {
                     self.features.contains(Features::SSE4_1)
                 }
+                (_, Some(Fma)) => self.features.contains(Features::FMA),
                 (_, Some(SignBits)) => is_short || lane_bits(first) != 16,
                 (Opcode::SiToFp, _) => {
                     is_converted(Type::I32, Type::FLOAT) || is_short && is_converted(Type::I32, Type::DOUBLE)
@@ -152,6 +153,7 @@ impl Subtarget {
             Ctlz | Cttz | Fshl | Fshr => is_word(first()),
             Ctpop => is_word(first()) && self.features.contains(Features::POPCNT),
             Sqrt | Fabs => is_computed(first()),
+            Fma => is_sse(first()) && self.features.contains(Features::FMA),
             Copysign | Fmuladd => is_sse(first()),
             Expect => true,
             VaStart | VaEnd | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress => true,

@@ -5,8 +5,8 @@
 //! and those that add blocks last.
 
 mod body;
-mod branches;
 mod bytes;
+mod conditions;
 mod division;
 mod induction;
 mod library;
@@ -14,11 +14,11 @@ mod sink;
 mod slots;
 mod sums;
 
-use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Loops, Module, Opcode, Result, Type};
+use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Loops, Opcode, Result, Type};
 
 use self::body::Body;
-use crate::Goal;
 use crate::select::Weights;
+use crate::{Goal, Program};
 
 /// What the passes ask of a target.
 pub trait Costs {
@@ -58,21 +58,17 @@ struct Sites {
     calls: Vec<InstructionId>,
     divisions: Vec<InstructionId>,
     ors: Vec<InstructionId>,
-    selects: Vec<InstructionId>,
     /// Neither volatile nor atomic.
     stores: Vec<InstructionId>,
 }
 
 impl Sites {
     fn find(&mut self, function: &Function) {
-        [&mut self.calls, &mut self.divisions, &mut self.ors, &mut self.selects, &mut self.stores]
-            .into_iter()
-            .for_each(Vec::clear);
+        [&mut self.calls, &mut self.divisions, &mut self.ors, &mut self.stores].into_iter().for_each(Vec::clear);
         for (id, instruction) in (0..).map(InstructionId).zip(&function.instructions) {
             match instruction.opcode {
                 Opcode::Call | Opcode::Invoke => self.calls.push(id),
                 Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => self.divisions.push(id),
-                Opcode::Select => self.selects.push(id),
                 Opcode::Or if instruction.ty.is_int() => self.ors.push(id),
                 Opcode::Store if instruction.is_plain_access() => self.stores.push(id),
                 _ => {}
@@ -82,23 +78,25 @@ impl Sites {
 }
 
 impl Improver {
-    /// Keeps `flow` up to date.
+    /// Keeps `flow` up to date. The dominators are worked out if they are not given.
     pub fn run(
         &mut self,
-        module: &Module,
+        program: &Program,
         function: &mut Function,
         flow: &mut ControlFlow,
+        dominators: Option<&Dominators>,
         weights: &mut Weights,
-        goal: Goal,
         target: &impl Costs,
     ) -> Result<()> {
-        self.sites.find(function);
-        self.dominators.compute(function, flow);
+        let (module, is_for_speed) = (program.module, program.goal(function.global) == Goal::Speed);
+        let dominators = dominators.unwrap_or_else(|| {
+            self.dominators.compute(function, flow);
+            &self.dominators
+        });
         self.loops.compute(function.blocks.len(), flow);
-        let (shape, sites) = (Shape { flow, dominators: &self.dominators, loops: &self.loops }, &self.sites);
+        self.sites.find(function);
+        let (shape, sites) = (Shape { flow, dominators, loops: &self.loops }, &self.sites);
         let mut body = Body::new(module, function, weights, &mut self.body);
-
-        let is_for_speed = goal == Goal::Speed;
 
         self.slots.share(&mut body, flow, &sites.calls);
         if target.accesses_unaligned() && !module.data_layout.big_endian {
@@ -112,9 +110,8 @@ impl Improver {
             induction::simplify_addresses(&mut body, shape, target);
         }
         self.sinker.run(&mut body, shape);
-        branches::split_conditions(&mut body, flow);
+        conditions::split_branches(&mut body, flow);
         if is_for_speed {
-            branches::replace_selects(&mut body, &sites.selects);
             library::inline_calls(&mut body, &sites.calls, target);
         }
         division::share_quotients(&mut body, &sites.divisions);

@@ -1,6 +1,6 @@
 //! Conversions between floats, and between floats and integers of any width.
 
-use lowr_ir::{FloatPredicate, IntPredicate, Intrinsic, Opcode, Type, Value};
+use lowr_ir::{Flags, FloatPredicate, IntPredicate, Intrinsic, Opcode, Type, Value};
 
 use super::Operation;
 use super::floats::{is_short, libgcc, name_for};
@@ -15,7 +15,8 @@ impl Rewriter<'_> {
             Opcode::FpTrunc => self.round_float(value, ty),
             _ if is_short(ty) || is_short(self.ty(value)) => self.in_wider_float(operation, Type::FLOAT),
             opcode @ (Opcode::SiToFp | Opcode::UiToFp) => {
-                self.integer_to_float(value, ty, Extension::signed_if(opcode == Opcode::SiToFp))
+                let is_signed = opcode == Opcode::SiToFp || operation.instruction.flags.contains(Flags::NNEG);
+                self.integer_to_float(value, ty, Extension::signed_if(is_signed))
             }
             opcode => self.float_to_integer(value, ty, Extension::signed_if(opcode == Opcode::FpToSi)),
         }
@@ -81,7 +82,12 @@ impl Rewriter<'_> {
             return signed(self.resize(value, native, sign));
         }
         if self.native_integer(Opcode::SiToFp, ty, bits).is_some_and(|native| native == Type::I64) {
-            // An unsigned word: if its top bit is set, convert half of it.
+            if ty == Type::DOUBLE {
+                // Both halves of an unsigned word convert exactly, so only their sum rounds.
+                let high = self.binary(Opcode::FMul, signed(self.lshr_by(value, 32)), self.power_of_two(ty, 32, false));
+                return self.binary(Opcode::FAdd, high, signed(self.clean(value, 32, Zero)));
+            }
+            // Otherwise, if its top bit is set, convert half of it.
             let (half, is_odd) = (self.lshr_by(value, 1), self.and(value, self.like(value, 1)));
             let large = if ty.bits() > bits {
                 self.binary(Opcode::FAdd, signed(value), self.power_of_two(ty, bits, false))

@@ -1,11 +1,12 @@
 //! Writes out an edited body: numbers the placed instructions in order, and applies the replacements.
 
-use super::Edit;
-use crate::{Block, ConstantKind, Instruction, InstructionId, Opcode, Result, Span, Value, ensure};
+use super::{Edit, Editor, resolve};
+use crate::{Block, ConstantKind, Function, Instruction, InstructionId, Opcode, Result, Span, Value, ensure};
 
 /// An instruction's number in the new body, before it is known to have one.
 const DROPPED: u32 = u32::MAX;
-const WANTED: u32 = u32::MAX - 1;
+const PASSED_OVER: u32 = u32::MAX - 1;
+const WANTED: u32 = u32::MAX - 2;
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -32,20 +33,27 @@ impl Edit<'_> {
         outcome
     }
 
+    /// One backward sweep meets most uses before their definitions. The others bring it back to what it passed over.
     fn mark_wanted(&mut self, Buffers { numbers, pending, .. }: &mut Buffers) {
         numbers.clear();
         numbers.resize(self.function.instructions.len(), DROPPED);
-        pending.extend(self.state.order.iter().chain(&self.state.prologue));
-        pending.retain(|&id| id < self.first_new || !is_removable(&self.function[id]));
-        pending.iter().for_each(|id| numbers[id.index()] = WANTED);
-        while let Some(user) = pending.pop() {
-            for index in self.function[user].operands.range() {
-                let operand = self.resolve(self.function.operands[index]);
-                self.function.operands[index] = operand;
-                if let Some(id) = operand.as_local().filter(|id| numbers[id.index()] == DROPPED) {
-                    numbers[id.index()] = WANTED;
-                    pending.push(id);
+        let Editor { prologue, order, replacements, .. } = &mut *self.state;
+        let Function { instructions, operands, .. } = &mut *self.function;
+        for &id in order.iter().rev().chain(prologue.iter().rev()) {
+            let is_wanted =
+                numbers[id.index()] == WANTED || id < self.first_new || !is_removable(&instructions[id.index()]);
+            numbers[id.index()] = if is_wanted { WANTED } else { PASSED_OVER };
+            let mut next = is_wanted.then_some(id);
+            while let Some(user) = next {
+                for operand in &mut operands[instructions[user.index()].operands.range()] {
+                    *operand = resolve(replacements, *operand);
+                    if let Some(id) = operand.as_local()
+                        && std::mem::replace(&mut numbers[id.index()], WANTED) == PASSED_OVER
+                    {
+                        pending.push(id);
+                    }
                 }
+                next = pending.pop();
             }
         }
     }
@@ -73,16 +81,17 @@ impl Edit<'_> {
         instructions.clear();
         operands.clear();
         let mut highest = 0;
-        for id in kept.drain(..) {
-            let mut instruction = self.function[id];
-            let renumbered = self.function.operands_of(&instruction).iter().map(|&operand| {
-                let Some(id) = operand.as_local() else { return operand };
-                highest = highest.max(numbers[id.index()]);
-                InstructionId(numbers[id.index()]).into()
-            });
-            instruction.operands = Span::extend(operands, renumbered);
-            instructions.push(instruction);
-        }
+        instructions.extend(kept.drain(..).map(|id| {
+            let (mut instruction, start) = (self.function[id], operands.len() as u32);
+            for &operand in self.function.operands_of(&instruction) {
+                operands.push(operand.as_local().map_or(operand, |id| {
+                    highest = highest.max(numbers[id.index()]);
+                    InstructionId(numbers[id.index()]).into()
+                }));
+            }
+            instruction.operands.start = start;
+            instruction
+        }));
         ensure!(highest < WANTED, "internal error: a pass left a use of an instruction that it removed");
         Ok(())
     }
@@ -110,7 +119,7 @@ impl Edit<'_> {
             *value = self.resolve(*value);
             if let Some(id) = value.as_local() {
                 *value = match numbers[id.index()] {
-                    WANTED | DROPPED => self.function.constants.push(self.function[id].ty, ConstantKind::Poison),
+                    WANTED.. => self.function.constants.push(self.function[id].ty, ConstantKind::Poison),
                     number => InstructionId(number).into(),
                 };
             }
@@ -119,6 +128,7 @@ impl Edit<'_> {
     }
 }
 
+#[inline]
 fn is_removable(instruction: &Instruction) -> bool {
     use Opcode::*;
     let opcode = instruction.opcode;

@@ -137,16 +137,28 @@ impl Edit<'_> {
     /// What `value` has been replaced with, or else itself.
     #[inline]
     pub fn resolve(&mut self, value: Value) -> Value {
-        let replacements = &mut self.state.replacements;
-        let mut last = value;
-        while let Some(next) = last.as_local().map(|id| replacements[id.index()]).filter(|&next| next != last) {
-            last = next;
-        }
-        // Shortening the chain keeps the pass linear.
-        let mut link = value;
-        while let Some(id) = link.as_local().filter(|_| link != last) {
-            link = std::mem::replace(&mut replacements[id.index()], last);
-        }
-        last
+        resolve(&mut self.state.replacements, value)
     }
+}
+
+#[inline]
+fn resolve(replacements: &mut [Value], value: Value) -> Value {
+    if value.as_local().is_some_and(|id| replacements[id.index()] != value) {
+        follow(replacements, value)
+    } else {
+        value
+    }
+}
+
+fn follow(replacements: &mut [Value], value: Value) -> Value {
+    let mut last = value;
+    while let Some(next) = last.as_local().map(|id| replacements[id.index()]).filter(|&next| next != last) {
+        last = next;
+    }
+    // Shortening the chain keeps the pass linear.
+    let mut link = value;
+    while let Some(id) = link.as_local().filter(|_| link != last) {
+        link = std::mem::replace(&mut replacements[id.index()], last);
+    }
+    last
 }

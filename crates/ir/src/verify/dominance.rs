@@ -21,6 +21,10 @@ impl Dominance {
         self.homes.clear();
     }
 
+    pub(super) fn tree(&self) -> Option<&Dominators> {
+        (!self.homes.is_empty()).then_some(&self.tree)
+    }
+
     #[inline(always)]
     pub(super) fn operand(
         &mut self,

@@ -15,8 +15,8 @@ use self::control::ControlChecker;
 use self::dominance::Dominance;
 pub use self::globals::module;
 use crate::{
-    Block, ControlFlow, Error, Function, Instruction, InstructionId, Opcode, Result, Source, Type, TypeKind, Value,
-    View, ensure, print,
+    Block, ControlFlow, Dominators, Error, Function, Instruction, InstructionId, Opcode, Result, Source, Type,
+    TypeKind, Value, View, ensure, print,
 };
 
 /// Checks a module and all its bodies, on this thread.
@@ -44,6 +44,11 @@ impl Verifier {
     /// `flow` must have been computed for this body, and [`module`] must have passed.
     pub fn function(&mut self, view: View, flow: &ControlFlow) -> Result<()> {
         self.body(view, flow).map_err(|error| error.in_global(view.function.global))
+    }
+
+    /// Those of the last body, if checking it took them.
+    pub fn dominators(&self) -> Option<&Dominators> {
+        self.dominance.tree()
     }
 
     fn body(&mut self, view: View, flow: &ControlFlow) -> Result<()> {

@@ -70,6 +70,8 @@ bitflags::bitflags! {
         const COMMUTES = 1 << 23;
         /// In memory, its vector operand is only the lowest lane.
         const LOW_LANE = 1 << 24;
+        /// It reads and writes one register even in its AVX form, whose `vvvv` field is a further source.
+        const ACCUMULATES = 1 << 25;
     }
 }
 

@@ -10,7 +10,7 @@ mod shorthand {
         ($($name:ident)*) => { $(pub const $name: Traits = Traits::$name;)* };
     }
     names!(D Q X Y Z DQ WDQ BWDQ XY SUFFIX CONDITIONAL READS_FLAGS WRITES_FLAGS NO_REX_W LOCKED SHORT_IMMEDIATE);
-    names!(ACCUMULATOR BY_ONE FIXED_MODRM INDIRECT VECTOR AVX_ONLY MERGES W1 PURE COMMUTES LOW_LANE);
+    names!(ACCUMULATES ACCUMULATOR BY_ONE FIXED_MODRM INDIRECT VECTOR AVX_ONLY MERGES W1 PURE COMMUTES LOW_LANE);
 
     pub const MOVES: Traits = SUFFIX.union(PURE);
     pub const COMPUTES: Traits = SUFFIX.union(WRITES_FLAGS);
@@ -204,6 +204,10 @@ instructions! {
     Cmppd           "cmppd"     0x66_0f_c2  [rw(V), W, Ib]      PACKED;
     Roundps         "roundps"   0x66_0f_3a_08 [w(V), W, Ib]     PACKED;
     Roundpd         "roundpd"   0x66_0f_3a_09 [w(V), W, Ib]     PACKED;
+    Fmaddss         "fmadd231ss" 0x66_0f_38_b9 [rw(V), W]       X AVX ACCUMULATES LOW_LANE;
+    Fmaddsd         "fmadd231sd" 0x66_0f_38_b9 [rw(V), W]       X AVX ACCUMULATES LOW_LANE W1;
+    Fmaddps         "fmadd231ps" 0x66_0f_38_b8 [rw(V), W]       XY AVX ACCUMULATES;
+    Fmaddpd         "fmadd231pd" 0x66_0f_38_b8 [rw(V), W]       XY AVX ACCUMULATES W1;
     Cvtdq2ps        "cvtdq2ps"  0x0f_5b     [w(V), W]           PACKED;
     Cvttps2dq       "cvttps2dq" 0xf3_0f_5b  [w(V), W]           PACKED;
     Cvtdq2pd        "cvtdq2pd"  0xf3_0f_e6  [w(V), U]           SSE X;
@@ -252,7 +256,7 @@ instructions! {
     Pcmpeqw         "pcmpeqw"   0x66_0f_75  [rw(V), W]          PACKED COMMUTES;
     Pcmpeqd         "pcmpeqd"   0x66_0f_76  [rw(V), W]          PACKED COMMUTES;
     Pcmpeqq         "pcmpeqq"   0x66_0f_38_29 [rw(V), W]        PACKED COMMUTES;
-    Pcmpgtb         "pcmpgtb"   0x66_0f_64  [rw(V), W]          PACKED;
+    Pcmpgtb         "pcmpgtb"   0x660f64    [rw(V), W]          PACKED;
     Pcmpgtw         "pcmpgtw"   0x66_0f_65  [rw(V), W]          PACKED;
     Pcmpgtd         "pcmpgtd"   0x66_0f_66  [rw(V), W]          PACKED;
     Pcmpgtq         "pcmpgtq"   0x66_0f_38_37 [rw(V), W]        PACKED;

@@ -186,7 +186,9 @@ impl Build {
     /// `implicit` are the operands that have no field.
     pub fn emit_with(&self, s: &mut Selector, implicit: &[Operand]) {
         let (row, mut instruction) = (self.op.row(), self.instruction);
-        let is_split = row.traits.contains(Traits::VECTOR) && s.target.has(Features::AVX);
+        let is_split = row.traits.contains(Traits::VECTOR)
+            && !row.traits.contains(Traits::ACCUMULATES)
+            && s.target.has(Features::AVX);
         let pool = &mut s.machine.operands;
         let start = pool.len();
         let mut push = |role, value, field: Field| pool.push(Operand::new(role, value, field as u8));

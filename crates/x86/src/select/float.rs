@@ -4,10 +4,11 @@ use lowr_codegen::machine::{Effects, Instruction as Machine, Operand, PoolEntry,
 use lowr_codegen::select::Select;
 use lowr_ir::{FloatPredicate, Instruction, InstructionId, Intrinsic, Opcode, Result, Type, Value};
 
-use super::build::{Mem, Rm};
+use super::build::{Build, Mem, Rm};
 use super::vector::{FloatMask, rounding_mode};
 use super::{Selector, address, integer, memory, unsupported, x87};
-use crate::instructions::{Op, Pseudo, Width};
+use crate::features::Features;
+use crate::instructions::{Field, Op, Pseudo, Width};
 use crate::registers::VECTOR_128;
 
 /// The first of `ops` for `float`, and the second for `double`.
@@ -97,9 +98,19 @@ pub fn copy_sign(s: &mut Selector, to: Virtual, ty: Type, magnitude: Value, sign
     Op::Orps.plain().to(to).reg(magnitude).rm(sign).emit(s);
 }
 
-/// With two roundings, which `llvm.fmuladd` allows.
+/// Emits one of the instructions that add `factor` times their `rm` operand to their `reg` operand.
+pub fn fuse(s: &mut Selector, build: Build, factor: Virtual) {
+    build.emit_with(s, &[Operand::new(Role::Use, factor, Field::Vvvv as u8)]);
+}
+
+/// With two roundings if there is no FMA, which `llvm.fmuladd` allows.
 pub fn multiply_add(s: &mut Selector, to: Virtual, ty: Type, arguments: &[Value]) {
     let ((left, right), class) = (integer::ordered(s, arguments, true), s.machine.class(to));
+    if s.target.has(Features::FMA) {
+        let (factor, sum) = (s.register(left), s.register(arguments[2]));
+        let build = either(ty, [Op::Fmaddss, Op::Fmaddsd]).plain().to(to).reg(sum).rm(operand(s, right));
+        return fuse(s, build, factor);
+    }
     let product = either(ty, [Op::Mulss, Op::Mulsd]).plain().reg(s.register(left)).rm(operand(s, right)).make(s, class);
     either(ty, [Op::Addss, Op::Addsd]).plain().to(to).reg(product).rm(operand(s, arguments[2])).emit(s);
 }

@@ -38,7 +38,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
         Sqrt if is_sse => float::square_root(s, to, ty, arguments[0]),
         Fabs if is_sse => float::absolute(s, to, ty, arguments[0]),
         Copysign if is_sse => float::copy_sign(s, to, ty, arguments[0], arguments[1]),
-        Fmuladd if is_sse => float::multiply_add(s, to, ty, arguments),
+        Fma | Fmuladd if is_sse => float::multiply_add(s, to, ty, arguments),
         Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven if is_sse => {
             float::round(s, to, ty, intrinsic, arguments[0])
         }

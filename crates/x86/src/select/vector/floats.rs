@@ -3,7 +3,8 @@
 use lowr_codegen::machine::Virtual;
 use lowr_ir::{FloatPredicate, Intrinsic, Opcode, Type, Value};
 
-use super::{Rm, Vectors};
+use super::{Rm, Vectors, float};
+use crate::features::Features;
 use crate::instructions::Op;
 
 /// How one `cmpps`, or any of its kin, makes the mask for a predicate.
@@ -93,6 +94,13 @@ impl Vectors<'_, '_> {
             Intrinsic::Copysign => {
                 let sign = self.binary(Op::Andps, self.register(arguments[1]), self.splat(self.sign_bit()));
                 self.binary(Op::Orps, magnitude(), sign)
+            }
+            Intrinsic::Fma | Intrinsic::Fmuladd if self.has(Features::FMA) => {
+                let (op, result) = (self.either(Op::Fmaddps, Op::Fmaddpd), self.with(|s| s.temporary(self.class)));
+                let build =
+                    op.sized(self.width).to(result).reg(self.register(arguments[2])).rm(self.operand(arguments[1]));
+                self.with(|s| float::fuse(s, build, first));
+                result
             }
             Intrinsic::Fmuladd => {
                 let product = self.float_arithmetic(Opcode::FMul, first, self.operand(arguments[1]));

@@ -108,10 +108,9 @@ impl<'v, 'a> Vectors<'v, 'a> {
     /// In memory if it is a constant or a load that can be folded. Without AVX, that needs alignment.
     fn operand(&self, value: Value) -> Rm {
         let is_aligned = |load: &Instruction| load.access().align.bytes() >= 16;
-        if self.has(Features::AVX) || self.view.defined_by(value, Opcode::Load).is_some_and(is_aligned) {
-            if let Some(memory) = self.with(|s| memory::loaded(s, value)) {
-                return memory.into();
-            }
+        let may_fold = self.has(Features::AVX) || self.view.defined_by(value, Opcode::Load).is_some_and(is_aligned);
+        if may_fold && let Some(memory) = self.with(|s| memory::loaded(s, value)) {
+            return memory.into();
         }
         if self.view.lane(value, 0).is_none() || facts::is_zero(self.view, value) {
             return self.register(value).into();

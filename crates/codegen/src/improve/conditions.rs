@@ -1,6 +1,7 @@
-//! Branches in place of computing with conditions, where a branch skips work.
+//! A branch on `a && b` becomes a branch on `a` and then one on `b`, which is computed only if it is needed; and
+//! likewise for `||`.
 
-use lowr_ir::{Block, ControlFlow, InstructionId, Opcode, Type, Value};
+use lowr_ir::{Block, ControlFlow, InstructionId, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::Body;
@@ -9,15 +10,12 @@ use super::sink::{Mobility, mobility};
 
 /// The most conditions that one branch is split into.
 const MAX_CONDITIONS: usize = 8;
-/// How far above a branch or a select the instructions that only it needs are looked for.
+/// How far above a branch the instructions that only it needs are looked for.
 const MAX_DISTANCE: usize = 32;
-/// From these odds on, a branch is predicted so well that it beats waiting for a select's condition.
-const PREDICTABLE: f32 = 99.0;
 
 type Ids = SmallVec<[InstructionId; MAX_DISTANCE]>;
 
-/// A branch on `a && b` becomes a branch on `a` and then one on `b`; and likewise for `||`.
-pub(super) fn split_conditions(body: &mut Body, flow: &ControlFlow) {
+pub(super) fn split_branches(body: &mut Body, flow: &ControlFlow) {
     for &block in flow.reverse_postorder() {
         let end = body.terminator(block);
         let (Opcode::Br, &[condition, if_true, if_false]) =
@@ -97,35 +95,6 @@ fn bring_down(body: &mut Body, movable: &[InstructionId], value: Value, mut plac
             wanted.extend_from_slice(body.view().operands(&body.function[id]));
             body.move_before(id, place);
             place = id;
-        }
-    }
-}
-
-/// A select becomes a branch if that may skip a division, or if the input says that it nearly always goes one way.
-pub(super) fn replace_selects(body: &mut Body, selects: &[InstructionId]) {
-    for &id in selects {
-        let (select, [condition, if_true, if_false]) =
-            (body.function[id], [0, 1, 2].map(|index| body.operand(id, index)));
-        let is_slow = |value: Value| {
-            use Opcode::*;
-            value.as_local().is_some_and(|id| {
-                let is_division =
-                    matches!(body.function[id].opcode, UDiv | SDiv | URem | SRem) && !body.operand(id, 1).is_constant();
-                body.uses(id) == 1 && (is_division || matches!(body.function[id].opcode, FDiv | FRem))
-            })
-        };
-        let is_predictable = body
-            .weights
-            .of(select.origin, 2)
-            .is_some_and(|odds| odds[0].max(odds[1]) > PREDICTABLE * odds[0].min(odds[1]));
-        let is_plain = select.ty != Type::I1 && body.view().type_of(condition) == Type::I1;
-        if is_plain && (is_predictable || is_slow(if_true) || is_slow(if_false)) {
-            let movable = movable_to(body, id);
-            body.fork(id, condition, |body, outcome| {
-                let value = if outcome { if_true } else { if_false };
-                bring_down(body, &movable, value, id);
-                value
-            });
         }
     }
 }
