@@ -6,7 +6,7 @@ use lowr_ir::{CodeModel, Error, GlobalId, Instruction, InstructionId, Result, Tl
 use smallvec::SmallVec;
 
 use super::build::{Mem, defines};
-use super::{FIRST_SPECIAL_ADDRESS_SPACE, Selector, integer};
+use super::{FIRST_SPECIAL_ADDRESS_SPACE, Selector, extension, integer};
 use crate::instructions::{Op, Pseudo, Reach, Width};
 use crate::registers::{CALLER_SAVED, GENERAL_64, RAX};
 
@@ -37,7 +37,7 @@ pub fn of(s: &mut Selector, pointer: Value) -> Mem {
     };
     memory = offset(s, memory, parts.offset);
     if let Some((index, size)) = parts.index {
-        let index = integer::extended(s, index, true, Width::Qword);
+        let index = extension::extended(s, index, true, Width::Qword);
         memory = indexed(s, memory, index, size.ilog2() as u8);
     }
     memory
@@ -113,7 +113,7 @@ pub fn element_pointer(s: &mut Selector, id: InstructionId, gep: &Instruction) -
             memory = indexed(s, memory, scaled, 0);
             continue;
         }
-        let mut index = integer::extended(s, index, true, Width::Qword);
+        let mut index = extension::extended(s, index, true, Width::Qword);
         let scale_log2 = if size.is_power_of_two() && size > 8 { 0 } else { size.trailing_zeros().min(3) };
         if size >> scale_log2 > 1 {
             let scaled = s.temporary(GENERAL_64);

@@ -6,7 +6,7 @@ use lowr_ir::{AttributeKind, ConstantKind, Flags, Instruction, InstructionId, Re
 use smallvec::SmallVec;
 
 use super::build::{Mem, Rm, defines, uses};
-use super::{Selector, address, entry, integer, memory, transfer, x87};
+use super::{Selector, address, entry, extension, integer, memory, transfer, x87};
 use crate::abi::{self, Arguments, GENERAL_ARGUMENTS, Location};
 use crate::instructions::{Field, Op, Pseudo, Reach, Width};
 use crate::registers::{CALLER_SAVED, GENERAL_32, R11, RAX};
@@ -86,7 +86,7 @@ pub fn settle(s: &mut Selector, to: Virtual, arrival: Virtual) {
 pub fn extended(s: &mut Selector, value: Value, argument: &AbiPart) -> Option<Virtual> {
     let (ty, signed) = (argument.part.ty, argument.passing == Passing::SignExtended);
     let extends = (signed || argument.passing == Passing::ZeroExtended) && ty.is_int() && ty.bits() < 32;
-    extends.then(|| integer::extended(s, value, signed, Width::Dword))
+    extends.then(|| extension::extended(s, value, signed, Width::Dword))
 }
 
 /// Stack arguments overwrite the function's own, which were all loaded on entry.

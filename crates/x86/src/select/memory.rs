@@ -5,7 +5,7 @@ use lowr_codegen::select::Select;
 use lowr_ir::{Instruction, InstructionId, Ordering, Result, Type, Value};
 
 use super::build::{Mem, Rm};
-use super::{Selector, address, atomic, integer};
+use super::{Selector, address, atomic, extension, integer};
 use crate::emit::transfer_ops;
 use crate::instructions::{Op, Width};
 use crate::registers::{FILE, GENERAL_64, VECTOR_128};
@@ -27,7 +27,7 @@ pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Va
     let (from, to) = (address::of(s, pointer), s.result(id));
     if s.must_sign_extend(id) {
         s.machine.classes[to.index()] = GENERAL_64;
-        integer::extend_operand(s, to, from.into(), load.ty, true, Width::Qword);
+        extension::extend_operand(s, to, from.into(), load.ty, true, Width::Qword);
         return Ok(());
     }
     if s.target.class(load.ty).is_some() {

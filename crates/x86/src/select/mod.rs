@@ -9,6 +9,7 @@ mod build;
 mod call;
 mod compare;
 mod entry;
+mod extension;
 mod float;
 mod integer;
 mod intrinsic;
@@ -91,7 +92,7 @@ impl Select for Subtarget {
             GetElementPtr => address::element_pointer(s, id, instruction)?,
             ICmp | FCmp => compare::materialise(s, id, instruction),
             FAdd | FSub | FMul | FDiv | FNeg | FpTrunc | FpExt | FpToSi | SiToFp => float::select(s, id, instruction)?,
-            Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr => integer::cast(s, id, instruction, operands[0]),
+            Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr => extension::cast(s, id, instruction, operands[0]),
             opcode if opcode.is_binary() && ty == Type::I128 => wide::binary(s, id, instruction)?,
             opcode if opcode.is_binary() && ty.is_int() => integer::binary(s, id, instruction),
             _ => return Err(unsupported(s, instruction)),
@@ -133,7 +134,7 @@ impl Select for Subtarget {
     }
 
     fn widen(s: &mut Selector, to: Virtual, value: Value) {
-        integer::extend(s, to, value, false, Width::Dword);
+        extension::extend(s, to, value, false, Width::Dword);
     }
 
     fn add_constant(s: &mut Selector, ty: Type, value: Virtual, constant: i64) -> Virtual {

@@ -4,7 +4,7 @@ use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Register, R
 use lowr_ir::{Align, Instruction, InstructionId, Layout, Result, Type, Value};
 
 use super::build::Mem;
-use super::{Selector, address, compare, entry, integer, memory};
+use super::{Selector, address, compare, entry, extension, integer, memory};
 use crate::abi::{GENERAL_ARGUMENTS, STACK_ALIGN, VECTOR_ARGUMENTS};
 use crate::instructions::{Condition, Field, Op, Pseudo, Width};
 use crate::registers::{GENERAL_64, RSP, xmm};
@@ -27,7 +27,7 @@ const MAX_FRAME_DEPTH: u64 = 1 << 12;
 pub fn allocate(s: &mut Selector, id: InstructionId, alloca: &Instruction, count: Value) -> Result<()> {
     let (each, align) =
         (s.view.module.sized(alloca.element())?.size, alloca.alloca_align().max(STACK_ALIGN).bytes() as i64);
-    let (count, bytes) = (integer::extended(s, count, false, Width::Qword), s.temporary(GENERAL_64));
+    let (count, bytes) = (extension::extended(s, count, false, Width::Qword), s.temporary(GENERAL_64));
     integer::multiply_by_constant(s, bytes, Width::Qword, count, each as i64);
     let bytes = round_up(s, bytes, align - 1, STACK_ALIGN.bytes() as i64);
     let scratch = s.temporary(GENERAL_64);

@@ -5,7 +5,7 @@ use lowr_ir::{Intrinsic, Type, Value};
 use smallvec::SmallVec;
 
 use super::build::{Mem, uses};
-use super::{Selector, address, call, float, integer, memory};
+use super::{Selector, address, call, extension, float, integer, memory};
 use crate::features::Features;
 use crate::instructions::{Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDI, RSI, VECTOR_128};
@@ -75,8 +75,8 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, arguments: &[Value]) {
             fill_by_moves(s, to, byte as u8, &moves);
         }
         _ => {
-            let source = if fills { integer::extended(s, source, false, Width::Dword) } else { s.register(source) };
-            let registers = [s.register(to), source, integer::extended(s, size, false, Width::Qword)];
+            let source = if fills { extension::extended(s, source, false, Width::Dword) } else { s.register(source) };
+            let registers = [s.register(to), source, extension::extended(s, size, false, Width::Qword)];
             match intrinsic {
                 Intrinsic::Memcpy => call::runtime(s, "memcpy", &registers),
                 Intrinsic::Memmove => call::runtime(s, "memmove", &registers),

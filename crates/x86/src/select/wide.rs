@@ -4,7 +4,7 @@ use lowr_codegen::machine::Virtual;
 use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Value};
 
 use super::build::{Build, defines, uses};
-use super::{Selector, integer, unsupported};
+use super::{Selector, extension, integer, unsupported};
 use crate::instructions::{Condition, Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDX};
 
@@ -48,7 +48,7 @@ fn is_extended(s: &Selector, value: Value, signed: bool) -> bool {
 /// Of an extended value, without making the high half.
 fn low_half(s: &mut Selector, value: Value, signed: bool) -> Virtual {
     match value.as_local().map(|id| s.view.operands(&s.view.function[id])[0]) {
-        Some(narrow) => integer::extended(s, narrow, signed, Width::Qword),
+        Some(narrow) => extension::extended(s, narrow, signed, Width::Qword),
         None => s.register(value),
     }
 }

@@ -4,7 +4,7 @@ use lowr_codegen::machine::{Anchor, Virtual};
 use lowr_ir::{Align, Layout, Opcode, Type, Value};
 
 use super::build::Mem;
-use super::{Selector, integer, memory};
+use super::{Selector, extension, memory};
 use crate::instructions::{Op, Width};
 
 /// In the control word.
@@ -35,7 +35,7 @@ pub fn push_register(s: &mut Selector, value: Virtual, ty: Type) {
 fn push(s: &mut Selector, value: Value) {
     let ty = s.view.type_of(value);
     if ty.is_int() {
-        let value = integer::extended(s, value, true, Width::Qword);
+        let value = extension::extended(s, value, true, Width::Qword);
         return push_register(s, value, Type::I64);
     }
     match memory::loaded(s, value) {

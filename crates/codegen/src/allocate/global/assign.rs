@@ -8,9 +8,10 @@ use std::collections::BinaryHeap;
 use lowr_ir::Span;
 
 use super::Range;
-use super::liveness::{Liveness, Touch};
+use super::liveness::Liveness;
 use super::occupancy::Occupancy;
 use super::region::Regions;
+use super::touches::Touch;
 use super::webs::Webs;
 use crate::machine::{MachineFunction, Register, RegisterFile, RegisterSet, Virtual};
 
@@ -124,7 +125,7 @@ impl Assignment {
         let discount = if context.is_constant(web) { CONSTANT_DISCOUNT } else { 1.0 };
         let density = match fallback {
             Fallback::None => f32::INFINITY,
-            _ => discount * self.frequency(touches) / (self.length(ranges) as f32 + LENGTH_BIAS),
+            _ => discount * self.weight(touches) / (self.length(ranges) as f32 + LENGTH_BIAS),
         };
         self.pieces.push(Piece {
             web,
@@ -139,7 +140,7 @@ impl Assignment {
         self.pieces.len() as u32 - 1
     }
 
-    fn frequency(&self, touches: Span) -> f32 {
+    fn weight(&self, touches: Span) -> f32 {
         touches.of(&self.touches).iter().map(|touch| touch.frequency).sum()
     }
 
@@ -163,7 +164,7 @@ impl Assignment {
         let (mut candidates, unsaved) = (context.candidates(piece.web), context.file.callee_saved - *used);
         if context.is_constant(piece.web)
             && piece.fallback != Fallback::None
-            && self.frequency(piece.touches) < WORTH_SAVING
+            && self.weight(piece.touches) < WORTH_SAVING
         {
             candidates -= unsaved;
         }

@@ -18,6 +18,7 @@ mod region;
 mod resolve;
 mod rewrite;
 mod split;
+mod touches;
 mod webs;
 
 use self::assign::Assignment;

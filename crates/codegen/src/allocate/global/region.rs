@@ -8,8 +8,8 @@
 use lowr_ir::Span;
 
 use super::assign::{Assignment, Context, Piece};
-use super::liveness::Touch;
 use super::split::instruction_at;
+use super::touches::Touch;
 use super::{Range, clip};
 use crate::machine::{Block, Register, RegisterSet};
 

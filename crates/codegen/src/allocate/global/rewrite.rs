@@ -5,10 +5,11 @@
 
 use lowr_ir::Span;
 
-use super::liveness::{Liveness, is_tied};
+use super::liveness::Liveness;
 use super::moves::{Move, Place, Sequencer};
 use super::occupancy::Occupancy;
 use super::resolve::{Resolution, Site};
+use super::touches::is_tied;
 use super::{Point, Range};
 use crate::machine::{
     Anchor, Block, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, RegisterSet, Role,

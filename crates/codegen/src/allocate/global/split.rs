@@ -3,7 +3,7 @@
 use lowr_ir::Span;
 
 use super::assign::{Assignment, Context, Fallback, Piece};
-use super::liveness::Touch;
+use super::touches::Touch;
 use super::{Point, Range, clip};
 use crate::machine::{Register, RegisterSet};
 

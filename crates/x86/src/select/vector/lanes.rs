@@ -4,11 +4,12 @@ use lowr_codegen::machine::Virtual;
 use lowr_codegen::select::Select;
 use lowr_ir::{InstructionId, Opcode, Result, Value};
 
-use super::{Rm, Selector, define, facts, integer, memory, selectors};
+use super::{Rm, Selector, define, facts, memory, selectors};
 use crate::features::Features;
 use crate::instructions::{Op, Width};
 use crate::legality::lane_bits;
 use crate::registers::{GENERAL_32, VECTOR_128, is_general};
+use crate::select::extension;
 
 /// Moves the low 32 or 64 bits between a general and a vector register.
 fn cross(s: &mut Selector, to: Virtual, from: Virtual, bits: u32) {
@@ -106,7 +107,7 @@ fn alone(s: &mut Selector, scalar: Value, bits: u32) -> (Virtual, bool) {
 
 fn among_zeros(s: &mut Selector, scalar: Value, bits: u32) -> Virtual {
     if bits < 32 && s.view.type_of(scalar).is_int() {
-        let extended = integer::extended(s, scalar, false, Width::Dword);
+        let extended = extension::extended(s, scalar, false, Width::Dword);
         return in_vector_register(s, extended, 32);
     }
     match alone(s, scalar, bits) {
@@ -177,7 +178,7 @@ fn insert_byte(s: &mut Selector, base: Value, lane: u64, byte: Value) -> Virtual
     }
     let byte = s.register(byte);
     if let Some((base, low, _)) = insertion(s, base).filter(|&(.., before)| lane % 2 == 1 && before == lane - 1) {
-        let low = integer::extended(s, low, false, Width::Dword);
+        let low = extension::extended(s, low, false, Width::Dword);
         let word = Op::Or.plain().reg(Op::ShlNumber.plain().rm(byte).number(8).value(s)).rm(low).value(s);
         return insert_word(s, base, lane / 2, word.into());
     }
