@@ -91,6 +91,8 @@ impl<'a, T: Target> Worker<'a, T> {
 
         if is_refined {
             passes.refiner.arrange(machine, registers, goal);
+        } else {
+            passes.refiner.shorten_jumps(machine);
         }
         progress.machine::<T::Subtarget>(Stage::Arrange, machine);
 

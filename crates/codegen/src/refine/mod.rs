@@ -11,7 +11,7 @@ mod wrap;
 use lowr_ir::{ControlFlow, Dominators, Loops};
 
 use crate::Goal;
-use crate::machine::{Instruction, MachineFunction, RegisterFile};
+use crate::machine::{Block, Instruction, MachineFunction, RegisterFile};
 
 /// Loops that nest deeper than this would make the analyses slow, and leave the function unrefined.
 const MAX_LOOP_DEPTH: u32 = 48;
@@ -31,6 +31,8 @@ pub struct Refiner {
     merger: merging::Merger,
     placer: layout::Placer,
     instructions: Vec<Instruction>,
+    /// By block.
+    is_target: Vec<bool>,
 }
 
 impl Refiner {
@@ -65,6 +67,15 @@ impl Refiner {
         if goal == Goal::Speed {
             self.placer.align_loops(function, &self.loops);
         }
+    }
+
+    /// All that is done for a function that was not prepared: its blocks keep their order, less those that only jump.
+    pub fn shorten_jumps(&mut self, function: &mut MachineFunction) {
+        threading::bypass_empty_blocks(function);
+        self.is_target.clear();
+        self.is_target.extend(function.blocks.iter().map(|block| block.address_of.is_some()));
+        function.edges.iter().for_each(|edge| self.is_target[edge.target.index()] = true);
+        function.layout.retain(|&block| block == Block(0) || self.is_target[block.index()]);
     }
 
     /// Also drops the blocks that cannot be reached, but for their addresses.

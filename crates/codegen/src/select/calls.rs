@@ -30,7 +30,7 @@ pub struct AbiPart {
     pub index: u32,
 }
 
-pub type AbiParts = SmallVec<[AbiPart; 8]>;
+pub type AbiParts = SmallVec<[AbiPart; 6]>;
 
 /// The attributes that change how an argument is passed, in ways that no target here follows.
 const UNSUPPORTED: [AttributeKind; 5] = [
