@@ -51,3 +51,9 @@ define void @f() {
   store volatile i8 0, ptr %p
   ret void
 }
+
+; --- a packed vector that another compiler would expect in memory
+define <32 x i1> @f(<32 x i1> %mask) {
+  ret <32 x i1> %mask
+; error: in memory is not supported
+}

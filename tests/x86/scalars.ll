@@ -104,3 +104,21 @@ define ptr @f(i32 %instruction, ptr %registers) {
   %place = getelementptr [16 x i8], ptr %registers, i64 %index
   ret ptr %place
 }
+
+; --- two conditions are two branches
+; CHECK: testl %edi, %edi
+; CHECK-NEXT: jle
+; CHECK: cmpl $7, (%rsi)
+; CHECK-NEXT: jne
+define void @f(i32 %x, ptr %p) {
+  %loaded = load i32, ptr %p
+  %first = icmp sgt i32 %x, 0
+  %second = icmp eq i32 %loaded, 7
+  %both = select i1 %first, i1 %second, i1 false
+  br i1 %both, label %then, label %end
+then:
+  store i32 0, ptr %p
+  br label %end
+end:
+  ret void
+}

@@ -2,11 +2,12 @@
 
 use lowr_codegen::improve::Costs;
 use lowr_codegen::legalise::{Capabilities, Operation};
+use lowr_codegen::select::{Part, Select};
 use lowr_ir::limits::MAX_LANES;
 use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, Value, View};
 
-use crate::Subtarget;
 use crate::features::Features;
+use crate::{Subtarget, abi};
 
 const XMM_BITS: u32 = 128;
 
@@ -231,6 +232,11 @@ impl Capabilities for Subtarget {
             }
         };
         unit.unwrap_or(ty.scalar())
+    }
+
+    fn returns_in_memory(&self, units: &[Type]) -> bool {
+        let parts = units.iter().filter_map(|&ty| Some(Part { ty, class: self.class(ty)?, offset: 0 }));
+        abi::result_registers(parts).is_none()
     }
 
     fn long_double(&self) -> Type {

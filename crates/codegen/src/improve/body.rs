@@ -23,21 +23,12 @@ struct Node {
     uses: u32,
 }
 
-/// The block that follows a new terminator.
-#[derive(Clone, Copy)]
-pub enum Opening {
-    /// The original block goes on there.
-    Continuation(Block),
-    /// A block, and the successor of the original block that all its edges to now go through it.
-    Detour(Block, Block),
-}
-
 #[derive(Default)]
 pub struct Buffers {
     /// By instruction.
     nodes: Vec<Node>,
     replacements: Vec<(InstructionId, Value)>,
-    openings: FxHashMap<InstructionId, Opening>,
+    openings: FxHashMap<InstructionId, Block>,
 }
 
 pub struct Body<'b> {
@@ -232,13 +223,13 @@ impl<'b> Body<'b> {
         self.insert(call, &[callee].iter().chain(arguments).copied().collect::<SmallVec<[Value; 3]>>()).into()
     }
 
-    pub fn new_block(&mut self) -> Block {
+    fn new_block(&mut self) -> Block {
         self.new_blocks += 1;
         Block(self.function.blocks.len() as u32 + self.new_blocks - 1)
     }
 
-    /// Ends the current block with a branch that has these operands.
-    pub fn branch(&mut self, operands: &[Value], then: Opening) {
+    /// Ends the current block with a branch that has these operands, and goes on in `then`.
+    fn branch(&mut self, operands: &[Value], then: Block) {
         let id = self.insert(self.instruction(Opcode::Br, Type::VOID), operands);
         self.buffers.openings.insert(id, then);
     }
@@ -247,10 +238,10 @@ impl<'b> Body<'b> {
     pub fn fork(&mut self, id: InstructionId, condition: Value, mut arm: impl FnMut(&mut Self, bool) -> Value) {
         let [if_true, if_false, after] = [(); 3].map(|()| self.new_block());
         self.go_before(id);
-        self.branch(&[condition, if_true.into(), if_false.into()], Opening::Continuation(if_true));
+        self.branch(&[condition, if_true.into(), if_false.into()], if_true);
         let [first, second] = [(true, if_false), (false, after)].map(|(outcome, next)| {
             let value = arm(self, outcome);
-            self.branch(&[after.into()], Opening::Continuation(next));
+            self.branch(&[after.into()], next);
             value
         });
         let phi = Instruction::new(Opcode::Phi, self.function[id].ty, self.function[id].origin);
@@ -282,10 +273,7 @@ impl<'b> Body<'b> {
                 original.0 += 1;
                 edit.enter(original);
             } else if opcode.is_terminator() {
-                match self.buffers.openings[&id] {
-                    Opening::Continuation(block) => edit.enter(block),
-                    Opening::Detour(block, successor) => edit.enter_edge(block, successor),
-                }
+                edit.enter(self.buffers.openings[&id]);
             }
             id = next;
         }

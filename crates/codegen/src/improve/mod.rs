@@ -6,10 +6,10 @@
 
 mod body;
 mod bytes;
-mod conditions;
 mod division;
 mod induction;
 mod library;
+mod selects;
 mod sink;
 mod slots;
 mod sums;
@@ -58,17 +58,21 @@ struct Sites {
     calls: Vec<InstructionId>,
     divisions: Vec<InstructionId>,
     ors: Vec<InstructionId>,
+    selects: Vec<InstructionId>,
     /// Neither volatile nor atomic.
     stores: Vec<InstructionId>,
 }
 
 impl Sites {
     fn find(&mut self, function: &Function) {
-        [&mut self.calls, &mut self.divisions, &mut self.ors, &mut self.stores].into_iter().for_each(Vec::clear);
+        [&mut self.calls, &mut self.divisions, &mut self.ors, &mut self.selects, &mut self.stores]
+            .into_iter()
+            .for_each(Vec::clear);
         for (id, instruction) in (0..).map(InstructionId).zip(&function.instructions) {
             match instruction.opcode {
                 Opcode::Call | Opcode::Invoke => self.calls.push(id),
                 Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => self.divisions.push(id),
+                Opcode::Select => self.selects.push(id),
                 Opcode::Or if instruction.ty.is_int() => self.ors.push(id),
                 Opcode::Store if instruction.is_plain_access() => self.stores.push(id),
                 _ => {}
@@ -110,8 +114,8 @@ impl Improver {
             induction::simplify_addresses(&mut body, shape, target);
         }
         self.sinker.run(&mut body, shape);
-        conditions::split_branches(&mut body, flow);
         if is_for_speed {
+            selects::replace_by_branches(&mut body, &sites.selects);
             library::inline_calls(&mut body, &sites.calls, target);
         }
         division::share_quotients(&mut body, &sites.divisions);

@@ -78,6 +78,9 @@ impl Rewriter<'_> {
         let (mut instruction, ty) = (*operation.instruction, operation.ty());
         let is_call = instruction.opcode.is_call() && operation.intrinsic.is_none();
         let site = is_call.then(|| self.inspect(|view| view.function.call_sites[instruction.call_site()]));
+        if self.misplaces_result(operation, is_call) {
+            return self.fail("returning a vector with odd lanes to another module in memory is not supported", ty);
+        }
         let carry = |(index, &operand)| self.carry(operand, self.extension_of(operation, site, index));
         let mut operands: List = operation.operands.iter().enumerate().map(carry).collect();
         instruction.ty = self.carrier(ty);
@@ -102,6 +105,20 @@ impl Rewriter<'_> {
         let result = self.unload(carrier, ty);
         self.emit(Opcode::Br, Type::VOID, &[successor.into()]);
         result
+    }
+
+    /// In memory, another compiler packs the lanes that a carrier extends. Within a module both sides agree.
+    fn misplaces_result(&self, operation: Operation, is_call: bool) -> bool {
+        let (ty, function) = match (operation.opcode(), operation.operands) {
+            (Opcode::Ret, &[value]) => (self.ty(value), Some(self.inspect(|view| view.function.global))),
+            (_, &[callee, ..]) if is_call => (operation.ty(), callee.as_global()),
+            _ => return false,
+        };
+        let has_odd_lanes = ty.is_vector() && ty.scalar().is_int() && !matches!(ty.bits(), 8 | 16 | 32 | 64 | 128);
+        has_odd_lanes
+            && !self.forms.holds(ty)
+            && function.is_none_or(|id| !self.module()[id].linkage.is_local())
+            && self.forms.target.returns_in_memory(&self.units_of(ty))
     }
 
     fn extension_of(&self, operation: Operation, site: Option<CallSite>, index: usize) -> Extension {

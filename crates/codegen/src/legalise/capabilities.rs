@@ -57,6 +57,9 @@ pub trait Capabilities {
     /// takes, each lane extended to the unit's; with a scalar unit, each lane travels as a scalar would.
     fn carrier(&self, ty: Type) -> Type;
 
+    /// Whether a result that travels in these units is written to memory that the caller provides.
+    fn returns_in_memory(&self, units: &[Type]) -> bool;
+
     /// C's `long double`, whose routines in the maths library end in `l`.
     fn long_double(&self) -> Type;
 }

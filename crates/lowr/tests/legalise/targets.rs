@@ -92,6 +92,10 @@ impl Capabilities for Machine {
         if ty.is_vector() { ty.scalar() } else { Type::I64 }
     }
 
+    fn returns_in_memory(&self, _: &[Type]) -> bool {
+        false
+    }
+
     fn long_double(&self) -> Type {
         Type::X86_FP80
     }
