@@ -57,3 +57,9 @@ define <32 x i1> @f(<32 x i1> %mask) {
   ret <32 x i1> %mask
 ; error: in memory is not supported
 }
+
+; --- a promise to save every register
+define void @f() "no_caller_saved_registers" {
+; error: the attribute 'no_caller_saved_registers' is not supported
+  ret void
+}

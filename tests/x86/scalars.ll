@@ -122,3 +122,16 @@ then:
 end:
   ret void
 }
+
+; --- without SSE, or with noimplicitfloat, memory moves through general registers
+; CHECK-NOT: xmm
+define void @f(ptr %p) "target-features"="-sse,-sse2" {
+  store i64 0, ptr %p
+  %q = getelementptr i8, ptr %p, i64 8
+  store i64 0, ptr %q
+  ret void
+}
+define void @g(ptr %to, ptr %from) noimplicitfloat {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 32, i1 false)
+  ret void
+}

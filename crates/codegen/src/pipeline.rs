@@ -48,7 +48,7 @@ struct Passes {
 impl<'a, T: Target> Worker<'a, T> {
     fn compile_function(&mut self, id: GlobalId) -> Result<()> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
-        let (target, registers, goal) = (&self.subtarget(id)?, T::Subtarget::REGISTERS, program.goal(id));
+        let (target, registers, goal) = (self.subtarget(id), T::Subtarget::REGISTERS, program.goal(id));
         let Worker { decoder, function, flow, weights, machine, passes, stream, progress, .. } = self;
 
         decoder.body(id, function)?;
@@ -63,6 +63,7 @@ impl<'a, T: Target> Worker<'a, T> {
             return Ok(());
         }
 
+        let target = &target?;
         weights.clear();
         if goal != Goal::Quick {
             weights.read(module, function, &mut **decoder)?;

@@ -253,6 +253,10 @@ impl Costs for Subtarget {
         is_sse(ty)
     }
 
+    fn widest_store(&self) -> i64 {
+        if self.volunteers_vectors { 16 } else { 8 }
+    }
+
     fn accesses_unaligned(&self) -> bool {
         true
     }

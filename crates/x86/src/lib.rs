@@ -1,6 +1,7 @@
 //! x86-64 with the System V ABI.
 
 mod abi;
+mod attributes;
 mod emit;
 mod encode;
 pub mod features;
@@ -14,7 +15,7 @@ mod select;
 mod syntax;
 
 use lowr_codegen::machine::{Instruction, RegisterFile};
-use lowr_ir::{AttributeSet, CodeModel, Result};
+use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, ensure};
 use lowr_mc::Architecture;
 
 use features::Features;
@@ -49,10 +50,14 @@ impl lowr_codegen::Target for X86 {
 
     /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Subtarget> {
+        attributes::check(attributes)?;
         let text = |key| attributes.string(key).map(String::from_utf8_lossy);
         let cpu = text("target-cpu").map_or(self.cpu, |cpu| Features::of_cpu(&cpu).unwrap_or(Features::BASELINE));
         let own = text("target-features").unwrap_or_default();
-        Ok(Subtarget { features: cpu.changed(&own, |_| {}).changed(&self.changes, |_| {}) })
+        let features = cpu.changed(&own, |_| {}).changed(&self.changes, |_| {});
+        ensure!(!own.contains("+retpoline") && !own.contains("+lvi-"), "hardened indirect branches are not supported");
+        let volunteers_vectors = features.contains(Features::SSE2) && !attributes.has(AttributeKind::NoImplicitFloat);
+        Ok(Subtarget { features, volunteers_vectors })
     }
 }
 
@@ -60,6 +65,8 @@ impl lowr_codegen::Target for X86 {
 #[derive(Clone, Copy)]
 pub struct Subtarget {
     features: Features,
+    /// Whether code that has no floats or vectors may use their registers to move memory.
+    volunteers_vectors: bool,
 }
 
 impl Subtarget {

@@ -126,7 +126,7 @@ struct Store {
 }
 
 /// Works on runs of stores through one pointer, with no other access to memory between them.
-pub(super) fn join_stores(body: &mut Body, stores: &[InstructionId]) {
+pub(super) fn join_stores(body: &mut Body, stores: &[InstructionId], widest: i64) {
     let (mut run, mut base) = (SmallVec::<[Store; MAX_RUN]>::new(), Value::FALSE);
     for &id in stores {
         let (view, value) = (body.view(), body.operand(id, 0));
@@ -140,20 +140,20 @@ pub(super) fn join_stores(body: &mut Body, stores: &[InstructionId]) {
             && (run[run.len() - 1].id.0 + 1..id.0)
                 .all(|between| mobility(view, InstructionId(between)) == Mobility::Free);
         if !goes_on {
-            join_run(body, base, &mut run);
+            join_run(body, base, &mut run, widest);
             run.clear();
         }
         base = own_base;
         run.push(Store { id, offset, size, value });
     }
-    join_run(body, base, &mut run);
+    join_run(body, base, &mut run, widest);
 }
 
 /// Each new store takes the place of the last of those that it joins.
-fn join_run(body: &mut Body, base: Value, mut run: &mut [Store]) {
+fn join_run(body: &mut Body, base: Value, mut run: &mut [Store], widest: i64) {
     run.sort_unstable_by_key(|store| store.offset);
     while run.len() > 1 {
-        let count = [16, 8, 4, 2].into_iter().find_map(|size| {
+        let count = [16, 8, 4, 2].into_iter().filter(|&size| size <= widest).find_map(|size| {
             let group = covering(run, size)?;
             let last = group.iter().map(|store| store.id).max()?;
             body.go_before(last);

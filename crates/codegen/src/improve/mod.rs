@@ -26,6 +26,8 @@ pub trait Costs {
     fn scales_index(&self, scale: u64) -> bool;
     /// Whether the square root of this type is one instruction.
     fn has_square_root(&self, ty: Type) -> bool;
+    /// The most bytes that a store may have where the input has no vectors.
+    fn widest_store(&self) -> i64;
     /// Whether loads and stores are quick at any address.
     fn accesses_unaligned(&self) -> bool;
     /// Whether the selector takes [`Intrinsic::ByteDistances`](lowr_ir::Intrinsic::ByteDistances).
@@ -104,7 +106,7 @@ impl Improver {
 
         self.slots.share(&mut body, flow, &sites.calls);
         if target.accesses_unaligned() && !module.data_layout.big_endian {
-            bytes::join_stores(&mut body, &sites.stores);
+            bytes::join_stores(&mut body, &sites.stores, target.widest_store());
             bytes::join_loads(&mut body, &sites.ors);
         }
         if target.adds_byte_distances() {

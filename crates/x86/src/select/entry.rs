@@ -2,25 +2,15 @@
 
 use lowr_codegen::machine::{Anchor, Instruction as Machine, Opcode, Virtual};
 use lowr_codegen::select::{AbiPart, AbiParts, Passing};
-use lowr_ir::{AttributeKind, InstructionId, Result, Type, Value, bail, ensure};
+use lowr_ir::{InstructionId, Result, Type, Value, ensure};
 use smallvec::SmallVec;
 
 use super::build::{Mem, defines, uses};
 use super::call::{self, Operands};
 use super::{Selector, address, memory, stack, x87};
 use crate::abi::{self, Arguments, GENERAL_ARGUMENTS, Location, VECTOR_ARGUMENTS};
-use crate::features::Features;
 use crate::instructions::Pseudo;
 use crate::registers::{GENERAL_64, RAX, VECTOR_128, xmm};
-
-/// Attributes that ask for code which lowr does not add. Leaving it out in silence would weaken the program.
-const UNSUPPORTED: [AttributeKind; 5] = [
-    AttributeKind::Naked,
-    AttributeKind::Ssp,
-    AttributeKind::SspStrong,
-    AttributeKind::SspReq,
-    AttributeKind::SafeStack,
-];
 
 /// The arguments' parts with their places, and what all of them take up.
 pub struct Parameters {
@@ -56,9 +46,6 @@ pub fn parameters(s: &Selector) -> Result<Parameters> {
 pub fn enter(s: &mut Selector) -> Result<()> {
     let header = s.view.module[s.view.function.global].as_function().copied().unwrap_or_default();
     abi::check_convention(header.convention)?;
-    if let Some(kind) = UNSUPPORTED.into_iter().find(|&kind| s.view.attributes().has(kind)) {
-        bail!("the attribute '{}' is not supported", kind.name());
-    }
     ensure!(
         !(s.state.aligns_arguments && s.machine.needs.is_dynamic),
         "over-aligned stack arguments in a function with dynamic allocas are not supported"
@@ -85,7 +72,7 @@ pub fn enter(s: &mut Selector) -> Result<()> {
     if s.state.save_area.is_some() {
         let general = GENERAL_ARGUMENTS[taken.general_count..].iter().map(|&register| (register, GENERAL_64));
         let vectors = (taken.vector_count..VECTOR_ARGUMENTS).map(|number| (xmm(number), VECTOR_128));
-        let vectors = vectors.filter(|_| s.target.has(Features::SSE2));
+        let vectors = vectors.filter(|_| s.target.volunteers_vectors);
         operands
             .extend(general.chain(vectors).map(|(register, class)| defines(s.machine.new_register(class), register)));
     }

@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 
 use super::build::{Mem, uses};
 use super::{Selector, address, call, extension, float, integer, memory};
-use crate::features::Features;
 use crate::instructions::{Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDI, RSI, VECTOR_128};
 
@@ -17,7 +16,7 @@ type Moves = SmallVec<[(Type, u64); MAX_MOVES]>;
 
 /// The moves that cover `size` bytes, if few enough do. The last may overlap the one before.
 fn moves(s: &Selector, size: u64, may_use_vectors: bool) -> Option<Moves> {
-    let widest = if may_use_vectors && s.target.has(Features::SSE2) { 16 } else { 8 };
+    let widest = if may_use_vectors && s.target.volunteers_vectors { 16 } else { 8 };
     let (mut moves, mut done) = (Moves::new(), 0);
     while done < size {
         let step = (size - done).next_power_of_two().min(widest).min(1 << size.ilog2());

@@ -18,18 +18,16 @@ pub fn is_zero(view: View, vector: Value) -> bool {
     uniform(view, vector) == Some(0)
 }
 
-/// Whether a shuffle put the same lane everywhere, the first included.
+/// Whether a shuffle put the same lane everywhere.
 pub fn is_splat(view: View, vector: Value) -> bool {
-    view.defined_by(vector, Opcode::ShuffleVector).is_some_and(|shuffle| {
-        let first = view.lane(view.operands(shuffle)[2], 0);
-        first.is_some() && picks(view, shuffle).all(|(_, pick)| Some(pick) == first)
-    })
+    view.defined_by(vector, Opcode::ShuffleVector).is_some_and(|it| uniform(view, view.operands(it)[2]).is_some())
 }
 
-/// Each lane of a shuffle's result that is defined, and the lane that it comes from.
-fn picks(view: View, shuffle: &Instruction) -> impl Iterator<Item = (u64, u64)> {
+/// Whether `holds` is true of each lane of a shuffle's result and the lane that it comes from. An undefined lane has
+/// any bits at all, which code that relied on a fact about it would let into its neighbours.
+fn all_picks(view: View, shuffle: &Instruction, holds: impl Fn(u64, u64) -> bool) -> bool {
     let mask = view.operands(shuffle)[2];
-    (0..shuffle.ty.lanes()).filter_map(move |lane| Some((lane.into(), view.lane(mask, lane)?)))
+    (0..shuffle.ty.lanes()).all(|lane| view.lane(mask, lane).is_some_and(|pick| holds(lane.into(), pick)))
 }
 
 fn definition<'a>(view: View<'a>, vector: Value, depth: u32) -> Option<(&'a Instruction, &'a [Value])> {
@@ -57,14 +55,12 @@ fn greatest(view: View, vector: Value, bits: u32, depth: u32) -> Option<u64> {
         Opcode::Add if own == bits => of(0, bits).saturating_add(of(1, bits)),
         Opcode::Shl if own == bits => of(0, bits).saturating_mul(1 << count()?),
         Opcode::LShr if own == bits => of(0, bits) >> count()?,
-        Opcode::ShuffleVector
-            if own == bits && bits < 64 && picks(view, instruction).all(|(_, pick)| pick % 2 == 0) =>
-        {
+        Opcode::ShuffleVector if own == bits && bits < 64 && all_picks(view, instruction, |_, pick| pick % 2 == 0) => {
             of(0, 2 * bits).max(of(1, 2 * bits))
         }
         Opcode::ShuffleVector if 2 * own == bits && is_zero(view, operands[1]) => {
             let zeros = u64::from(view.type_of(operands[0]).lanes());
-            picks(view, instruction).all(|(lane, pick)| lane % 2 == 0 || pick >= zeros).then_some(ones(own))?
+            all_picks(view, instruction, |lane, pick| lane % 2 == 0 || pick >= zeros).then_some(ones(own))?
         }
         _ => return None,
     };
