@@ -80,9 +80,15 @@ impl<'a> Module<'a> {
         self.sync_scopes.get(scope.0.into())
     }
 
+    /// The attributes of a function, its result and its parameters; empty for other globals.
+    #[inline]
+    pub fn attribute_list(&self, id: GlobalId) -> AttributeListId {
+        self[id].as_function().map_or_else(AttributeListId::default, |header| header.attributes)
+    }
+
     /// The attributes of a function itself; empty for other globals.
     pub fn function_attributes(&self, id: GlobalId) -> &AttributeSet {
-        self.attributes.function(self[id].as_function().map_or_else(AttributeListId::default, |f| f.attributes))
+        self.attributes.function(self.attribute_list(id))
     }
 }
 

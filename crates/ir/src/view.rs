@@ -169,9 +169,8 @@ impl<'a> View<'a> {
     /// The attributes that a direct call's callee is declared with. They apply beside the call's own.
     #[inline]
     pub fn callee_attributes(self, call: Call) -> AttributeListId {
-        let callee = call.callee.as_global().map(|id| &self.module[id]);
-        let header = callee.filter(|callee| callee.value_type == call.site.signature).and_then(|it| it.as_function());
-        header.map_or_else(AttributeListId::default, |header| header.attributes)
+        let callee = call.callee.as_global().filter(|&id| self.module[id].value_type == call.site.signature);
+        callee.map_or_else(AttributeListId::default, |id| self.module.attribute_list(id))
     }
 
     /// The function's own, as it is declared.

@@ -45,7 +45,7 @@ impl<T: Select> Selector<'_, T> {
     /// Of the function's own arguments.
     pub fn parameter_parts(&self) -> Result<AbiParts> {
         let (module, function) = (self.view.module, self.view.function);
-        let list = module[function.global].as_function().map(|header| header.attributes).unwrap_or_default();
+        let list = module.attribute_list(function.global);
         let mut parts = AbiParts::new();
         for id in function.arguments() {
             let attributes = module.attributes.parameter(list, id.index());
@@ -67,7 +67,7 @@ impl<T: Select> Selector<'_, T> {
     /// Of a value that the function returns.
     pub fn return_parts(&self, value: Value) -> Result<AbiParts> {
         let module = self.view.module;
-        let list = module[self.view.function.global].as_function().map(|header| header.attributes).unwrap_or_default();
+        let list = module.attribute_list(self.view.function.global);
         let mut parts = AbiParts::new();
         self.add_abi_parts(self.view.type_of(value), 0, [module.attributes.result(list); 2], &mut parts)?;
         Ok(parts)

@@ -70,7 +70,7 @@ impl<T: Select> Selector<'_, T> {
     /// Whether the callee extends its result as this function promises to.
     fn extends_alike(&self, call: &Instruction) -> bool {
         let module = self.view.module;
-        let own = module[self.view.function.global].as_function().map(|header| header.attributes).unwrap_or_default();
+        let own = module.attribute_list(self.view.function.global);
         let (own, theirs) =
             (module.attributes.result(own), module.attributes.result(self.view.call(call).site.attributes));
         [AttributeKind::ZeroExt, AttributeKind::SignExt].into_iter().all(|kind| !own.has(kind) || theirs.has(kind))
