@@ -5,6 +5,7 @@
 
 mod assembly;
 mod object;
+mod order;
 mod section;
 mod stream;
 mod symbol;
@@ -12,6 +13,7 @@ mod unwind;
 
 pub use crate::assembly::AssemblyStream;
 pub use crate::object::ObjectStream;
+pub use order::ByteOrder;
 pub use section::{Section, SectionKind};
 pub use stream::{Directives, Format, Fragment, Stream};
 pub use symbol::{Alias, Binding, Label, Placement, Symbol, SymbolEntry, SymbolKind, Visibility};
@@ -26,9 +28,14 @@ pub struct Error(pub String);
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+pub type StoreAddend = fn(relocation: u32, addend: i64, field: &mut [u8]) -> bool;
+
 /// What the writers must know of a target. Relocation types are ELF's.
 pub struct Architecture {
     pub elf_machine: u16,
+    pub byte_order: ByteOrder,
+    /// For a target whose relocations have no addend: writes it in the field. False if it does not fit.
+    pub store_addend: Option<StoreAddend>,
     /// The relocation for `size` bytes of data that hold an address, or with `relative` a distance to one.
     pub data_relocation: fn(size: u8, relative: bool) -> Option<u32>,
     /// Whether the relocation wants only an address, so that a section and an offset may stand for the symbol.
@@ -36,8 +43,9 @@ pub struct Architecture {
     /// Fills in a field whose target lies `distance` bytes from it. False if the linker has to.
     pub resolve: fn(relocation: u32, distance: i64, field: &mut [u8]) -> bool,
     /// The size of the shortest branch of a kind that reaches `distance` bytes from its own start.
-    pub branch_size: fn(kind: u32, distance: i64) -> u32,
-    pub write_branch: fn(kind: u32, size: u32, distance: i64, out: &mut Vec<u8>),
+    pub branch_size: fn(kind: u64, distance: i64) -> u32,
+    /// False if not even the longest reaches.
+    pub write_branch: fn(kind: u64, size: u32, distance: i64, out: &mut Vec<u8>) -> bool,
     /// Appends `count` bytes of code that does nothing.
     pub write_padding: fn(count: usize, out: &mut Vec<u8>),
     pub unwind: UnwindBasis,

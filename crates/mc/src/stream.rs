@@ -18,6 +18,8 @@ pub trait Directives {
     fn begin(&mut self, section: Section, align_log2: u8);
     /// Makes `count` labels, and returns the first.
     fn labels(&mut self, count: u32) -> Label;
+    /// Lets other fragments refer to this one's labels, by [`Symbol::Shared`].
+    fn share_labels(&mut self);
     fn named(&mut self, name: &[u8]) -> Symbol;
     /// Puts a symbol here.
     fn define(&mut self, symbol: Symbol);
@@ -27,6 +29,8 @@ pub trait Directives {
     fn zeroes(&mut self, count: u64);
     /// `size` bytes that hold `symbol - minus + addend`.
     fn address(&mut self, size: u8, symbol: Symbol, minus: Option<Symbol>, addend: i64);
+    /// An address whose relocation is not the usual one for its size. An assembler has to find that out by itself.
+    fn address_as(&mut self, relocation: u32, size: u8, symbol: Symbol, addend: i64);
     /// Pads with code that does nothing.
     fn align_code(&mut self, align_log2: u8);
     fn unwind(&mut self, step: Unwind);
@@ -53,7 +57,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Starts a fragment. Its `number` keeps its labels apart from those of the others.
+    /// Starts a fragment. Its `number` is its place among those that are joined.
     pub fn start(&mut self, number: u32) {
         if let Stream::Assembly(stream) = self {
             stream.start(number);

@@ -9,6 +9,8 @@ pub enum Symbol {
     /// A name that the fragment brought up. It may turn out to be a listed one, or another fragment's.
     Named(u32),
     Label(Label),
+    /// A label of the fragment with this number.
+    Shared(u32, Label),
 }
 
 /// A place in one fragment.

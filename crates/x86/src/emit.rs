@@ -98,7 +98,7 @@ impl Writer<'_, '_, '_> {
 
     pub fn branch(&mut self, condition: Option<Condition>, target: Label) {
         match self.emitter.stream {
-            Stream::Object(stream) => stream.branch(condition.map_or(ALWAYS, |condition| condition as u32), target),
+            Stream::Object(stream) => stream.branch(condition.map_or(ALWAYS, |condition| condition as u64), target),
             Stream::Assembly(stream) => {
                 write!(stream, "\tj{}\t", condition.map_or("mp", Condition::name));
                 stream.symbol(target.into());

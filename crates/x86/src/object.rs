@@ -1,19 +1,21 @@
 //! What the object writer needs to know: relocations, branch encodings, padding and the basis of unwinding.
 
-use lowr_mc::{Architecture, Unwind, UnwindBasis};
+use lowr_mc::{Architecture, ByteOrder, Unwind, UnwindBasis};
 use object::elf;
 
 use crate::registers::{RSP, dwarf_number};
 
 pub const SHF_X86_64_LARGE: u32 = 0x1000_0000;
 /// The kind of a branch that has no condition. The others' kind is their condition's code.
-pub const ALWAYS: u32 = 16;
+pub const ALWAYS: u64 = 16;
 
 const RETURN_ADDRESS: u8 = 16;
 const SHORT_BRANCH: u32 = 2;
 
 pub const ARCHITECTURE: Architecture = Architecture {
     elf_machine: elf::EM_X86_64,
+    byte_order: ByteOrder::Little,
+    store_addend: None,
     data_relocation,
     is_plain,
     resolve,
@@ -53,7 +55,7 @@ fn resolve(relocation: u32, distance: i64, field: &mut [u8]) -> bool {
     distance.inspect(|distance| field[..4].copy_from_slice(&distance.to_le_bytes())).is_some()
 }
 
-fn branch_size(kind: u32, distance: i64) -> u32 {
+fn branch_size(kind: u64, distance: i64) -> u32 {
     match i8::try_from(distance - i64::from(SHORT_BRANCH)) {
         Ok(_) => SHORT_BRANCH,
         Err(_) if kind == ALWAYS => 5,
@@ -61,7 +63,7 @@ fn branch_size(kind: u32, distance: i64) -> u32 {
     }
 }
 
-fn write_branch(kind: u32, size: u32, distance: i64, out: &mut Vec<u8>) {
+fn write_branch(kind: u64, size: u32, distance: i64, out: &mut Vec<u8>) -> bool {
     let [a, b, c, d] = ((distance - i64::from(size)) as i32).to_le_bytes();
     match (kind, size) {
         (ALWAYS, SHORT_BRANCH) => out.extend([0xeb, a]),
@@ -69,6 +71,7 @@ fn write_branch(kind: u32, size: u32, distance: i64, out: &mut Vec<u8>) {
         (_, SHORT_BRANCH) => out.extend([0x70 | kind as u8, a]),
         _ => out.extend([0x0f, 0x80 | kind as u8, a, b, c, d]),
     }
+    true
 }
 
 fn write_padding(mut count: usize, out: &mut Vec<u8>) {

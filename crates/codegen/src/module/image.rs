@@ -115,7 +115,11 @@ impl Image {
         let Some((constant, pool)) = view.constant(value) else { return self.push_scalar(view, value, ty) };
         match constant.kind {
             ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => {}
-            ConstantKind::Data(bytes) => self.push_bytes(bytes.of(&pool.bytes)),
+            ConstantKind::Data(bytes) => {
+                let element = view.module.types.member(ty, 0).unwrap_or(ty.scalar());
+                self.push_bytes(bytes.of(&pool.bytes));
+                self.put_in_order(view, bytes.len as usize, element.bits() as usize / 8);
+            }
             ConstantKind::Splat(lane) => self.push_lanes(view, ty, std::iter::repeat_n(lane, ty.lanes() as usize))?,
             ConstantKind::Aggregate(lanes) if ty.is_vector() => {
                 self.push_lanes(view, ty, lanes.of(&pool.operands).iter().copied())?
@@ -149,24 +153,31 @@ impl Image {
         for (index, lane) in lanes.enumerate().filter(|&(_, lane)| !view.is_undefined(lane)) {
             for bit in 0..bits {
                 let word = view.word(lane, bit / 64).ok_or_else(unsupported)?;
-                let at = index * bits + bit;
+                let lane = if view.module.data_layout.big_endian { ty.lanes() as usize - 1 - index } else { index };
+                let at = lane * bits + bit;
                 packed[at / 8] |= (word >> (bit % 64) & 1).to_le_bytes()[0] << (at % 8);
             }
         }
         self.push_bytes(&packed);
+        self.put_in_order(view, packed.len(), packed.len());
         Ok(())
     }
 
     fn push_scalar(&mut self, view: View, value: Value, ty: Type) -> Result<()> {
         let bits = view.module.data_layout.bits(ty);
+        let size = bits.div_ceil(8) as usize;
         if view.word(value, 0).is_some() {
             for (index, start) in (0..bits).step_by(64).enumerate() {
                 self.push_word(view.word(value, index).unwrap_or(0), (bits - start).min(64));
             }
+            self.put_in_order(view, size, size);
             return Ok(());
         }
         match Relocatable::of(view, value).ok_or_else(unsupported)? {
-            Relocatable { plus: None, minus: None, offset } => self.push_word(offset as u64, bits),
+            Relocatable { plus: None, minus: None, offset } => {
+                self.push_word(offset as u64, bits);
+                self.put_in_order(view, size, size);
+            }
             Relocatable { plus: Some(plus), minus, offset } if matches!(bits, 8 | 16 | 32 | 64) => {
                 self.runs.push(Run::Address { size: (bits / 8) as u8, plus, minus, offset });
                 self.size += bits / 8;
@@ -174,6 +185,15 @@ impl Image {
             _ => bail!("{}", unsupported()),
         }
         Ok(())
+    }
+
+    /// The last `count` bytes are little-endian numbers of `size` bytes each.
+    #[inline]
+    fn put_in_order(&mut self, view: View, count: usize, size: usize) {
+        if view.module.data_layout.big_endian && size > 1 {
+            let start = self.bytes.len() - count;
+            self.bytes[start..].chunks_mut(size).for_each(<[u8]>::reverse);
+        }
     }
 
     fn push_word(&mut self, word: u64, bits: u64) {

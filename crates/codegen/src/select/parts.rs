@@ -34,8 +34,9 @@ impl<T: Select> Selector<'_, T> {
         if let Some(class) = self.target.class(ty) {
             parts.push(Part { ty, class, offset });
         } else if ty == Type::I128 {
-            self.collect_parts(Type::I64, offset, parts)?;
-            self.collect_parts(Type::I64, offset + 8, parts)?;
+            let low = if module.data_layout.big_endian { 8 } else { 0 };
+            self.collect_parts(Type::I64, offset + low, parts)?;
+            self.collect_parts(Type::I64, offset + 8 - low, parts)?;
         } else if ty == Type::VOID || (ty.is_aggregate() && module.sized(ty)?.size == 0) {
             // Nothing to hold. Having a size also proves that the recursion ends.
         } else if let Some((element, count)) = module.types.array_parts(ty) {

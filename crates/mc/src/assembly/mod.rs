@@ -61,10 +61,8 @@ impl<'a> AssemblyStream<'a> {
                 syntax::name(&entry.full_name(), &mut self.fragment.text);
             }
             Symbol::Named(index) => syntax::name(self.names.get(index), &mut self.fragment.text),
-            Symbol::Label(Label(label)) => {
-                let number = self.number;
-                write!(self, ".LBB{number}_{label}");
-            }
+            Symbol::Label(label) => self.symbol(Symbol::Shared(self.number, label)),
+            Symbol::Shared(number, Label(label)) => write!(self, ".LBB{number}_{label}"),
         }
     }
 
@@ -122,6 +120,8 @@ impl Directives for AssemblyStream<'_> {
         Label(self.label_count - count)
     }
 
+    fn share_labels(&mut self) {}
+
     fn named(&mut self, name: &[u8]) -> Symbol {
         self.names.add(name)
     }
@@ -144,7 +144,7 @@ impl Directives for AssemblyStream<'_> {
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
-        syntax::data(bytes, &mut self.fragment.text);
+        syntax::data(bytes, self.unit.architecture.byte_order, &mut self.fragment.text);
     }
 
     fn zeroes(&mut self, count: u64) {
@@ -161,6 +161,10 @@ impl Directives for AssemblyStream<'_> {
         }
         self.addend(addend);
         self.text("\n");
+    }
+
+    fn address_as(&mut self, _: u32, size: u8, symbol: Symbol, addend: i64) {
+        self.address(size, symbol, None, addend);
     }
 
     fn align_code(&mut self, align_log2: u8) {

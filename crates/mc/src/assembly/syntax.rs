@@ -4,7 +4,7 @@ use std::io::Write;
 
 use object::elf;
 
-use crate::{Binding, Placement, Section, SymbolEntry, SymbolKind, Visibility};
+use crate::{Binding, ByteOrder, Placement, Section, SymbolEntry, SymbolKind, Visibility};
 
 fn push(text: &str, out: &mut Vec<u8>) {
     out.extend_from_slice(text.as_bytes());
@@ -49,15 +49,15 @@ pub fn integer_directive(size: usize) -> &'static str {
     }
 }
 
-/// Text as a string, and the rest as little-endian numbers.
-pub fn data(mut bytes: &[u8], out: &mut Vec<u8>) {
+/// Text as a string, and the rest as numbers.
+pub fn data(mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
     let text = bytes.strip_suffix(&[0]).unwrap_or(bytes);
     if text.len() > 1 && text.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) {
         return string_directive(if text.len() < bytes.len() { ".asciz" } else { ".ascii" }, text, out);
     }
     while !bytes.is_empty() {
         let (chunk, rest) = bytes.split_at(1 << bytes.len().min(8).ilog2());
-        let value = chunk.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
+        let value = order.read(chunk);
         let _ = writeln!(out, "\t{}\t{value:#x}", integer_directive(chunk.len()));
         bytes = rest;
     }

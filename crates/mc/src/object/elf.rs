@@ -2,23 +2,23 @@
 //!
 //! The sections are: the null one, the groups, each of the object's followed by its relocations, and the tables.
 
-use object::elf::{self, FileHeader64, Rela64, SectionHeader64, Sym64};
+use object::elf::{self, FileHeader64, Rel64, Rela64, SectionHeader64, Sym64};
 use object::pod::{bytes_of, bytes_of_slice};
-use object::{I64, LittleEndian, U16, U32, U64};
+use object::{Endian, Endianness, I64, U16, U32, U64};
 
 use super::link::{Object, OutputSection};
 use super::symbol_table::{Group, Home, Row, SymbolTable};
 use super::too_large;
-use crate::{Error, Result, Unit};
+use crate::{ByteOrder, Error, Result, Unit};
 
-const ORDER: LittleEndian = LittleEndian;
-
-type FileHeader = FileHeader64<LittleEndian>;
-type Relocation = Rela64<LittleEndian>;
-type SectionHeader = SectionHeader64<LittleEndian>;
-type Symbol = Sym64<LittleEndian>;
+type FileHeader = FileHeader64<Endianness>;
+type Relocation = Rela64<Endianness>;
+type SectionHeader = SectionHeader64<Endianness>;
+type Symbol = Sym64<Endianness>;
 
 struct Writer<'a> {
+    order: Endianness,
+    has_addends: bool,
     object: &'a Object<'a>,
     table: &'a SymbolTable<'a>,
     /// The index in the file of each of the object's sections.
@@ -44,7 +44,7 @@ struct Description {
 
 pub fn write(unit: &Unit, object: &Object) -> Result<Vec<u8>> {
     let table = SymbolTable::new(unit, object);
-    let mut writer = Writer::new(object, &table);
+    let mut writer = Writer::new(unit, object, &table);
     writer.add_section(Description::default(), |_| {});
     writer.groups()?;
     object.sections.iter().try_for_each(|output| writer.section(output))?;
@@ -53,7 +53,7 @@ pub fn write(unit: &Unit, object: &Object) -> Result<Vec<u8>> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(object: &'a Object, table: &'a SymbolTable) -> Self {
+    fn new(unit: &Unit, object: &'a Object, table: &'a SymbolTable) -> Self {
         let (mut next, mut indices) = (1 + table.groups.len() as u32, Vec::with_capacity(object.sections.len()));
         let mut size = table.rows.iter().map(|row| size_of::<Symbol>() + row.name[1].len() + 3).sum::<usize>();
         for output in &object.sections {
@@ -64,7 +64,19 @@ impl<'a> Writer<'a> {
         // Each section has a header, and may need about as much again for padding and for its place in a group.
         let mut out = Vec::with_capacity(size + (next as usize + 4) * 2 * size_of::<SectionHeader>());
         out.resize(size_of::<FileHeader>(), 0);
-        Writer { object, table, indices, symbol_table_index: next, out, headers: Vec::new(), strings: vec![0] }
+        let order = if unit.architecture.byte_order == ByteOrder::Big { Endianness::Big } else { Endianness::Little };
+        let has_addends = unit.architecture.store_addend.is_none();
+        Writer {
+            order,
+            has_addends,
+            object,
+            table,
+            indices,
+            symbol_table_index: next,
+            out,
+            headers: Vec::new(),
+            strings: vec![0],
+        }
     }
 
     /// Where the parts, joined, lie in the string table.
@@ -83,20 +95,20 @@ impl<'a> Writer<'a> {
     }
 
     fn add_section(&mut self, description: Description, fill: impl FnOnce(&mut Vec<u8>)) -> &mut SectionHeader {
-        let start = self.out.len();
+        let (order, start) = (self.order, self.out.len());
         fill(&mut self.out);
         let size = self.out.len() - start;
         self.headers.push(SectionHeader {
-            sh_name: U32::new(ORDER, description.name),
-            sh_type: U32::new(ORDER, description.kind),
-            sh_flags: U64::new(ORDER, description.flags.into()),
-            sh_addr: U64::new(ORDER, 0),
-            sh_offset: U64::new(ORDER, if description.kind == elf::SHT_NULL { 0 } else { start as u64 }),
-            sh_size: U64::new(ORDER, size as u64),
-            sh_link: U32::new(ORDER, description.link),
-            sh_info: U32::new(ORDER, description.info),
-            sh_addralign: U64::new(ORDER, description.align),
-            sh_entsize: U64::new(ORDER, description.entry_size as u64),
+            sh_name: U32::new(order, description.name),
+            sh_type: U32::new(order, description.kind),
+            sh_flags: U64::new(order, description.flags.into()),
+            sh_addr: U64::new(order, 0),
+            sh_offset: U64::new(order, if description.kind == elf::SHT_NULL { 0 } else { start as u64 }),
+            sh_size: U64::new(order, size as u64),
+            sh_link: U32::new(order, description.link),
+            sh_info: U32::new(order, description.info),
+            sh_addralign: U64::new(order, description.align),
+            sh_entsize: U64::new(order, description.entry_size as u64),
         });
         self.headers.last_mut().expect("it was just added")
     }
@@ -114,7 +126,7 @@ impl<'a> Writer<'a> {
 
     fn groups(&mut self) -> Result<()> {
         let name = self.add_string([b"", b".group"])?;
-        let mut words = Vec::new();
+        let (order, mut words) = (self.order, Vec::new());
         for Group { comdat, members, row, .. } in &self.table.groups {
             words.push(if *comdat { elf::GRP_COMDAT } else { 0 });
             for &member in members {
@@ -122,13 +134,17 @@ impl<'a> Writer<'a> {
                 words.extend(index..=index + u32::from(!self.object.sections[member as usize].relocations.is_empty()));
             }
             let description = Description { info: *row, ..self.table_of::<u32>(name, elf::SHT_GROUP) };
-            self.add_section(description, |out| out.extend(words.drain(..).flat_map(u32::to_le_bytes)));
+            self.add_section(description, |out| {
+                out.extend(words.drain(..).flat_map(|word| order.write_u32_bytes(word)))
+            });
         }
         Ok(())
     }
 
     fn section(&mut self, output: &OutputSection) -> Result<()> {
-        let prefix: &[u8] = if output.relocations.is_empty() { b"" } else { b".rela" };
+        let (order, has_addends) = (self.order, self.has_addends);
+        let prefix: &[u8] = if has_addends { b".rela" } else { b".rel" };
+        let prefix = if output.relocations.is_empty() { b"" } else { prefix };
         let relocations_name = self.add_string([prefix, &output.section.name])?;
         let (index, flags) = (self.headers.len() as u32, output.section.elf_flags());
         let description = Description {
@@ -140,19 +156,24 @@ impl<'a> Writer<'a> {
             ..Description::default()
         };
         self.align(if output.bytes.is_empty() { 1 } else { description.align });
-        self.add_section(description, |out| out.extend_from_slice(&output.bytes)).sh_size.set(ORDER, output.size);
+        self.add_section(description, |out| out.extend_from_slice(&output.bytes)).sh_size.set(order, output.size);
         if output.relocations.is_empty() {
             return Ok(());
         }
-        let (table, description) = (self.table, self.table_of::<Relocation>(relocations_name, elf::SHT_RELA));
-        let flags = elf::SHF_INFO_LINK | flags & elf::SHF_GROUP;
+        let description = match has_addends {
+            true => self.table_of::<Relocation>(relocations_name, elf::SHT_RELA),
+            false => self.table_of::<Rel64<Endianness>>(relocations_name, elf::SHT_REL),
+        };
+        let (table, flags) = (self.table, elf::SHF_INFO_LINK | flags & elf::SHF_GROUP);
         self.add_section(Description { flags, info: index, ..description }, |out| {
             for relocation in &output.relocations {
-                out.extend_from_slice(bytes_of(&Relocation {
-                    r_offset: U64::new(ORDER, relocation.offset),
-                    r_info: Relocation::r_info(ORDER, false, table.row_of(relocation.base), relocation.kind),
-                    r_addend: I64::new(ORDER, relocation.addend),
-                }));
+                let entry = Relocation {
+                    r_offset: U64::new(order, relocation.offset),
+                    r_info: Relocation::r_info(order, false, table.row_of(relocation.base), relocation.kind),
+                    r_addend: I64::new(order, relocation.addend),
+                };
+                // Without its addend, which comes last, it is the shorter kind of entry.
+                out.extend_from_slice(&bytes_of(&entry)[..description.entry_size]);
             }
         });
         Ok(())
@@ -175,7 +196,8 @@ impl<'a> Writer<'a> {
         self.add_section(description, |out| out.extend_from_slice(&strings));
 
         if let Some(name) = far_name {
-            let indices = Vec::from_iter(rows.iter().flat_map(|row| self.index_of(row.home).1.to_le_bytes()));
+            let indices =
+                Vec::from_iter(rows.iter().flat_map(|row| self.order.write_u32_bytes(self.index_of(row.home).1)));
             let description = self.table_of::<u32>(name, elf::SHT_SYMTAB_SHNDX);
             self.add_section(description, |out| out.extend(indices));
         }
@@ -183,13 +205,14 @@ impl<'a> Writer<'a> {
     }
 
     fn symbol(&mut self, row: &Row) -> Result<Symbol> {
+        let order = self.order;
         Ok(Symbol {
-            st_name: U32::new(ORDER, self.add_string(row.name)?),
+            st_name: U32::new(order, self.add_string(row.name)?),
             st_info: row.binding << 4 | row.kind,
             st_other: row.visibility,
-            st_shndx: U16::new(ORDER, self.index_of(row.home).0),
-            st_value: U64::new(ORDER, row.value),
-            st_size: U64::new(ORDER, row.size),
+            st_shndx: U16::new(order, self.index_of(row.home).0),
+            st_value: U64::new(order, row.value),
+            st_size: U64::new(order, row.size),
         })
     }
 
@@ -203,26 +226,27 @@ impl<'a> Writer<'a> {
     }
 
     fn finish(mut self, unit: &Unit) -> Vec<u8> {
+        let order = self.order;
         let (count, far_count) = split(self.headers.len() as u32, 0);
         let (strings, far_strings) = split(self.symbol_table_index + 1, elf::SHN_XINDEX);
-        self.headers[0].sh_size.set(ORDER, far_count.into());
-        self.headers[0].sh_link.set(ORDER, far_strings);
+        self.headers[0].sh_size.set(order, far_count.into());
+        self.headers[0].sh_link.set(order, far_strings);
         self.align(8);
         let header = FileHeader {
             e_ident: self.identity(),
-            e_type: U16::new(ORDER, elf::ET_REL),
-            e_machine: U16::new(ORDER, unit.architecture.elf_machine),
-            e_version: U32::new(ORDER, elf::EV_CURRENT.into()),
-            e_entry: U64::new(ORDER, 0),
-            e_phoff: U64::new(ORDER, 0),
-            e_shoff: U64::new(ORDER, self.out.len() as u64),
-            e_flags: U32::new(ORDER, 0),
-            e_ehsize: U16::new(ORDER, size_of::<FileHeader>() as u16),
-            e_phentsize: U16::new(ORDER, 0),
-            e_phnum: U16::new(ORDER, 0),
-            e_shentsize: U16::new(ORDER, size_of::<SectionHeader>() as u16),
-            e_shnum: U16::new(ORDER, count),
-            e_shstrndx: U16::new(ORDER, strings),
+            e_type: U16::new(order, elf::ET_REL),
+            e_machine: U16::new(order, unit.architecture.elf_machine),
+            e_version: U32::new(order, elf::EV_CURRENT.into()),
+            e_entry: U64::new(order, 0),
+            e_phoff: U64::new(order, 0),
+            e_shoff: U64::new(order, self.out.len() as u64),
+            e_flags: U32::new(order, 0),
+            e_ehsize: U16::new(order, size_of::<FileHeader>() as u16),
+            e_phentsize: U16::new(order, 0),
+            e_phnum: U16::new(order, 0),
+            e_shentsize: U16::new(order, size_of::<SectionHeader>() as u16),
+            e_shnum: U16::new(order, count),
+            e_shstrndx: U16::new(order, strings),
         };
         self.out[..size_of::<FileHeader>()].copy_from_slice(bytes_of(&header));
         self.out.extend_from_slice(bytes_of_slice(&self.headers));
@@ -235,7 +259,7 @@ impl<'a> Writer<'a> {
         elf::Ident {
             magic: elf::ELFMAG,
             class: elf::ELFCLASS64,
-            data: elf::ELFDATA2LSB,
+            data: if self.order.is_big_endian() { elf::ELFDATA2MSB } else { elf::ELFDATA2LSB },
             version: elf::EV_CURRENT,
             os_abi: if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
             abi_version: 0,

@@ -52,6 +52,9 @@ pub struct Object<'a> {
     section_indices: FxHashMap<Section, u32>,
     by_name: FxHashMap<&'a [u8], u32>,
     file_bytes: u64,
+    /// Each fragment, and the index in `piece_places` of its first piece.
+    fragments: Vec<(&'a ObjectFragment, usize)>,
+    piece_places: Vec<Place>,
 }
 
 /// A fragment whose pieces have their places.
@@ -78,6 +81,12 @@ pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<
         (pieces, rest) = rest.split_at(fragment.pieces.len());
         Placed { fragment, pieces }
     }));
+    object.fragments.extend(
+        placed
+            .iter()
+            .scan(0, |next, placed| Some((placed.fragment, std::mem::replace(next, *next + placed.pieces.len())))),
+    );
+    object.piece_places.clone_from(&places);
     object.fill_sections(&placed);
     placed.iter().for_each(|&placed| object.define_symbols(placed));
     object.define_aliases();
@@ -116,6 +125,8 @@ impl<'a> Object<'a> {
             section_indices: FxHashMap::default(),
             by_name,
             file_bytes: 0,
+            fragments: Vec::new(),
+            piece_places: Vec::new(),
         }
     }
 
@@ -176,6 +187,10 @@ impl<'a> Object<'a> {
             Symbol::Listed(index) => index,
             Symbol::Named(name) => self.by_name[&*placed.fragment.names[name as usize]],
             Symbol::Label(label) => return (None, Some(placed.place(placed.fragment.labels[label.0 as usize]))),
+            Symbol::Shared(number, label) => {
+                let (fragment, first) = self.fragments[number as usize];
+                return self.look_up(Placed { fragment, pieces: &self.piece_places[first..] }, label.into());
+            }
         };
         let index = if let Placement::SameAs(other) = self.entry(index).placement { other } else { index };
         (Some(index), self.states[index as usize].place)
@@ -226,7 +241,12 @@ impl<'a> Object<'a> {
             }
             _ => Base::Symbol(self.use_symbol(index, place)?),
         };
-        self.sections[at.section as usize].relocations.push(Relocation { offset: at.offset, kind, base, addend });
+        let output = &mut self.sections[at.section as usize];
+        if architecture.store_addend.is_some_and(|store| !store(kind, addend, &mut output.bytes[at.offset as usize..]))
+        {
+            return Err(Error(format!("the offset {addend} from a symbol is too large for its relocation")));
+        }
+        output.relocations.push(Relocation { offset: at.offset, kind, base, addend });
         Ok(())
     }
 
@@ -254,7 +274,7 @@ impl<'a> Object<'a> {
         match (target.1, minus, (self.unit.architecture.data_relocation)(size, true)) {
             (Some(place), Some(minus), _) if place.section == minus.section && !may_move => {
                 let field = &mut self.sections[at.section as usize].bytes[at.offset as usize..][..size.into()];
-                field.copy_from_slice(&from(minus, place).to_le_bytes()[..size.into()]);
+                self.unit.architecture.byte_order.write(from(minus, place) as u64, field);
                 Ok(())
             }
             (_, Some(minus), Some(kind)) if minus.section == at.section => {

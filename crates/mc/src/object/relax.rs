@@ -17,7 +17,7 @@ pub struct Mark {
 
 #[derive(Clone, Copy)]
 pub enum Filling {
-    Branch { kind: u32, target: Label },
+    Branch { kind: u64, target: Label },
     Padding { align_log2: u8 },
 }
 
@@ -55,8 +55,8 @@ impl Relaxer {
         mark.offset + self.shifts[mark.gaps_before as usize]
     }
 
-    /// Appends `fixed` to `out` with the gaps filled.
-    pub fn relax(&mut self, architecture: &Architecture, fixed: &[u8], labels: &[Mark], out: &mut Vec<u8>) {
+    /// Appends `fixed` to `out` with the gaps filled. Returns whether every branch reaches its target.
+    pub fn relax(&mut self, architecture: &Architecture, fixed: &[u8], labels: &[Mark], out: &mut Vec<u8>) -> bool {
         self.resize_branches(architecture, |_, _, _| 0);
         for round in 0.. {
             self.lay_out();
@@ -67,18 +67,24 @@ impl Relaxer {
                 break;
             }
         }
-        let mut copied = 0;
+        let (mut copied, mut all_reach) = (0, true);
         for (index, gap) in self.gaps.iter().enumerate() {
             out.extend_from_slice(&fixed[copied..gap.offset as usize]);
             copied = gap.offset as usize;
             match gap.filling {
                 Filling::Padding { .. } => (architecture.write_padding)(gap.size as usize, out),
                 Filling::Branch { kind, target } => {
-                    (architecture.write_branch)(kind, gap.size, self.distance(index, labels[target.0 as usize]), out);
+                    all_reach &= (architecture.write_branch)(
+                        kind,
+                        gap.size,
+                        self.distance(index, labels[target.0 as usize]),
+                        out,
+                    );
                 }
             }
         }
         out.extend_from_slice(&fixed[copied..]);
+        all_reach
     }
 
     fn distance(&self, gap: usize, target: Mark) -> i64 {

@@ -11,6 +11,7 @@ pub struct ObjectStream {
     names: Names,
     error: Option<Error>,
     label_marks: Vec<Mark>,
+    shares_labels: bool,
     open: Option<Piece>,
     /// The open piece's bytes of fixed size.
     bytes: Vec<u8>,
@@ -32,7 +33,18 @@ enum Event {
 impl ObjectStream {
     pub(crate) fn new(architecture: &'static Architecture) -> Self {
         let (fragment, names, label_marks, bytes, relaxer, events) = Default::default();
-        ObjectStream { architecture, fragment, names, error: None, label_marks, open: None, bytes, relaxer, events }
+        ObjectStream {
+            architecture,
+            fragment,
+            names,
+            error: None,
+            label_marks,
+            shares_labels: false,
+            open: None,
+            bytes,
+            relaxer,
+            events,
+        }
     }
 
     /// The buffer that instructions are appended to.
@@ -55,7 +67,7 @@ impl ObjectStream {
 
     /// A branch within the piece, in the shortest encoding that reaches.
     #[inline]
-    pub fn branch(&mut self, kind: u32, target: Label) {
+    pub fn branch(&mut self, kind: u64, target: Label) {
         self.relaxer.leave_gap(self.bytes.len(), Filling::Branch { kind, target });
     }
 
@@ -63,7 +75,10 @@ impl ObjectStream {
         self.close_piece();
         let fragment = &mut self.fragment;
         let is_label = |symbol| matches!(symbol, Symbol::Label(_));
-        if fragment.differences.is_empty() && !fragment.fixups.iter().any(|fixup| is_label(fixup.symbol)) {
+        if !std::mem::take(&mut self.shares_labels)
+            && fragment.differences.is_empty()
+            && !fragment.fixups.iter().any(|fixup| is_label(fixup.symbol))
+        {
             fragment.labels.clear();
         }
         // A clone takes no more memory than it needs, and leaves the buffers for the next fragment.
@@ -101,7 +116,9 @@ impl ObjectStream {
         let Some(mut piece) = self.open.take() else { return };
         let fragment = &mut self.fragment;
         let start = fragment.bytes.len();
-        self.relaxer.relax(self.architecture, &self.bytes, &self.label_marks, &mut fragment.bytes);
+        if !self.relaxer.relax(self.architecture, &self.bytes, &self.label_marks, &mut fragment.bytes) {
+            self.error = Some(Error("a branch's target is further away than this processor can jump".into()));
+        }
         piece.bytes = start..fragment.bytes.len();
         let (mut open_symbol, mut last_step) = (0, 0);
         for (mark, event) in self.events.drain(..) {
@@ -162,6 +179,10 @@ impl Directives for ObjectStream {
         Label(first as u32)
     }
 
+    fn share_labels(&mut self) {
+        self.shares_labels = true;
+    }
+
     fn named(&mut self, name: &[u8]) -> Symbol {
         self.names.add(name)
     }
@@ -199,6 +220,12 @@ impl Directives for ObjectStream {
             (None, Some(relocation)) => self.fixup(relocation, symbol, addend),
             (None, None) => self.error = Some(Error(format!("an address cannot be stored in {size} bytes"))),
         }
+        self.bytes.extend(std::iter::repeat_n(0, size.into()));
+    }
+
+    fn address_as(&mut self, relocation: u32, size: u8, symbol: Symbol, addend: i64) {
+        self.flush_zeroes();
+        self.fixup(relocation, symbol, addend);
         self.bytes.extend(std::iter::repeat_n(0, size.into()));
     }
 
