@@ -1,6 +1,6 @@
 //! Writes an allocated function to a stream: its code, then its jump tables and constants.
 
-use lowr_ir::{Align, AttributeKind, Function, Result, Value, View};
+use lowr_ir::{Align, AttributeKind, Function, GlobalId, Result, Value, View};
 use lowr_mc::{Label, Stream, Symbol, Unwind};
 
 use crate::Program;
@@ -12,11 +12,34 @@ pub trait Emit {
     type Frame;
 
     const FUNCTION_ALIGN: Align;
+    const HAS_UNWIND_TABLES: bool = true;
 
     /// Gives the slots their offsets, now that the registers to be saved are known.
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
     /// With the prologue, if the block is the one that opens the frame.
     fn emit_block(&self, frame: &Self::Frame, emitter: &mut Emitter, block: Block);
+
+    fn emit_jump_tables(&self, emitter: &mut Emitter) {
+        emitter.jump_tables();
+    }
+}
+
+/// A place in a function's code that [`Target::describe`](crate::Target::describe) is to tell of.
+#[derive(Clone, Copy)]
+pub struct Remark {
+    pub label: Label,
+    /// The IR instruction that the code there came from.
+    pub origin: u32,
+    /// What the code there refers to.
+    pub anchor: Anchor,
+}
+
+/// Those of one function, in the order of its code.
+pub struct Remarks {
+    pub function: GlobalId,
+    /// What [`Symbol::Shared`] needs to name a label.
+    pub fragment: u32,
+    pub list: Vec<Remark>,
 }
 
 pub struct Emitter<'e, 'a> {
@@ -27,6 +50,7 @@ pub struct Emitter<'e, 'a> {
     /// The blocks on either side of the one being written.
     pub previous_block: Option<Block>,
     pub next_block: Option<Block>,
+    pub remarks: Vec<Remark>,
     unwinds: bool,
     block_labels: Label,
     table_labels: Label,
@@ -48,7 +72,7 @@ pub(crate) fn run<T: Emit>(
     frame: &T::Frame,
     image: &mut Image,
     stream: &mut Stream,
-) -> Result<()> {
+) -> Result<Vec<Remark>> {
     let view = View::new(program.module, body);
     let attributes = view.attributes();
     let mut emitter = Emitter {
@@ -57,15 +81,18 @@ pub(crate) fn run<T: Emit>(
         function,
         previous_block: None,
         next_block: None,
-        unwinds: attributes.has(AttributeKind::UwTable) || !attributes.has(AttributeKind::NoUnwind),
+        remarks: Vec::new(),
+        unwinds: T::HAS_UNWIND_TABLES
+            && (attributes.has(AttributeKind::UwTable) || !attributes.has(AttributeKind::NoUnwind)),
         block_labels: stream.labels(function.blocks.len() as u32),
         table_labels: stream.labels(function.jump_tables.len() as u32),
         pool_labels: stream.labels(function.pool.len() as u32),
         stream,
     };
     emitter.code(target, frame, image)?;
-    emitter.jump_tables();
-    emitter.pool(image)
+    target.emit_jump_tables(&mut emitter);
+    emitter.pool(image)?;
+    Ok(emitter.remarks)
 }
 
 impl Emitter<'_, '_> {
@@ -87,6 +114,14 @@ impl Emitter<'_, '_> {
             Anchor::JumpTable(table) => self.table_labels.nth(table).into(),
             Anchor::Block(block) => Program::block_symbol(self.view.function.global, block, self.stream),
         })
+    }
+
+    /// Makes a remark on the code that is written next.
+    pub fn remark(&mut self, origin: u32, anchor: Anchor) {
+        let label = self.stream.labels(1);
+        self.stream.share_labels();
+        self.stream.define(label.into());
+        self.remarks.push(Remark { label, origin, anchor });
     }
 
     pub fn unwind(&mut self, step: Unwind) {

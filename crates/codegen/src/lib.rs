@@ -22,8 +22,10 @@ mod threads;
 
 use lowr_ir::{Error, Result, Source, verify};
 pub use lowr_mc::Format;
+use lowr_mc::Stream;
 pub use module::{Program, Referent, Relocatable};
 pub use options::{FramePointer, Goal, Level, Options, RelocationModel};
+use schedule::Products;
 pub use stage::{Stage, Timings};
 pub use target::{Subtarget, Target};
 
@@ -37,19 +39,25 @@ pub struct Compiled {
 }
 
 /// Gives the module the target's data layout, as `llc` does, and compiles it.
-pub fn compile<T: Target>(source: &mut dyn Source<'_>, target: &T, options: &Options) -> Result<Compiled> {
-    source.module_mut().set_data_layout(T::DATA_LAYOUT.as_bytes().into())?;
+pub fn compile<T: Target>(source: &mut dyn Source<'_>, target: &mut T, options: &Options) -> Result<Compiled> {
+    source.module_mut().set_data_layout(target.data_layout().as_bytes().into())?;
     let mut timings = Timings::new(options.time_stages);
     if options.verify {
         verify::module(source.module())?;
         timings.lap(Stage::Verify);
     }
-    let mut program = Program::new::<T>(source, options)?;
+    target.adapt_module(source)?;
+    let mut program = Program::new(source, target, options)?;
     timings.lap(Stage::Join);
-    let (mut fragments, mut dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
+    let mut products = schedule::run_jobs(source, &program, target, &mut timings)?;
     if program.learn_foreign_blocks() {
-        (fragments, dumps) = schedule::run_jobs(source, &program, target, &mut timings)?;
+        products = schedule::run_jobs(source, &program, target, &mut timings)?;
     }
+    let Products { mut fragments, remarks, dumps } = products;
+    let mut stream = Stream::new(&program.unit, options.format);
+    stream.start(fragments.len() as u32);
+    target.describe(source, &program, &remarks, &mut stream)?;
+    fragments.push(stream.take().map_err(|error| Error::new(error.0))?);
     let output = program.unit.join(options.format, &fragments).map_err(|error| Error::new(error.0))?;
     timings.lap(Stage::Join);
     Ok(Compiled { output, dumps, timings })

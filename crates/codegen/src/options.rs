@@ -66,7 +66,9 @@ pub enum Goal {
 impl Program<'_> {
     pub fn goal(&self, function: GlobalId) -> Goal {
         let has = |kind| self.module.function_attributes(function).has(kind);
-        if self.options.level == Level::O0 || has(AttributeKind::OptNone) {
+        if self.has_verifier {
+            Goal::Size
+        } else if self.options.level == Level::O0 || has(AttributeKind::OptNone) {
             Goal::Quick
         } else if has(AttributeKind::OptSize) || has(AttributeKind::MinSize) || has(AttributeKind::Cold) {
             Goal::Size

@@ -1,12 +1,12 @@
 //! The stages that a function goes through, all on one worker while it is in the cache.
 
 use lowr_ir::verify::Verifier;
-use lowr_ir::{AttributeSet, ControlFlow, Decoder, Error, Function, GlobalId, Result, Source, View};
+use lowr_ir::{AttributeSet, ControlFlow, Decoder, Editor, Error, Function, GlobalId, Result, Source, View};
 use lowr_mc::Stream;
 use rustc_hash::FxHashMap;
 
 use crate::allocate::{self, GlobalAllocator, LocalAllocator};
-use crate::emit::{self, Emit};
+use crate::emit::{self, Emit, Remark};
 use crate::improve::Improver;
 use crate::legalise::Legaliser;
 use crate::machine::MachineFunction;
@@ -36,6 +36,7 @@ pub(crate) struct Worker<'a, T: Target> {
 #[derive(Default)]
 struct Passes {
     verifier: Verifier,
+    editor: Editor,
     improver: Improver,
     legaliser: Legaliser,
     selection: Scratch,
@@ -46,7 +47,7 @@ struct Passes {
 }
 
 impl<'a, T: Target> Worker<'a, T> {
-    fn compile_function(&mut self, id: GlobalId) -> Result<()> {
+    fn compile_function(&mut self, id: GlobalId) -> Result<Vec<Remark>> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
         let (target, registers, goal) = (self.subtarget(id), T::Subtarget::REGISTERS, program.goal(id));
         let Worker { decoder, function, flow, weights, machine, passes, stream, progress, .. } = self;
@@ -60,10 +61,11 @@ impl<'a, T: Target> Worker<'a, T> {
         }
         progress.ir(Stage::Verify, function);
         if !module[id].is_emitted() {
-            return Ok(());
+            return Ok(Vec::new());
         }
 
         let target = &target?;
+        target.adapt_function(module, function, &mut passes.editor)?;
         weights.clear();
         if goal != Goal::Quick {
             weights.read(module, function, &mut **decoder)?;
@@ -79,7 +81,7 @@ impl<'a, T: Target> Worker<'a, T> {
         select::run(program, target, function, flow, weights, &mut passes.selection, machine)?;
         progress.machine::<T::Subtarget>(Stage::Select, machine);
 
-        let is_refined = goal != Goal::Quick && passes.refiner.prepare(machine, registers, goal);
+        let is_refined = goal != Goal::Quick && passes.refiner.prepare::<T::Subtarget>(machine, goal);
         progress.machine::<T::Subtarget>(Stage::Refine, machine);
 
         if !(is_refined && passes.global_allocator.run(machine, registers)) {
@@ -91,7 +93,7 @@ impl<'a, T: Target> Worker<'a, T> {
         progress.machine::<T::Subtarget>(Stage::Allocate, machine);
 
         if is_refined {
-            passes.refiner.arrange(machine, registers, goal);
+            passes.refiner.arrange::<T::Subtarget>(machine, goal);
         } else {
             passes.refiner.shorten_jumps(machine);
         }
@@ -102,9 +104,9 @@ impl<'a, T: Target> Worker<'a, T> {
 
         let mut emit =
             |stream: &mut _| emit::run(program, target, function, machine, &frame, &mut passes.image, stream);
-        emit(stream)?;
+        let remarks = emit(stream)?;
         progress.listing(emit);
-        Ok(())
+        Ok(remarks)
     }
 
     pub fn new(source: &'a dyn Source<'_>, program: &'a Program<'a>, target: &'a T) -> Self {
@@ -126,7 +128,7 @@ impl<'a, T: Target> Worker<'a, T> {
 
     pub fn run(&mut self, job: Job, number: u32) -> Result<Product> {
         self.stream.start(number);
-        match job {
+        let remarks = match job {
             Job::Function(id) => self.compile_function(id).map_err(|error| error.in_global(id))?,
             Job::Variables(ids) => {
                 for &id in ids {
@@ -134,11 +136,12 @@ impl<'a, T: Target> Worker<'a, T> {
                         .map_err(|it| it.in_global(id))?;
                 }
                 self.progress.timings.lap(Stage::Data);
+                Vec::new()
             }
-        }
+        };
         let fragment = self.stream.take().map_err(|error| Error::new(error.0))?;
         self.progress.timings.lap(Stage::Emit);
-        Ok(Product { fragment, dump: std::mem::take(&mut self.progress.dump) })
+        Ok(Product { fragment, remarks, dump: std::mem::take(&mut self.progress.dump) })
     }
 
     fn subtarget(&mut self, id: GlobalId) -> Result<T::Subtarget> {

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use lowr_ir::{Error, GlobalId, Result, Source};
 use lowr_mc::Fragment;
 
+use crate::emit::{Remark, Remarks};
 use crate::pipeline::Worker;
 use crate::{Program, Target, Timings, threads};
 
@@ -28,7 +29,16 @@ pub(crate) enum Job<'a> {
 
 pub(crate) struct Product {
     pub fragment: Fragment,
+    pub remarks: Vec<Remark>,
     pub dump: Vec<u8>,
+}
+
+/// Those of all the jobs, in the module's order.
+#[derive(Default)]
+pub(crate) struct Products {
+    pub fragments: Vec<Fragment>,
+    pub remarks: Vec<Remarks>,
+    pub dumps: Vec<u8>,
 }
 
 struct Queue {
@@ -46,13 +56,12 @@ impl Queue {
     }
 }
 
-/// Returns the fragments and the dumps.
 pub(crate) fn run_jobs<T: Target>(
     source: &dyn Source<'_>,
     program: &Program,
     target: &T,
     timings: &mut Timings,
-) -> Result<(Vec<Fragment>, Vec<u8>)> {
+) -> Result<Products> {
     let module = program.module;
     let defined = || module.global_ids().filter(|&id| !module[id].is_declaration());
     let variables = Vec::from_iter(defined().filter(|&id| module[id].as_variable().is_some()));
@@ -81,13 +90,16 @@ pub(crate) fn run_jobs<T: Target>(
     }
     products.sort_by_key(|&(number, _)| number);
 
-    let (mut fragments, mut dumps) = (Vec::with_capacity(jobs.len()), Vec::new());
-    for (_, product) in products {
-        let Product { fragment, dump } = product?;
-        fragments.push(fragment);
-        dumps.extend(dump);
+    let mut all = Products { fragments: Vec::with_capacity(jobs.len() + 1), ..Products::default() };
+    for (number, product) in products {
+        let Product { fragment, remarks, dump } = product?;
+        if let (Job::Function(function), false) = (jobs[number], remarks.is_empty()) {
+            all.remarks.push(Remarks { function, fragment: number as u32, list: remarks });
+        }
+        all.fragments.push(fragment);
+        all.dumps.extend(dump);
     }
-    Ok((fragments, dumps))
+    Ok(all)
 }
 
 fn largest_first(source: &dyn Source<'_>, jobs: &[Job]) -> Vec<usize> {

@@ -1,9 +1,10 @@
 //! What a target provides. The pipeline is generic over it, so no call per instruction is dynamic.
 
-use lowr_ir::{AttributeSet, CodeModel, Result};
-use lowr_mc::Architecture;
+use lowr_ir::{AttributeSet, CodeModel, Editor, Function, Module, Result, Source};
+use lowr_mc::{Architecture, Stream};
 
-use crate::emit::Emit;
+use crate::Program;
+use crate::emit::{Emit, Remarks};
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
 use crate::machine::{Instruction, RegisterFile};
@@ -13,18 +14,36 @@ use crate::select::Select;
 pub trait Target: Sync {
     type Subtarget: Subtarget;
 
-    const ARCHITECTURE: &'static Architecture;
-    const DATA_LAYOUT: &'static str;
     const CODE_MODELS: &'static [CodeModel];
     /// The flag and the assembler's letter for sections that the larger code models keep out of the way.
     const LARGE_SECTION_FLAG: Option<(u32, &'static str)>;
 
+    fn architecture(&self) -> &'static Architecture;
+    fn data_layout(&self) -> &'static str;
     /// The target as a function with these attributes sees it.
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Self::Subtarget>;
+
+    /// Changes the module's globals as the target's conventions ask, before any function is compiled.
+    fn adapt_module(&mut self, _: &mut dyn Source<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Writes tables of the target's own about the functions that made remarks, once all are compiled.
+    fn describe(&mut self, _: &dyn Source<'_>, _: &Program, _: &[Remarks], _: &mut Stream) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub trait Subtarget: Costs + Capabilities + Select + Emit + Copy {
     const REGISTERS: &'static RegisterFile;
+    /// Whether code runs only once a verifier has followed each value from register to register. Such code is always
+    /// optimised, for size, and in no way that hides from the verifier what a comparison has proved.
+    const HAS_VERIFIER: bool = false;
+
+    /// Turns the target's intrinsics that stand for plain IR into that. It adds no blocks.
+    fn adapt_function(&self, _: &Module, _: &mut Function, _: &mut Editor) -> Result<()> {
+        Ok(())
+    }
 
     /// The name of one of the target's own instructions, for dumps.
     fn mnemonic(instruction: &Instruction) -> String;

@@ -16,6 +16,7 @@ struct Details {
     position: Option<u32>,
     global: Option<GlobalId>,
     origin: Option<u32>,
+    notes: Vec<(u32, String)>,
 }
 
 /// Returns an [`Error`] with a formatted message.
@@ -33,7 +34,13 @@ macro_rules! ensure {
 impl Error {
     #[cold]
     pub fn new(message: impl Into<String>) -> Error {
-        Error(Box::new(Details { message: message.into(), position: None, global: None, origin: None }))
+        Error(Box::new(Details {
+            message: message.into(),
+            position: None,
+            global: None,
+            origin: None,
+            notes: Vec::new(),
+        }))
     }
 
     /// Notes the byte offset in textual input, unless a more exact one is known.
@@ -55,6 +62,17 @@ impl Error {
     pub fn in_instruction(mut self, origin: u32) -> Error {
         self.0.origin.get_or_insert(origin);
         self
+    }
+
+    /// Says something of another instruction in the function.
+    #[cold]
+    pub fn noting(mut self, origin: u32, note: String) -> Error {
+        self.0.notes.push((origin, note));
+        self
+    }
+
+    pub fn notes(&self) -> &[(u32, String)] {
+        &self.0.notes
     }
 
     pub fn message(&self) -> &str {

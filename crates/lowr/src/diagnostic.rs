@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use lowr_ir::{Error, Function, GlobalId, InstructionId, Source, View, print};
+use lowr_ir::{Error, Source, print};
+
+use crate::culprit::Body;
 
 /// How many bytes of a long line are shown on each side of the caret.
 const CONTEXT_BYTES: usize = 160;
@@ -18,6 +20,10 @@ pub struct Diagnostic {
     pub global: Option<String>,
     /// The instruction at fault, as text.
     pub instruction: Option<String>,
+    /// Where that came from, such as `main.c:12:5`, if the module has debug info.
+    pub source: Option<String>,
+    /// Further lines, on other instructions that have a part in it.
+    pub notes: Vec<String>,
 }
 
 /// A place in textual input.
@@ -36,31 +42,29 @@ pub struct Location {
 
 impl Diagnostic {
     pub(crate) fn new(message: &str) -> Box<Diagnostic> {
-        Box::new(Diagnostic { message: message.into(), location: None, global: None, instruction: None })
+        let (location, global, instruction, source, notes) = Default::default();
+        Box::new(Diagnostic { message: message.into(), location, global, instruction, source, notes })
     }
 
     pub(crate) fn explain(error: &Error, input: &[u8], source: Option<&dyn Source>) -> Box<Diagnostic> {
         let (mut diagnostic, mut position) = (Diagnostic::new(error.message()), error.position());
         if let Some((source, global)) = source.zip(error.global()) {
             diagnostic.global = Some(print::global(source.module(), global));
-            if let Some((text, start)) = error.origin().and_then(|origin| find_instruction(source, global, origin)) {
-                diagnostic.instruction = Some(text);
-                position = position.or(start);
+            let mut body = Body::decode(source, global);
+            if let Some((body, origin)) = body.as_mut().zip(error.origin()) {
+                (diagnostic.instruction, diagnostic.source) = (body.instruction(origin), body.source_place(origin));
+                position = position.or(body.function.notes.positions.get(origin as usize).copied());
+            }
+            for (origin, note) in error.notes() {
+                let subject =
+                    body.as_mut().and_then(|body| body.variable(*origin).or_else(|| body.instruction(*origin)));
+                diagnostic.notes.push(subject.map_or_else(|| note.clone(), |subject| format!("{note}: {subject}")));
             }
             position = position.or(source.module()[global].position);
         }
         diagnostic.location = position.map(|position| Location::of(input, position as usize));
         diagnostic
     }
-}
-
-/// An instruction's text, and its position in textual input. Workers forget bodies, so this one is decoded again.
-fn find_instruction(source: &dyn Source, global: GlobalId, origin: u32) -> Option<(String, Option<u32>)> {
-    let mut function = Function::default();
-    source.decoder(true).body(global, &mut function).ok()?;
-    let index = function.instructions.iter().position(|instruction| instruction.origin == origin)?;
-    let text = print::instruction(View::new(source.module(), &function), InstructionId(index as u32));
-    Some((text, function.notes.positions.get(origin as usize).copied()))
 }
 
 impl Location {
@@ -89,13 +93,19 @@ impl fmt::Display for Diagnostic {
         let message = printable(self.message.as_bytes());
         if let Some(Location { line, column, before, after }) = &self.location {
             let indent = before.replace(|c| c != '\t', " ");
-            return write!(f, "{line}:{column}: error: {message}\n{before}{after}\n{indent}^");
+            write!(f, "{line}:{column}: error: {message}\n{before}{after}\n{indent}^")?;
+            self.global.iter().try_for_each(|global| write!(f, "\nnote: in {global}"))?;
+        } else {
+            match &self.global {
+                Some(global) => write!(f, "error: in {global}: {message}")?,
+                None => write!(f, "error: {message}")?,
+            }
+            self.instruction.iter().try_for_each(|instruction| write!(f, "\n  {instruction}"))?;
         }
-        match &self.global {
-            Some(global) => write!(f, "error: in {global}: {message}")?,
-            None => write!(f, "error: {message}")?,
-        }
-        self.instruction.iter().try_for_each(|instruction| write!(f, "\n  {instruction}"))
+        let source = self.source.iter().map(|place| format!("from {place}"));
+        source
+            .chain(self.notes.iter().cloned())
+            .try_for_each(|note| write!(f, "\nnote: {}", printable(note.as_bytes())))
     }
 }
 

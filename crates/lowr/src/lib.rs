@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<lowr::Diagnostic>>(())
 //! ```
 
+mod culprit;
 mod diagnostic;
 mod options;
 mod target;

@@ -55,8 +55,8 @@ pub(crate) fn compile(source: &mut dyn Source, options: &Options) -> Result<Outp
     let (cpu, features, codegen) = (&options.cpu, &options.features, &options.for_codegen());
     let (compiled, warnings) = match architecture {
         Architecture::X86_64 => {
-            let (target, warnings) = X86::new(cpu, features);
-            (lowr_codegen::compile(source, &target, codegen)?, warnings)
+            let (mut target, warnings) = X86::new(cpu, features);
+            (lowr_codegen::compile(source, &mut target, codegen)?, warnings)
         }
     };
     let stages = Stage::ALL.iter().filter(|_| options.time_stages);

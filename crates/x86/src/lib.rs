@@ -42,11 +42,17 @@ impl X86 {
 impl lowr_codegen::Target for X86 {
     type Subtarget = Subtarget;
 
-    const ARCHITECTURE: &'static Architecture = &object::ARCHITECTURE;
-    const DATA_LAYOUT: &'static str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
     const CODE_MODELS: &'static [CodeModel] =
         &[CodeModel::Small, CodeModel::Kernel, CodeModel::Medium, CodeModel::Large];
     const LARGE_SECTION_FLAG: Option<(u32, &'static str)> = Some((object::SHF_X86_64_LARGE, "l"));
+
+    fn architecture(&self) -> &'static Architecture {
+        &object::ARCHITECTURE
+    }
+
+    fn data_layout(&self) -> &'static str {
+        "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+    }
 
     /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Subtarget> {

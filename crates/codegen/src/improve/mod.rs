@@ -18,7 +18,7 @@ use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Loops, O
 
 use self::body::Body;
 use crate::select::Weights;
-use crate::{Goal, Program};
+use crate::{Goal, Program, Subtarget};
 
 /// What the passes ask of a target.
 pub trait Costs {
@@ -85,14 +85,14 @@ impl Sites {
 
 impl Improver {
     /// Keeps `flow` up to date. The dominators are worked out if they are not given.
-    pub fn run(
+    pub fn run<T: Subtarget>(
         &mut self,
         program: &Program,
         function: &mut Function,
         flow: &mut ControlFlow,
         dominators: Option<&Dominators>,
         weights: &mut Weights,
-        target: &impl Costs,
+        target: &T,
     ) -> Result<()> {
         let (module, is_for_speed) = (program.module, program.goal(function.global) == Goal::Speed);
         let dominators = dominators.unwrap_or_else(|| {
@@ -120,8 +120,10 @@ impl Improver {
             selects::replace_by_branches(&mut body, &sites.selects);
             library::inline_calls(&mut body, &sites.calls, target);
         }
-        division::share_quotients(&mut body, &sites.divisions);
-        division::expand(&mut body, &sites.divisions);
+        if !T::HAS_VERIFIER {
+            division::share_quotients(&mut body, &sites.divisions);
+            division::expand(&mut body, &sites.divisions);
+        }
 
         if body.finish(&mut self.editor)? {
             flow.compute(function);

@@ -43,19 +43,20 @@ impl Rewriter<'_> {
         next
     }
 
-    /// Runs `action`, which must not branch, only if `condition` holds. Its result, if any, replaces `otherwise`.
+    /// Runs `action` only if `condition` holds. Its result, if any, replaces `otherwise`.
     pub fn when(&self, condition: Value, otherwise: Option<Value>, action: impl FnOnce() -> Value) -> Option<Value> {
         match condition {
             Value::TRUE => return Some(action()),
             Value::FALSE => return otherwise,
             _ => {}
         }
-        let [before, taken, after] = self.new_blocks();
+        let [before, taken, done, after] = self.new_blocks();
         self.continue_in(before);
         self.branch(&[condition, taken.into(), after.into()], taken);
         let result = action();
+        self.continue_in(done);
         self.continue_in(after);
-        otherwise.map(|other| self.emit(Opcode::Phi, self.ty(other), &[result, taken.into(), other, before.into()]))
+        otherwise.map(|other| self.emit(Opcode::Phi, self.ty(other), &[result, done.into(), other, before.into()]))
     }
 
     /// Switches on a wider integer, or if there is none, on the number of the case that matches.

@@ -21,6 +21,7 @@ impl Rewriter<'_> {
             GetDynamicAreaOffset => self.zero(ty),
             ClearCache => self.runtime("__clear_cache", Type::VOID, operands),
             LoadRelative => self.load_relative(operands[0], operands[1]),
+            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => self.transfer(intrinsic, operation),
             MaskedLoad | MaskedGather | MaskedExpandload | MaskedStore | MaskedScatter | MaskedCompressstore => {
                 self.masked_access(intrinsic, operation)
             }

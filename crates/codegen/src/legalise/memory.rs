@@ -1,4 +1,4 @@
-//! Loads and stores of values that are not held, which touch exactly the value's own bytes; and addresses.
+//! Loads and stores of values that are not held or not aligned, which touch exactly the value's own bytes; and addresses.
 
 use lowr_ir::{Access, Align, AttributeKind, Flags, Intrinsic, Opcode, Type, Value};
 
@@ -6,7 +6,11 @@ use super::Operation;
 use super::forms::{Form, WORD_BITS};
 use super::integers::Extension;
 use super::rewriter::{List, Rewriter};
+use crate::select::element_steps;
+use crate::{Referent, Relocatable};
 
+/// How many instructions are looked through for the object behind an address.
+const MAX_STEPS: usize = 6;
 /// Enough for any value, and no more than a stack has anyway.
 const SLOT_ALIGN: Align = Align::new(16);
 
@@ -49,7 +53,7 @@ impl Rewriter<'_> {
         self.emit_as(instruction.with_flags(place.flags), &[value, place.address])
     }
 
-    fn add_to_address(&self, address: Value, offset: Value) -> Value {
+    pub fn add_to_address(&self, address: Value, offset: Value) -> Value {
         if self.known(offset) == Some(0) {
             return address;
         }
@@ -59,7 +63,7 @@ impl Rewriter<'_> {
         )
     }
 
-    fn further(&self, place: Place, offset: u64) -> Place {
+    pub fn further(&self, place: Place, offset: u64) -> Place {
         let address = self.add_to_address(place.address, self.int(Type::I64, offset as i64));
         Place { address, align: place.align.at_offset(offset), ..place }
     }
@@ -81,11 +85,78 @@ impl Rewriter<'_> {
         let (&address, stored) = operation.operands.split_last()?;
         let place = Place { address, align: operation.instruction.access().align, flags: operation.instruction.flags };
         let ty = stored.first().map_or(operation.ty(), |&value| self.ty(value));
-        let form = Some(self.forms.of(ty)).filter(|&form| form != Form::Held)?;
+        let form = self.forms.of(ty);
+        if form == Form::Held {
+            return self.misaligned_access(operation, ty, place);
+        }
         Some(match stored {
             [value] => self.store_parts(*value, form, place),
             _ => self.load_parts(ty, form, place),
         })
+    }
+
+    /// Does an access in halves, unless its address turns out to be better aligned than it says.
+    fn misaligned_access(&self, operation: Operation, ty: Type, place: Place) -> Option<Value> {
+        let stored = operation.operands.first().filter(|_| operation.opcode() == Opcode::Store);
+        let whole = |ty, value: Option<Value>, place| match value {
+            Some(value) => self.store(value, place),
+            None => self.load(ty, place),
+        };
+        if ty.is_aggregate() {
+            let parts = self.part_layout(ty, Form::Members)?.enumerate().map(|(index, (member, offset))| {
+                whole(member, stored.map(|&value| self.member(value, index as u32)), self.further(place, offset))
+            });
+            let parts: List = parts.collect();
+            return Some(stored.copied().unwrap_or_else(|| self.aggregate(ty, &parts)));
+        }
+        let integer = self.integer_like(ty);
+        let size = Some(u64::from(integer.bits() / 8)).filter(|&size| size > place.align.bytes())?;
+        let align = self.known_align(place.address, Align::new(size));
+        if align > place.align {
+            return Some(whole(ty, stored.copied(), Place { align, ..place }));
+        }
+        let (half, bits) = (Type::int(integer.bits() / 2), stored.map(|&value| self.bits_of(value)));
+        let low_offset = if self.module().data_layout.big_endian { size / 2 } else { 0 };
+        let [low, high] = [(0, low_offset), (half.bits(), size / 2 - low_offset)].map(|(shift, offset)| {
+            whole(half, bits.map(|bits| self.truncate(self.lshr_by(bits, shift), half)), self.further(place, offset))
+        });
+        let joined = || self.or(self.shl_by(self.zext(high, integer), half.bits()), self.zext(low, integer));
+        Some(stored.copied().unwrap_or_else(|| self.with_bits(ty, joined())))
+    }
+
+    /// The object that an address points into, and how far if that is a constant.
+    pub fn underlying(&self, mut address: Value) -> (Value, Option<i64>) {
+        let mut offset = Some(0i64);
+        for _ in 0..MAX_STEPS {
+            let step = self.inspect(|view| {
+                if let Some(Relocatable { plus: Some(Referent::Global(id)), minus: None, offset }) = Some(address)
+                    .filter(|it| it.is_constant() && it.as_global().is_none())
+                    .and_then(|it| Relocatable::of(view, it))
+                {
+                    return Some((id.into(), Some(offset)));
+                }
+                let gep = view.defined_by(address, Opcode::GetElementPtr)?;
+                let (&base, indices) = view.operands(gep).split_first()?;
+                Some((base, element_steps(view, gep.element(), indices, |_, _| None)))
+            });
+            let Some((base, step)) = step else { break };
+            (address, offset) = (self.resolve(base), offset.zip(step).map(|(sum, step)| sum.wrapping_add(step)));
+        }
+        (address, offset)
+    }
+
+    /// How far an address is sure to be aligned. A stack slot is given the alignment that is `wanted`, if that helps.
+    pub fn known_align(&self, address: Value, wanted: Align) -> Align {
+        let (base, Some(offset)) = self.underlying(address) else { return Align::ONE };
+        let wanted = wanted.at_offset(offset as u64);
+        let instructions = &mut self.edit.borrow_mut().function.instructions;
+        match base.as_local().map(|id| &mut instructions[id.index()]) {
+            Some(alloca) if alloca.opcode == Opcode::Alloca => {
+                alloca.detail = alloca.detail.max(wanted.log2());
+                wanted
+            }
+            _ => base.as_global().and_then(|id| self.module()[id].align).unwrap_or(Align::ONE).min(wanted),
+        }
     }
 
     fn load_parts(&self, ty: Type, form: Form, place: Place) -> Value {

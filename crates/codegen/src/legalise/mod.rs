@@ -30,6 +30,7 @@ mod memory;
 mod rewriter;
 mod scan;
 mod shuffles;
+mod transfers;
 mod vectors;
 mod words;
 

@@ -151,7 +151,8 @@ impl<'r> Rewriter<'r> {
             ExtractElement | InsertElement | ShuffleVector => self.lane_rule(operation),
             BitCast => Some(self.reinterpret(operands[0], ty)),
             Switch => self.switch(operation),
-            Argument | Call | Invoke | CallBr | VaArg | LandingPad => None,
+            Call => self.library_call(operation),
+            Argument | Invoke | CallBr | VaArg | LandingPad => None,
             opcode if opcode.is_cast() && ty.is_vector() => {
                 Some(self.vector_cast_rule(operation).unwrap_or_else(|| self.lane_by_lane(operation)))
             }

@@ -19,7 +19,7 @@ pub(crate) use data::emit_variable;
 pub(crate) use image::Image;
 pub use relocatable::{Referent, Relocatable};
 
-use crate::{Options, RelocationModel, Target};
+use crate::{Options, RelocationModel, Subtarget, Target};
 
 /// A module and the options that it is compiled with.
 pub struct Program<'a> {
@@ -43,11 +43,12 @@ pub struct Program<'a> {
     /// In the medium code model, larger variables are kept out of the 2 GiB that short addresses reach.
     large_data_threshold: u64,
     large_section_flag: Option<(u32, &'static str)>,
+    pub(crate) has_verifier: bool,
     no_function: Function,
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn new<'s: 'a, T: Target>(source: &'a dyn Source<'s>, options: &'a Options) -> Result<Self> {
+    pub(crate) fn new<'s: 'a, T: Target>(source: &'a dyn Source<'s>, target: &T, options: &'a Options) -> Result<Self> {
         let module = source.module();
         ensure!(module.asm.trim_ascii().is_empty(), "module-level inline assembly is not supported");
         let mut decoder = source.decoder(false);
@@ -81,13 +82,14 @@ impl<'a> Program<'a> {
             code_model,
             is_library: options.relocation_model == RelocationModel::Pic && flag("PIE Level").unwrap_or(0) == 0,
             avoids_plt: flag("RtLibUseGOT").is_some_and(|value| value != 0),
-            unit: Unit { architecture: T::ARCHITECTURE, symbols: Vec::new(), source_name, comments },
+            unit: Unit { architecture: target.architecture(), symbols: Vec::new(), source_name, comments },
             local_aliases: FxHashMap::default(),
             retained: FxHashSet::default(),
             taken_blocks,
             foreign_blocks: Mutex::default(),
             large_data_threshold: flag("Large Data Threshold").unwrap_or(0) as u64,
             large_section_flag: T::LARGE_SECTION_FLAG,
+            has_verifier: T::Subtarget::HAS_VERIFIER,
             no_function: Function::default(),
         };
         program.list_symbols()?;

@@ -4,14 +4,15 @@ mod frequency;
 mod hoist;
 mod layout;
 mod merging;
+mod repeats;
 mod simplify;
 mod threading;
 mod wrap;
 
 use lowr_ir::{ControlFlow, Dominators, Loops};
 
-use crate::Goal;
-use crate::machine::{Block, Instruction, MachineFunction, RegisterFile};
+use crate::machine::{Block, Instruction, MachineFunction};
+use crate::{Goal, Subtarget};
 
 /// Loops that nest deeper than this would make the analyses slow, and leave the function unrefined.
 const MAX_LOOP_DEPTH: u32 = 48;
@@ -27,6 +28,7 @@ pub struct Refiner {
     dominators: Dominators,
     simplifier: simplify::Simplifier,
     estimator: frequency::Estimator,
+    remover: repeats::Remover,
     hoister: hoist::Hoister,
     merger: merging::Merger,
     placer: layout::Placer,
@@ -37,9 +39,9 @@ pub struct Refiner {
 
 impl Refiner {
     /// Returns whether the function is fit for the global allocator and for [`Refiner::arrange`].
-    pub fn prepare(&mut self, function: &mut MachineFunction, file: &RegisterFile, goal: Goal) -> bool {
+    pub fn prepare<T: Subtarget>(&mut self, function: &mut MachineFunction, goal: Goal) -> bool {
         self.analyse(function);
-        self.simplifier.run(function, file, &self.flow);
+        self.simplifier.run(function, T::REGISTERS, &self.flow);
         if function.has_wild_edges || self.loops.ids().any(|id| self.loops.get(id).depth > MAX_LOOP_DEPTH) {
             return false;
         }
@@ -47,6 +49,10 @@ impl Refiner {
         function.size_weight = if goal == Goal::Size { SIZE_WEIGHT_FOR_SIZE } else { SIZE_WEIGHT };
         self.dominators.compute(function, &self.flow);
         self.hoister.run(function, &self.loops, &self.dominators, &mut self.instructions);
+        if T::HAS_VERIFIER {
+            self.remover.run(function, &self.dominators);
+            self.simplifier.run(function, T::REGISTERS, &self.flow);
+        }
         if goal == Goal::Speed && wrap::shrink_wrap(function, &self.flow, &self.loops, &self.dominators) {
             self.analyse(function);
         }
@@ -54,14 +60,17 @@ impl Refiner {
     }
 
     /// Orders the blocks of an allocated function.
-    pub fn arrange(&mut self, function: &mut MachineFunction, file: &RegisterFile, goal: Goal) {
-        wrap::check(function, file);
+    pub fn arrange<T: Subtarget>(&mut self, function: &mut MachineFunction, goal: Goal) {
+        wrap::check(function, T::REGISTERS);
         threading::bypass_empty_blocks(function);
         if goal == Goal::Speed {
             threading::copy_tails(function);
         }
-        self.merger.run(function);
-        threading::bypass_empty_blocks(function);
+        // A verifier refuses an access that it has seen with two kinds of pointer.
+        if !T::HAS_VERIFIER {
+            self.merger.run(function);
+            threading::bypass_empty_blocks(function);
+        }
         self.analyse(function);
         self.placer.run(function, &self.flow, &self.loops);
         if goal == Goal::Speed {

@@ -35,8 +35,16 @@ pub trait Select: Sized {
     /// What the target remembers while it selects one function.
     type State: Default;
 
+    /// Whether a cast between address spaces of one size takes an instruction.
+    const CASTS_ADDRESS_SPACES: bool = false;
+
     /// `None` for a type that no one register holds.
     fn class(&self, ty: Type) -> Option<Class>;
+
+    /// Fewer ranges of cases than this are compared, and not looked up in a jump table.
+    fn min_table_ranges(&self) -> usize {
+        4
+    }
 
     /// Any instruction that the shared code does not deal with. A terminator's edges have been added.
     fn instruction(s: &mut Selector<Self>, id: InstructionId, instruction: &Instruction) -> Result<()>;

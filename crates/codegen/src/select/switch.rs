@@ -10,8 +10,6 @@ use super::{Select, Selector};
 use crate::Goal;
 use crate::machine::{Anchor, Virtual};
 
-/// Fewer ranges than this are quicker to compare than to look up.
-const MIN_TABLE_RANGES: usize = 4;
 /// The most entries that a table may spend on each range.
 const MAX_ENTRIES_PER_RANGE: u64 = 10;
 const MAX_ENTRIES_PER_RANGE_FOR_SIZE: u64 = 3;
@@ -112,7 +110,8 @@ impl<T: Select> Selector<'_, T> {
     }
 
     fn clusters<'r>(&self, mut ranges: &'r [Range]) -> Vec<Cluster<'r>> {
-        let allows_tables = self.view.attributes().string("no-jump-tables") != Some(b"true");
+        let fewest = self.target.min_table_ranges().max(2);
+        let allows_tables = ranges.len() >= fewest && self.view.attributes().string("no-jump-tables") != Some(b"true");
         let per_range = if self.goal == Goal::Size { MAX_ENTRIES_PER_RANGE_FOR_SIZE } else { MAX_ENTRIES_PER_RANGE };
         let is_dense = |run: &[Range]| allows_tables && spread(run) < per_range * run.len() as u64;
         let mut clusters = Vec::new();
@@ -126,7 +125,7 @@ impl<T: Select> Selector<'_, T> {
             let run;
             (run, ranges) = ranges.split_at(if by_bits {
                 near
-            } else if dense >= MIN_TABLE_RANGES {
+            } else if dense >= fewest {
                 dense
             } else {
                 1

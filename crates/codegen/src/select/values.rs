@@ -224,6 +224,7 @@ impl<'a, T: Select> Selector<'a, T> {
         let (from, to) = (self.view.type_of(self.view.operands(cast)[0]), cast.ty);
         let bits = |ty| self.view.module.data_layout.bits(ty);
         match cast.opcode {
+            Opcode::AddrSpaceCast if T::CASTS_ADDRESS_SPACES => false,
             Opcode::Trunc | Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr | Opcode::AddrSpaceCast => {
                 !to.is_vector() && to != Type::I1 && bits(to) <= bits(from) || bits(to) == bits(from)
             }
