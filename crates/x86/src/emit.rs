@@ -8,7 +8,9 @@ use object::elf;
 
 use crate::features::Features;
 use crate::frame::{Frame, Standing};
-use crate::instructions::{Concrete, Condition, Field, Memory, Op, Pseudo, Reach, Traits, Width};
+use crate::instructions::{
+    Concrete, Condition, Decoration, Encoding, Field, Memory, Op, Pseudo, Reach, Segment, Traits, Width,
+};
 use crate::object::ALWAYS;
 use crate::registers::{FILE, RDI, RIP, VECTOR_128, is_general};
 use crate::{Subtarget, encode, peephole, syntax};
@@ -25,7 +27,8 @@ impl Emit for Subtarget {
     fn emit_block(&self, frame: &Frame, emitter: &mut Emitter, block: Block) {
         let function = emitter.function;
         let before = emitter.previous_block.map_or(Standing::Absent, |previous| standing_after(function, previous));
-        let mut writer = Writer { emitter, frame, vex: self.has(Features::AVX) };
+        let least_encoding = if self.has(Features::AVX) { Encoding::Vex } else { Encoding::Legacy };
+        let mut writer = Writer { emitter, frame, least_encoding };
         let opens = block == function.frame_opener;
         writer.describe(
             before,
@@ -73,7 +76,7 @@ fn standing_after(function: &MachineFunction, block: Block) -> Standing {
 pub struct Writer<'w, 'e, 'a> {
     pub emitter: &'w mut Emitter<'e, 'a>,
     pub frame: &'w Frame,
-    vex: bool,
+    least_encoding: Encoding,
 }
 
 /// The instruction that loads `bytes` into a register of a class, and the one that stores them, with their width.
@@ -89,7 +92,8 @@ pub fn transfer_ops(class: Class, bytes: u64) -> (Op, Op, Width) {
 impl Writer<'_, '_, '_> {
     #[inline]
     pub fn put(&mut self, mut instruction: Concrete) {
-        instruction.vex = self.vex;
+        instruction.least_encoding = self.least_encoding;
+        debug_assert!(instruction.is_encodable(), "{instruction:?}");
         match self.emitter.stream {
             Stream::Object(stream) => encode::encode(&instruction, stream),
             Stream::Assembly(stream) => syntax::print(&instruction, stream),
@@ -128,25 +132,32 @@ impl Writer<'_, '_, '_> {
 
     #[inline]
     fn concrete(&mut self, op: Op, width: Width, instruction: &Instruction) -> Concrete {
-        let mut fields = [Register::NONE; Field::Index as usize + 1];
+        let mut fields = [Register::NONE; Field::Mask as usize + 1];
         for operand in self.emitter.function.operands_of(instruction) {
             fields[usize::from(operand.field)] = operand.register;
         }
-        let [_, reg, rm, vvvv, base, index] = fields;
+        let [_, reg, rm, vvvv, base, index, mask] = fields;
         let (address, reach) = (instruction.address, Reach::from_code(instruction.address.reach));
-        let mut memory = Memory { base, index, scale_log2: address.scale_log2, offset: address.offset };
+        let mut memory = Memory { index, scale_log2: address.scale_log2, ..Memory::at(base, address.offset) };
         if address.anchor.is_in_frame() {
             let (base, offset) = self.frame.locate(&self.emitter.function.slots, address.anchor);
             (memory.base, memory.offset) = (base, offset.wrapping_add(address.offset));
         } else if reach.is_from_instruction_pointer() {
             memory.base = RIP;
+        } else if reach == Reach::ThreadSegment {
+            memory.segment = Segment::Fs;
         }
         let (condition, symbol) = (Condition::from_code(instruction.condition), self.emitter.symbol(address.anchor));
         Concrete {
             op,
             width,
             condition,
-            vex: self.vex,
+            least_encoding: self.least_encoding,
+            decoration: if op.row().traits.contains(Traits::EVEX) {
+                Decoration::from_code(instruction.condition, mask)
+            } else {
+                Decoration::NONE
+            },
             reg,
             vvvv,
             rm,
@@ -235,7 +246,7 @@ impl Writer<'_, '_, '_> {
         let function = self.emitter.function;
         let is_long = |operand: &Operand| operand.role == Role::Use && function.class(operand.value).0 > VECTOR_128.0;
         if self.frame.uses_long_vectors && !function.operands_of(exit).iter().any(is_long) {
-            self.put(Concrete::new(Op::Vzeroupper, Width::Xmm));
+            self.put(Concrete::new(Op::Zeroupper, Width::Xmm));
         }
     }
 

@@ -4,8 +4,10 @@ use lowr_codegen::machine::Register;
 use lowr_mc::ObjectStream;
 use object::elf;
 
-use crate::instructions::{Bank, Concrete, ImmediateSize, Memory, Op, Place, Reach, Row, Spec, Traits, Width};
-use crate::registers::{RAX, RIP};
+use crate::instructions::{
+    Concrete, Encoding, ImmediateSize, Memory, Modifier, Op, Place, Reach, Row, Segment, Spec, Traits, Width,
+};
+use crate::registers::{RAX, RIP, needs_evex};
 
 const REX: u8 = 0x40;
 const REX_W: u8 = 8;
@@ -79,13 +81,20 @@ fn encode_row(instruction: &Concrete, stream: &mut ObjectStream) {
     let start = code.len();
     code.extend_from_slice(&[0; ROOM]);
     let mut bytes = Bytes { room: code.last_chunk_mut().expect("the room was just made"), len: 0 };
-    if instruction.uses_vex() {
-        vector_prefix(instruction, row, extensions, &mut bytes);
-    } else {
-        legacy_prefixes(instruction, row, extensions, &mut bytes);
+    if instruction.memory.segment != Segment::None {
+        bytes.push(instruction.memory.segment as u8);
+    }
+    let mut unit = Width::Byte;
+    match instruction.encoding() {
+        Encoding::Legacy => legacy_prefixes(instruction, row, extensions, &mut bytes),
+        Encoding::Vex => vex_prefix(instruction, row, extensions, &mut bytes),
+        Encoding::Evex => {
+            bytes.push_number(u32::from_le_bytes(evex_prefix(instruction, row, extensions)).into(), 4);
+            unit = displacement_unit(instruction, row);
+        }
     }
     bytes.push(form.opcode);
-    let has_address = form.has_modrm && operand_bytes(instruction, row, &mut bytes);
+    let has_address = form.has_modrm && operand_bytes(instruction, row, unit, &mut bytes);
     bytes.push_if(row.traits.contains(Traits::FIXED_MODRM), row.digit);
     let is_relocated = instruction.symbol.is_some() && !has_address;
     let immediate_at = start + bytes.len;
@@ -107,7 +116,7 @@ fn encode_row(instruction: &Concrete, stream: &mut ObjectStream) {
 
 /// Writes the ModRM byte and what it calls for. Returns whether that is an address.
 #[inline(always)]
-fn operand_bytes(instruction: &Concrete, row: &Row, bytes: &mut Bytes) -> bool {
+fn operand_bytes(instruction: &Concrete, row: &Row, unit: Width, bytes: &mut Bytes) -> bool {
     let reg = if row.reg.is_some() { instruction.reg.0 & 7 } else { row.digit } << 3;
     if instruction.rm != Register::NONE {
         bytes.push(0xc0 | reg | instruction.rm.0 & 7);
@@ -117,8 +126,7 @@ fn operand_bytes(instruction: &Concrete, row: &Row, bytes: &mut Bytes) -> bool {
         address(reg, &Memory { offset: i32::MAX, ..instruction.memory }, 0, bytes);
         bytes.push_number(0, 4);
     } else {
-        let unit = row.rm.filter(|_| instruction.width == Width::Zmm).map(|rm| rm.register_width(Width::Zmm));
-        let (size, displacement) = address(reg, &instruction.memory, unit.map_or(0, |unit| unit as u32), bytes);
+        let (size, displacement) = address(reg, &instruction.memory, unit as u32, bytes);
         bytes.push_number(displacement.into(), size);
     }
     true
@@ -159,7 +167,7 @@ fn shortest_form(instruction: &Concrete, row: &Row) -> Form {
 #[inline(always)]
 fn extension_bits(instruction: &Concrete, row: &Row) -> u8 {
     /// Bit `n` says whether register `n` needs a fourth bit. `RIP` and `NONE` fall on the zeroes at the top.
-    const HIGH_REGISTERS: u64 = 0xff00_ff00;
+    const HIGH_REGISTERS: u64 = 0xff00_ff00_ff00;
     let high = |register: Register| (HIGH_REGISTERS >> (register.0 % 64) & 1) as u8;
     let is_wide =
         (instruction.width == Width::Qword) & !row.traits.contains(Traits::NO_REX_W) | row.traits.contains(Traits::W1);
@@ -174,9 +182,6 @@ fn extension_bits(instruction: &Concrete, row: &Row) -> u8 {
 
 #[inline(always)]
 fn legacy_prefixes(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Bytes) {
-    if instruction.reach == Reach::ThreadSegment {
-        bytes.push(0x64);
-    }
     if instruction.width == Width::Word {
         bytes.push(0x66);
     }
@@ -188,40 +193,65 @@ fn legacy_prefixes(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mu
     }
     // Without a REX prefix, these numbers would mean `ah` to `bh`.
     let is_new_byte = |spec: Option<Spec>, register: Register| {
-        spec.is_some_and(|spec| spec.width.unwrap_or(instruction.width) == Width::Byte && spec.bank == Bank::General)
-            && (4..8).contains(&register.0)
+        (4..8).contains(&register.0) && spec.is_some_and(|spec| spec.is_byte(instruction.width))
     };
     let has_new_byte = is_new_byte(row.reg, instruction.reg) || is_new_byte(row.rm, instruction.rm);
     bytes.push_if(has_new_byte | (extensions != 0), REX | extensions);
     bytes.push_number(if row.map == 2 { 0x380f } else { 0x3a0f }, row.map.min(2).into());
 }
 
-/// VEX, or EVEX for 512 bits. Both hold their register bits inverted.
+/// The byte that VEX and EVEX have in common: the W bit, the `vvvv` field inverted, and the mandatory prefix.
 #[inline(always)]
-fn vector_prefix(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Bytes) {
+fn source_byte(instruction: &Concrete, row: &Row, extensions: u8) -> u8 {
     let prefix = match row.prefix {
         0x66 => 1,
         0xf3 => 2,
         0xf2 => 3,
         _ => 0,
     };
-    let (rxb, w) = ((!extensions & 7) << 5, (extensions & REX_W) << 4);
-    let source = (!instruction.vvvv.get().map_or(0, |register| register.0) & 15) << 3 | prefix;
-    let length = u8::from(instruction.width == Width::Ymm) << 2;
+    (extensions & REX_W) << 4 | (!instruction.vvvv.get().map_or(0, |register| register.0) & 15) << 3 | prefix
+}
+
+#[inline(always)]
+fn vex_prefix(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Bytes) {
+    let extensions = extensions | (u8::from(row.traits.contains(Traits::VEX_W1)) * REX_W);
+    let rxb = (!extensions & 7) << 5;
+    let last = source_byte(instruction, row, extensions) | u8::from(instruction.width == Width::Ymm) << 2;
     let mut push = |all: &[u8]| all.iter().for_each(|&byte| bytes.push(byte));
-    if instruction.width == Width::Zmm {
-        push(&[0x62, rxb | 0x10 | row.map, w | source | 4, 0x48]);
-    } else if row.map == 1 && extensions & !4 == 0 {
-        push(&[0xc5, rxb & 0x80 | source | length]);
+    if row.map == 1 && extensions & !4 == 0 {
+        push(&[0xc5, rxb & 0x80 | last]);
     } else {
-        push(&[0xc4, rxb | row.map, w | source | length]);
+        push(&[0xc4, rxb | row.map, last]);
     }
+}
+
+/// The fifth bit of `rm` takes the place of the index's fourth, and that of a vector index the place of `vvvv`'s.
+fn evex_prefix(instruction: &Concrete, row: &Row, extensions: u8) -> [u8; 4] {
+    let fifth = |register| u8::from(needs_evex(register));
+    let (decoration, wide) = (instruction.decoration, u8::from(row.traits.contains(Traits::EVEX_W1)) * REX_W);
+    let rxbr = ((extensions & 7) | fifth(instruction.rm) << 1) << 1 | fifth(instruction.reg);
+    let length = match decoration.modifier {
+        Modifier::None | Modifier::Broadcast => (instruction.width as u8).saturating_sub(Width::Xmm as u8),
+        modifier => (modifier as u8).saturating_sub(Modifier::RoundNearest as u8),
+    };
+    let last = u8::from(decoration.zeroes) << 7
+        | length << 5
+        | u8::from(decoration.modifier != Modifier::None) << 4
+        | (fifth(instruction.vvvv) | fifth(instruction.memory.index)) << 3;
+    [0x62, !rxbr << 4 | row.map, source_byte(instruction, row, extensions | wide) | 4, last ^ 8 | decoration.mask]
+}
+
+/// What a short displacement counts in under an EVEX prefix.
+fn displacement_unit(instruction: &Concrete, row: &Row) -> Width {
+    let is_by_lane = instruction.decoration.modifier == Modifier::Broadcast
+        || row.traits.intersects(Traits::BY_LANE | Traits::BY_NARROW_LANE);
+    row.rm.filter(|rm| !is_by_lane && rm.place != Place::Lanes).map_or(row.lane(), |rm| rm.width(instruction.width))
 }
 
 /// Writes the ModRM and SIB bytes, and returns the displacement's size and value. A short one counts in units.
 #[inline(always)]
 fn address(reg: u8, memory: &Memory, unit_log2: u32, bytes: &mut Bytes) -> (u32, i32) {
-    let Memory { base, index, scale_log2, offset } = *memory;
+    let Memory { base, index, scale_log2, offset, .. } = *memory;
     let scaled_index = index.get().map_or(ESCAPE << 3, |index| scale_log2 << 6 | (index.0 & 7) << 3);
     if base == RIP {
         bytes.push(reg | NO_BASE);

@@ -2,15 +2,17 @@
 
 use bitflags::bitflags;
 
-/// Each row is a flag, its name, and the flags that it needs. A row comes after those that it needs.
+/// Each row is a flag, LLVM's name for it, and the flags that it needs. A row comes after those that it needs.
 macro_rules! features {
     ($($flag:ident $name:tt $(: $($needs:ident)+)?,)*) => {
+        /// One of the [`Features`], in a byte.
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Bit { $($flag,)* }
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Feature { $($flag,)* }
 
         bitflags! {
             #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-            pub struct Features: u64 { $(const $flag = 1 << Bit::$flag as u32;)* }
+            pub struct Features: u64 { $(const $flag = 1 << Feature::$flag as u32;)* }
         }
 
         const TABLE: &[(&str, Features, Features)] =
@@ -19,10 +21,28 @@ macro_rules! features {
         #[cfg(target_arch = "x86_64")]
         fn of_host() -> Features {
             let mut features = Features::empty();
-            $(features.set(Features::$flag, std::arch::is_x86_feature_detected!($name));)*
+            $(features.set(Features::$flag, host_has!($name));)*
             features
         }
     };
+}
+
+/// Rust has other names for some features, and none for a few that `cpuid` reports in its seventh leaf.
+#[cfg(target_arch = "x86_64")]
+macro_rules! host_has {
+    ("bmi") => { host_has!("bmi1") };
+    ("cx16") => { host_has!("cmpxchg16b") };
+    ("crc32") => { host_has!("sse4.2") };
+    ("pclmul") => { host_has!("pclmulqdq") };
+    ("rdrnd") => { host_has!("rdrand") };
+    ("fsgsbase") => { host_has!(ebx 0) };
+    ("clflushopt") => { host_has!(ebx 23) };
+    ("clwb") => { host_has!(ebx 24) };
+    ("rdpid") => { host_has!(ecx 22) };
+    ($register:ident $bit:literal) => {
+        std::arch::x86_64::__cpuid(0).eax >= 7 && std::arch::x86_64::__cpuid_count(7, 0).$register & 1 << $bit != 0
+    };
+    ($name:tt) => { std::arch::is_x86_feature_detected!($name) };
 }
 
 features! {
@@ -34,10 +54,10 @@ features! {
     SSE4_2 "sse4.2": SSE4_1,
     POPCNT "popcnt",
     LZCNT "lzcnt",
-    BMI "bmi1",
+    BMI "bmi",
     BMI2 "bmi2",
     MOVBE "movbe",
-    CX16 "cmpxchg16b",
+    CX16 "cx16",
     AVX "avx": SSE4_2,
     AVX2 "avx2": AVX,
     F16C "f16c": AVX,
@@ -47,6 +67,32 @@ features! {
     AVX512DQ "avx512dq": AVX512F,
     AVX512BW "avx512bw": AVX512F,
     AVX512VL "avx512vl": AVX512F,
+    AVX512VBMI "avx512vbmi": AVX512BW,
+    AVX512VBMI2 "avx512vbmi2": AVX512BW,
+    AVX512BITALG "avx512bitalg": AVX512BW,
+    AVX512VNNI "avx512vnni": AVX512F,
+    AVX512IFMA "avx512ifma": AVX512F,
+    AVX512VPOPCNTDQ "avx512vpopcntdq": AVX512F,
+    AVXVNNI "avxvnni": AVX2,
+    AVXIFMA "avxifma": AVX2,
+    AES "aes": SSE2,
+    VAES "vaes": AES AVX2,
+    PCLMUL "pclmul": SSE2,
+    VPCLMULQDQ "vpclmulqdq": PCLMUL AVX,
+    SHA "sha": SSE2,
+    GFNI "gfni": SSE2,
+    CRC32 "crc32",
+    ADX "adx",
+    RDRND "rdrnd",
+    RDSEED "rdseed",
+    XSAVE "xsave",
+    XSAVEOPT "xsaveopt": XSAVE,
+    XSAVEC "xsavec": XSAVE,
+    XSAVES "xsaves": XSAVE,
+    FSGSBASE "fsgsbase",
+    CLFLUSHOPT "clflushopt",
+    CLWB "clwb",
+    RDPID "rdpid",
 }
 
 #[cfg(not(target_arch = "x86_64"))]
@@ -54,23 +100,21 @@ fn of_host() -> Features {
     Features::BASELINE
 }
 
-/// LLVM's names for the features whose row has the name that Rust detects them by.
-const SPELLINGS: [(&str, &str); 2] = [("bmi", "bmi1"), ("cx16", "cmpxchg16b")];
-
 /// The features that no code is chosen by, with what turning them on brings along.
-const UNUSED: [(&str, Features); 7] = [
+const UNUSED: [(&str, Features); 8] = [
     (
-        "64bit adx cldemote clflushopt clwb clzero cmov crc32 cx8 enqcmd evex512 fsgsbase fxsr hreset invpcid lwp mmx \
-         movdir64b movdiri mwaitx pconfig pku prfchw ptwrite rdpid rdpru rdrnd rdseed rtm sahf serialize sgx shstk \
-         tbm tsxldtrk uintr waitpkg wbnoinvd x87 xsave xsavec xsaveopt xsaves amx-bf16 amx-int8 amx-tile",
+        "64bit cldemote clzero cmov cx8 enqcmd evex512 fxsr hreset invpcid lwp mmx movdir64b movdiri mwaitx pconfig \
+         pku prfchw ptwrite rdpru rtm sahf serialize sgx shstk tbm tsxldtrk uintr waitpkg wbnoinvd x87 amx-bf16 \
+         amx-int8 amx-tile",
         Features::empty(),
     ),
-    ("aes gfni kl pclmul sha widekl", Features::SSE2),
+    ("kl widekl", Features::SSE2),
     ("sse4a", Features::SSE3),
-    ("fma4 sm3 vpclmulqdq xop", Features::AVX),
-    ("avxifma avxneconvert avxvnni avxvnniint16 avxvnniint8 sha512 sm4 vaes", Features::AVX2),
-    ("avx512ifma avx512vnni avx512vp2intersect avx512vpopcntdq avx10.1 avx10.2", Features::AVX512F),
-    ("avx512bf16 avx512bitalg avx512fp16 avx512vbmi avx512vbmi2", Features::AVX512BW),
+    ("fma4 sm3 xop", Features::AVX),
+    ("avxneconvert avxvnniint16 avxvnniint8 sha512 sm4", Features::AVX2),
+    ("avx512vp2intersect", Features::AVX512F),
+    ("avx512bf16 avx512fp16", Features::AVX512BW),
+    ("avx10.1 avx10.2", AVX512_ICE_LAKE),
 ];
 
 const fn all(mut list: &[Features]) -> Features {
@@ -82,36 +126,63 @@ const fn all(mut list: &[Features]) -> Features {
     sum
 }
 
-const V2: Features = all(&[Features::SSE4_2, Features::POPCNT, Features::CX16]);
-const V3: Features = all(&[V2, Features::AVX2, Features::F16C, Features::FMA, BITS, Features::BMI2, Features::MOVBE]);
-const V4: Features = all(&[V3, Features::AVX512CD, Features::AVX512DQ, Features::AVX512BW, Features::AVX512VL]);
-const BITS: Features = all(&[Features::LZCNT, Features::BMI]);
+/// Adds features, by their bare names, to sets of them.
+macro_rules! set {
+    ($($base:ident)* $(+ $($feature:ident)+)?) => { all(&[$($base,)* $($(Features::$feature,)+)?]) };
+}
 
-const CPUS: [(&str, Features); 16] = [
-    ("generic x86-64 k8 opteron athlon64 athlon-fx", Features::SSE2),
-    ("nocona k8-sse3 opteron-sse3 athlon64-sse3", all(&[Features::SSE3, Features::CX16])),
-    ("amdfam10 barcelona btver1", all(&[Features::SSE3, Features::CX16, Features::POPCNT, Features::LZCNT])),
-    ("core2 atom bonnell", all(&[Features::SSSE3, Features::CX16])),
-    ("penryn", all(&[Features::SSE4_1, Features::CX16])),
-    ("x86-64-v2 nehalem corei7 westmere", V2),
-    ("silvermont slm goldmont goldmont-plus tremont", all(&[V2, Features::MOVBE])),
-    ("sandybridge corei7-avx", all(&[V2, Features::AVX])),
-    ("ivybridge core-avx-i", all(&[V2, Features::F16C])),
-    ("bdver1", all(&[V2, Features::AVX, Features::LZCNT])),
-    ("bdver2 bdver3", all(&[V2, Features::F16C, Features::FMA, BITS])),
-    ("btver2", all(&[V2, Features::F16C, Features::MOVBE, BITS])),
-    (
-        "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake \
-         pantherlake wildcatlake gracemont sierraforest grandridge clearwaterforest bdver4 znver1 znver2 znver3",
-        V3,
-    ),
-    ("knl knm", all(&[V3, Features::AVX512CD])),
-    (
-        "x86-64-v4 skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client icelake-server rocketlake \
-         tigerlake sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake",
-        V4,
-    ),
-    ("znver4 znver5", V4),
+const V2: Features = set!(+ SSE4_2 CRC32 POPCNT CX16);
+const V3: Features = set!(V2 + AVX2 F16C FMA LZCNT BMI BMI2 MOVBE XSAVE);
+const AVX512: Features = set!(+ AVX512CD AVX512DQ AVX512BW AVX512VL);
+const AVX512_ICE_LAKE: Features =
+    set!(AVX512 + AVX512VBMI AVX512VBMI2 AVX512BITALG AVX512VNNI AVX512IFMA AVX512VPOPCNTDQ);
+const GOLDMONT: Features = set!(V2 + MOVBE AES PCLMUL SHA RDRND RDSEED XSAVEOPT XSAVEC XSAVES CLFLUSHOPT FSGSBASE);
+const IVY_BRIDGE: Features = set!(V2 + F16C PCLMUL XSAVEOPT RDRND FSGSBASE);
+const BROADWELL: Features = set!(IVY_BRIDGE V3 + ADX RDSEED);
+const SKYLAKE: Features = set!(BROADWELL + AES XSAVEC XSAVES CLFLUSHOPT);
+const ICE_LAKE: Features = set!(SKYLAKE AVX512_ICE_LAKE + SHA GFNI VAES VPCLMULQDQ RDPID);
+const BULLDOZER: Features = set!(V2 + AVX LZCNT AES PCLMUL XSAVE);
+const ZEN_3: Features = set!(SKYLAKE + SHA CLWB RDPID VAES VPCLMULQDQ);
+
+const CPUS: &[(&str, Features)] = &[
+    ("generic x86-64 k8 opteron athlon64 athlon-fx", set!(+ SSE2)),
+    ("nocona k8-sse3 opteron-sse3 athlon64-sse3", set!(+ SSE3 CX16)),
+    ("amdfam10 barcelona btver1", set!(+ SSE3 CX16 POPCNT LZCNT)),
+    ("core2 atom bonnell", set!(+ SSSE3 CX16)),
+    ("penryn", set!(+ SSE4_1 CX16)),
+    ("x86-64-v2 nehalem corei7", V2),
+    ("x86-64-v3", V3),
+    ("x86-64-v4", set!(V3 AVX512)),
+    ("westmere", set!(V2 + PCLMUL)),
+    ("silvermont slm", set!(V2 + MOVBE PCLMUL RDRND)),
+    ("goldmont", GOLDMONT),
+    ("goldmont-plus", set!(GOLDMONT + RDPID)),
+    ("tremont", set!(GOLDMONT + RDPID GFNI CLWB)),
+    ("sandybridge corei7-avx", set!(V2 + AVX PCLMUL XSAVEOPT)),
+    ("ivybridge core-avx-i", IVY_BRIDGE),
+    ("haswell core-avx2", set!(IVY_BRIDGE V3)),
+    ("broadwell", BROADWELL),
+    ("skylake", SKYLAKE),
+    ("alderlake raptorlake meteorlake gracemont", set!(ZEN_3 + GFNI AVXVNNI)),
+    ("arrowlake arrowlake-s lunarlake pantherlake wildcatlake", set!(ZEN_3 + GFNI AVXVNNI AVXIFMA)),
+    ("sierraforest grandridge clearwaterforest", set!(ZEN_3 + GFNI AVXVNNI AVXIFMA)),
+    ("knl", set!(BROADWELL + AES AVX512CD)),
+    ("knm", set!(BROADWELL + AES AVX512CD AVX512VPOPCNTDQ)),
+    ("skylake-avx512 skx", set!(SKYLAKE AVX512 + CLWB)),
+    ("cascadelake cooperlake", set!(SKYLAKE AVX512 + CLWB AVX512VNNI)),
+    ("cannonlake", set!(SKYLAKE AVX512 + SHA AVX512VBMI AVX512IFMA)),
+    ("icelake-client rocketlake", ICE_LAKE),
+    ("icelake-server tigerlake znver4", set!(ICE_LAKE + CLWB)),
+    ("sapphirerapids emeraldrapids graniterapids graniterapids-d znver5", set!(ICE_LAKE + CLWB AVXVNNI)),
+    ("diamondrapids novalake", set!(ICE_LAKE + CLWB AVXVNNI AVXIFMA)),
+    ("bdver1", BULLDOZER),
+    ("bdver2", set!(BULLDOZER + F16C FMA BMI)),
+    ("bdver3", set!(BULLDOZER + F16C FMA BMI XSAVEOPT FSGSBASE)),
+    ("bdver4", set!(BULLDOZER IVY_BRIDGE V3)),
+    ("btver2", set!(BULLDOZER + F16C MOVBE BMI XSAVEOPT)),
+    ("znver1", set!(SKYLAKE + SHA)),
+    ("znver2", set!(SKYLAKE + SHA CLWB RDPID)),
+    ("znver3", ZEN_3),
 ];
 
 fn find(table: &[(&str, Features)], name: &str) -> Option<Features> {
@@ -126,7 +197,7 @@ impl Features {
         match name {
             "" => Some(Features::BASELINE),
             "native" => Some(of_host()),
-            _ => find(&CPUS, name).map(Features::with_needs),
+            _ => find(CPUS, name).map(Features::with_needs),
         }
     }
 
@@ -134,7 +205,6 @@ impl Features {
     pub fn changed(mut self, changes: &str, mut unknown: impl FnMut(&str)) -> Features {
         for change in changes.split(',').filter(|change| !change.is_empty()) {
             let (name, turns_on) = (change.trim_start_matches(['+', '-']), !change.starts_with('-'));
-            let name = SPELLINGS.iter().find(|spelling| spelling.0 == name).map_or(name, |spelling| spelling.1);
             match (TABLE.iter().find(|row| row.0 == name), turns_on) {
                 (Some(row), true) => self = (self | row.1).with_needs(),
                 (Some(row), false) => self = (self - row.1).without_dependants(),
@@ -162,8 +232,7 @@ pub fn cpu_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn feature_names() -> impl Iterator<Item = &'static str> {
-    let spelt = |name| SPELLINGS.iter().find(|spelling| spelling.1 == name).map_or(name, |spelling| spelling.0);
-    TABLE.iter().map(move |row| spelt(row.0)).chain(UNUSED.iter().flat_map(|(names, _)| names.split(' ')))
+    TABLE.iter().map(|row| row.0).chain(UNUSED.iter().flat_map(|(names, _)| names.split(' ')))
 }
 
 #[cfg(test)]
@@ -180,7 +249,7 @@ mod tests {
     #[test]
     fn unknown_names_are_reported() {
         let mut unknown = Vec::new();
-        let features = Features::BASELINE.changed("+aes,+nonesuch,+vaes", |name| unknown.push(name.to_owned()));
+        let features = Features::BASELINE.changed("+pku,+nonesuch,+sm4", |name| unknown.push(name.to_owned()));
         assert_eq!(unknown, ["+nonesuch"]);
         assert!(features.contains(Features::AVX2));
         assert_eq!(Features::of_cpu("nonesuch"), None);

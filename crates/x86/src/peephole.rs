@@ -101,7 +101,7 @@ fn move_and_add(function: &MachineFunction, copy: Concrete, following: &[Instruc
 
 /// An `lea` that adds to its own register is an addition, which more of the processor's units can do.
 fn as_sum(lea: Concrete, following: &[Instruction]) -> Option<Concrete> {
-    let Memory { base, index, scale_log2, offset } = lea.memory;
+    let Memory { base, index, scale_log2, offset, .. } = lea.memory;
     if base != lea.reg || lea.symbol.is_some() || lea.reach != Reach::Absolute || interest(following) != Interest::None
     {
         return None;

@@ -1,4 +1,4 @@
-//! The registers, numbered as they are encoded: 16 general ones, then 16 vector ones.
+//! The registers, numbered as they are encoded: 16 general ones, then 32 vector ones, then 8 masks.
 
 use lowr_codegen::machine::{Class, ClassInfo, Register, RegisterFile, RegisterSet};
 
@@ -15,10 +15,20 @@ pub const R9: Register = Register(9);
 pub const R10: Register = Register(10);
 pub const R11: Register = Register(11);
 /// Only as the base of an address.
-pub const RIP: Register = Register(32);
+pub const RIP: Register = Register(56);
 
 pub const fn xmm(number: u8) -> Register {
     Register(16 + number)
+}
+
+pub const fn mask(number: u8) -> Register {
+    Register(48 + number)
+}
+
+/// Whether it is one of the sixteen vector registers that AVX-512 added.
+#[inline]
+pub fn needs_evex(register: Register) -> bool {
+    (xmm(16)..mask(0)).contains(&register)
 }
 
 const GENERAL: RegisterSet = RegisterSet(0xffff & !(1 << RSP.0));
@@ -48,7 +58,9 @@ pub const FILE: RegisterFile = RegisterFile {
     names: &[
         "rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
         "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
-        "xmm13", "xmm14", "xmm15", "rip",
+        "xmm13", "xmm14", "xmm15", "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24",
+        "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7",
+        "rip",
     ],
     callee_saved: CALLEE_SAVED,
 };

@@ -3,40 +3,64 @@
 use lowr_codegen::machine::{Instruction, Register};
 use lowr_mc::{AssemblyStream, Symbol};
 
-use crate::instructions::{Access, Concrete, Condition, ImmediateSize, Op, Place, Pseudo, Reach, Spec, Traits, Width};
-use crate::registers::FILE;
+use crate::instructions::{
+    Bank, Concrete, Condition, Encoding, ImmediateSize, Modifier, Op, Place, Pseudo, Reach, Segment, Spec, Traits,
+    Width,
+};
+use crate::registers::{FILE, xmm};
 
 pub fn print(instruction: &Concrete, out: &mut AssemblyStream) {
-    let row = instruction.op.row();
+    let (row, encoding) = (instruction.op.row(), instruction.encoding());
     out.text("\t");
-    mnemonic(instruction, |text| out.text(text));
+    mnemonic(instruction, encoding, |text| out.text(text));
     let mut separator = "\t";
     let mut next = |out: &mut AssemblyStream| out.text(std::mem::replace(&mut separator, ", "));
-    for &spec in row.operands.iter().rev() {
-        let is_split =
-            spec.access == Access::Modify || (spec.access == Access::Write && row.traits.contains(Traits::MERGES));
-        let vvvv = (is_split && instruction.uses_vex()).then_some(instruction.vvvv);
-        // The `vvvv` field holds the source where the result is in `reg`, and the result where the source is in `rm`.
-        let (before, after) = if spec.place == Place::Reg { (vvvv, None) } else { (None, vvvv) };
-        for field in [before.map(Some), Some(None), after.map(Some)].into_iter().flatten() {
+    let mut rounding = rounding(instruction.decoration.modifier);
+    for spec in row.operands(encoding).rev() {
+        // The rounding mode stands before the first vector.
+        if let Some(text) = rounding.take_if(|_| spec.bank == Bank::Vector) {
             next(out);
-            match field {
-                Some(vvvv) => register(vvvv, spec.register_width(instruction.width), out),
-                None => operand(instruction, spec, out),
-            }
+            out.text(text);
         }
+        next(out);
+        operand(instruction, spec, out);
+    }
+    if instruction.decoration.mask != 0 {
+        let zeroes = if instruction.decoration.zeroes { " {z}" } else { "" };
+        write!(out, " {{%k{}}}{zeroes}", instruction.decoration.mask);
     }
     out.text("\n");
 }
 
-fn mnemonic(instruction: &Concrete, mut out: impl FnMut(&str)) {
-    let row = instruction.op.row();
-    let mut part = |present: bool, text: &str| out(if present { text } else { "" });
+fn rounding(modifier: Modifier) -> Option<&'static str> {
+    let position = (modifier as usize).checked_sub(Modifier::SuppressExceptions as usize)?;
+    Some(["{sae}", "{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"][position])
+}
+
+fn mnemonic(instruction: &Concrete, encoding: Encoding, mut out: impl FnMut(&str)) {
+    let (row, width) = (instruction.op.row(), instruction.width as usize & 3);
+    let mut part = |present: bool, text: &str| {
+        if present {
+            out(text);
+        }
+    };
     part(row.traits.contains(Traits::LOCKED), "lock ");
-    part(instruction.uses_vex(), "v");
-    part(true, row.mnemonic);
+    part(row.traits.contains(Traits::MARKED_VEX), "{vex} ");
+    part(encoding == Encoding::Evex && !instruction.needs_evex(), "{evex} ");
+    part(encoding != Encoding::Legacy && !row.traits.contains(Traits::NO_V), "v");
+    part(true, instruction.op.mnemonic());
     part(row.traits.contains(Traits::CONDITIONAL), instruction.condition.name());
-    part(row.traits.contains(Traits::SUFFIX), ["b", "w", "l", "q"][instruction.width as usize & 3]);
+    part(row.traits.contains(Traits::SUFFIX), ["b", "w", "l", "q"][width]);
+    part(encoding != Encoding::Legacy && hides_length(instruction), ["x", "y", "z", ""][width]);
+}
+
+/// Whether no operand shows how long the vector in memory is.
+fn hides_length(instruction: &Concrete) -> bool {
+    let row = instruction.op.row();
+    row.traits.contains(Traits::LENGTH_SUFFIX)
+        && instruction.has_memory()
+        && instruction.decoration.modifier == Modifier::None
+        && row.reg.is_some_and(|reg| reg.register_width(instruction.width) <= Width::Xmm)
 }
 
 /// For dumps of machine IR.
@@ -45,7 +69,7 @@ pub fn machine_mnemonic(instruction: &Instruction) -> String {
     match (Op::of(instruction.opcode), Pseudo::of(instruction.opcode)) {
         (Some(op), _) => {
             let concrete = Concrete { condition, ..Concrete::new(op, Width::from_code(instruction.width)) };
-            mnemonic(&concrete, |part| text.push_str(part));
+            mnemonic(&concrete, concrete.encoding(), |part| text.push_str(part));
         }
         (_, Some(pseudo @ (Pseudo::Branch | Pseudo::Choose))) => text = format!("{pseudo:?}.{}", condition.name()),
         (_, pseudo) => text.extend(pseudo.map(|pseudo| format!("{pseudo:?}"))),
@@ -60,13 +84,15 @@ fn operand(instruction: &Concrete, spec: Spec, out: &mut AssemblyStream) {
     let width = spec.register_width(instruction.width);
     match spec.place {
         Place::Reg | Place::Opcode => register(instruction.reg, width, out),
-        Place::Implied(text) => out.text(text),
+        Place::Vvvv => register(instruction.vvvv, width, out),
+        Place::InImmediate => register(xmm(instruction.immediate as u8 >> 4), width, out),
+        Place::Implied(implied) => ["%", implied.name()].into_iter().for_each(|part| out.text(part)),
         Place::Immediate(size) => {
             out.text(if size == ImmediateSize::Distance { "" } else { "$" });
             let symbol = instruction.symbol.filter(|_| !instruction.has_memory());
             expression(symbol, instruction.reach, instruction.immediate, out);
         }
-        _ if instruction.has_memory() => memory(instruction, out),
+        _ if instruction.has_memory() => memory(instruction, spec, out),
         _ => register(instruction.rm, width, out),
     }
 }
@@ -88,11 +114,11 @@ fn register(register: Register, width: Width, out: &mut AssemblyStream) {
     ["%", parts[0], parts[1]].into_iter().for_each(|part| out.text(part));
 }
 
-fn memory(instruction: &Concrete, out: &mut AssemblyStream) {
+fn memory(instruction: &Concrete, spec: Spec, out: &mut AssemblyStream) {
     let memory = instruction.memory;
     let has_registers = memory.base != Register::NONE || memory.index != Register::NONE;
-    if instruction.reach == Reach::ThreadSegment {
-        out.text("%fs:");
+    if memory.segment != Segment::None {
+        write!(out, "%{}:", memory.segment.name());
     }
     if instruction.symbol.is_some() || memory.offset != 0 || !has_registers {
         expression(instruction.symbol, instruction.reach, memory.offset.into(), out);
@@ -104,10 +130,14 @@ fn memory(instruction: &Concrete, out: &mut AssemblyStream) {
         }
         if let Some(index) = memory.index.get() {
             out.text(",");
-            register(index, Width::Qword, out);
+            let is_vector = spec.place == Place::Lanes;
+            register(index, if is_vector { spec.register_width(instruction.width) } else { Width::Qword }, out);
             out.text(["", ",2", ",4", ",8"][usize::from(memory.scale_log2)]);
         }
         out.text(")");
+    }
+    if instruction.decoration.modifier == Modifier::Broadcast {
+        write!(out, "{{1to{}}}", spec.width(instruction.width).bytes() / instruction.op.row().lane().bytes());
     }
 }
 

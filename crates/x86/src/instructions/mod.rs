@@ -2,16 +2,19 @@
 //!
 //! Selection reads a row for its operands' roles, and the encoder and the printer for everything else.
 
+mod concrete;
+mod operands;
 mod row;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use lowr_codegen::machine::{Opcode, Register};
+use lowr_codegen::machine::Opcode;
 use lowr_ir::{IntPredicate, Type};
-use lowr_mc::Symbol;
 
-pub use row::{Access, Bank, ImmediateSize, Place, Row, Spec, Traits};
+pub use concrete::{Concrete, Decoration, Memory};
+pub use operands::{Access, Bank, ImmediateSize, Place, Spec};
+pub use row::{Form, Row, Traits};
 pub use table::Op;
 
 /// Declares an enumeration that is kept in a byte of a machine instruction.
@@ -125,6 +128,45 @@ impl Reach {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Encoding {
+    Legacy,
+    Vex,
+    Evex,
+}
+
+coded! {
+    /// What the `b` bit of an EVEX prefix asks for. The rounding modes suppress exceptions too.
+    Modifier { None, Broadcast, SuppressExceptions, RoundNearest, RoundDown, RoundUp, RoundToZero, }
+}
+
+/// Each has the value of its prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "only assembly names the segments whose base is zero")]
+pub enum Segment {
+    None = 0,
+    Es = 0x26,
+    Cs = 0x2e,
+    Ss = 0x36,
+    Ds = 0x3e,
+    Fs = 0x64,
+    Gs = 0x65,
+}
+
+impl Segment {
+    pub fn name(self) -> &'static str {
+        match self {
+            Segment::None => "",
+            Segment::Es => "es",
+            Segment::Cs => "cs",
+            Segment::Ss => "ss",
+            Segment::Ds => "ds",
+            Segment::Fs => "fs",
+            Segment::Gs => "gs",
+        }
+    }
+}
+
 /// Where a machine operand goes in the encoding. An implicit one has the code 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Field {
@@ -133,6 +175,7 @@ pub enum Field {
     Vvvv,
     Base,
     Index,
+    Mask,
 }
 
 coded! {
@@ -183,88 +226,5 @@ impl Op {
     #[inline]
     pub fn of(opcode: Opcode) -> Option<Op> {
         Op::ALL.get(usize::from(opcode.0.wrapping_sub(FIRST_ROW))).copied()
-    }
-}
-
-/// An instruction with nothing left to decide, ready to be encoded or printed.
-#[derive(Clone, Copy, Debug)]
-pub struct Concrete {
-    pub op: Op,
-    pub width: Width,
-    pub condition: Condition,
-    /// Whether a vector instruction takes its AVX form.
-    pub vex: bool,
-    pub reg: Register,
-    pub vvvv: Register,
-    /// `Register::NONE` if the operand is in memory.
-    pub rm: Register,
-    pub memory: Memory,
-    pub immediate: i64,
-    /// Added to the memory operand, or if the row has none that is in use, to the immediate.
-    pub symbol: Option<Symbol>,
-    pub reach: Reach,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Memory {
-    pub base: Register,
-    pub index: Register,
-    pub scale_log2: u8,
-    pub offset: i32,
-}
-
-impl Memory {
-    pub fn at(base: Register, offset: i32) -> Memory {
-        Memory { base, index: Register::NONE, scale_log2: 0, offset }
-    }
-}
-
-impl Concrete {
-    #[inline]
-    pub fn new(op: Op, width: Width) -> Concrete {
-        Concrete {
-            op,
-            width,
-            condition: Condition::Overflow,
-            vex: false,
-            reg: Register::NONE,
-            vvvv: Register::NONE,
-            rm: Register::NONE,
-            memory: Memory::at(Register::NONE, 0),
-            immediate: 0,
-            symbol: None,
-            reach: Reach::Absolute,
-        }
-    }
-
-    pub fn reg(self, reg: Register) -> Concrete {
-        Concrete { reg, ..self }
-    }
-
-    pub fn rm(self, rm: Register) -> Concrete {
-        Concrete { rm, ..self }
-    }
-
-    pub fn memory(self, memory: Memory) -> Concrete {
-        Concrete { memory, ..self }
-    }
-
-    pub fn immediate(self, immediate: i64) -> Concrete {
-        Concrete { immediate, ..self }
-    }
-
-    pub fn symbol(self, symbol: Symbol, reach: Reach) -> Concrete {
-        Concrete { symbol: Some(symbol), reach, ..self }
-    }
-
-    #[inline]
-    pub fn has_memory(&self) -> bool {
-        self.op.row().rm.is_some() && self.rm == Register::NONE
-    }
-
-    #[inline]
-    pub fn uses_vex(&self) -> bool {
-        let traits = self.op.row().traits;
-        traits.contains(Traits::VECTOR) && (self.vex || traits.contains(Traits::AVX_ONLY))
     }
 }

@@ -1,13 +1,13 @@
-//! The form of a row of the instruction table. Operands have the names that the manuals' opcode maps give them.
+//! The form of a row of the instruction table.
 
-#![allow(non_upper_case_globals)]
+use super::operands::{Bank, ImmediateSize, M, Place, Spec};
+use super::{Encoding, Width};
+use crate::features::Feature;
 
-use super::Width;
+const MOST_OPERANDS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Row {
-    /// In AT&T syntax, without condition and suffix.
-    pub mnemonic: &'static str,
     /// `0x66`, `0xf2`, `0xf3` or 0.
     pub prefix: u8,
     /// 0 for the one-byte opcodes, then `0f`, `0f 38` and `0f 3a`.
@@ -16,18 +16,29 @@ pub struct Row {
     pub opcode: u8,
     /// What the ModRM byte holds in place of a register; with [`Traits::FIXED_MODRM`], the whole byte.
     pub digit: u8,
-    /// Destination first.
-    pub operands: &'static [Spec],
+    operands: [Spec; MOST_OPERANDS],
+    operand_count: u8,
     /// Which of those are in the ModRM byte, or in the opcode as if they were its `reg`.
     pub reg: Option<Spec>,
     pub rm: Option<Spec>,
+    pub vvvv: Option<Spec>,
     pub immediate: Option<ImmediateSize>,
     pub traits: Traits,
+    /// Legacy, VEX for 128 bits, VEX for 256 bits, and EVEX.
+    forms: [Form; 4],
+}
+
+/// Which processors have one of a row's forms.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Absent,
+    Always,
+    With(Feature),
 }
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]
-    pub struct Traits: u32 {
+    pub struct Traits: u64 {
         /// The widths that it comes in.
         const B = 1 << Width::Byte as u32;
         const W = 1 << Width::Word as u32;
@@ -40,6 +51,8 @@ bitflags::bitflags! {
         const WDQ = Traits::W.bits() | Traits::DQ.bits();
         const BWDQ = Traits::B.bits() | Traits::WDQ.bits();
         const XY = Traits::X.bits() | Traits::Y.bits();
+        const YZ = Traits::Y.bits() | Traits::Z.bits();
+        const XYZ = Traits::X.bits() | Traits::YZ.bits();
         /// The mnemonic takes a letter for the width.
         const SUFFIX = 1 << 7;
         /// The condition is added to the opcode, and its name to the mnemonic.
@@ -58,106 +71,47 @@ bitflags::bitflags! {
         const FIXED_MODRM = 1 << 16;
         /// It jumps to its operand.
         const INDIRECT = 1 << 17;
-        /// It has an AVX form, whose operand that is both read and written becomes two.
-        const VECTOR = 1 << 18;
-        const AVX_ONLY = 1 << 19;
-        /// It keeps the upper part of its result's register, which its AVX form names as a further source.
-        const MERGES = 1 << 20;
+        /// With registers as operands, it does nothing but compute its result. Vector rows get this untold.
+        const PURE = 1 << 18;
+        const COMMUTES = 1 << 19;
         /// It sets the W bit whatever its width.
-        const W1 = 1 << 21;
-        /// With registers as operands, it does nothing but compute its result.
-        const PURE = 1 << 22;
-        const COMMUTES = 1 << 23;
-        /// In memory, its vector operand is only the lowest lane.
-        const LOW_LANE = 1 << 24;
-        /// It reads and writes one register even in its AVX form, whose `vvvv` field is a further source.
-        const ACCUMULATES = 1 << 25;
+        const W1 = 1 << 20;
+        /// Likewise, in its EVEX form only.
+        const EVEX_W1 = 1 << 21;
+        /// The encodings that it has, which come from its group's heading.
+        const LEGACY = 1 << 22;
+        const VEX = 1 << 23;
+        const EVEX = 1 << 24;
+        /// Its `vvvv` operand gives only the lanes above the lowest, so code on scalars leaves that out.
+        const MERGES = 1 << 25;
+        /// Its mnemonic takes no `v`.
+        const NO_V = 1 << 26;
+        /// It is written with `{vex}`, as the bare mnemonic means another row.
+        const MARKED_VEX = 1 << 27;
+        /// Its mnemonic takes `x`, `y` or `z` where a memory operand leaves the length open.
+        const LENGTH_SUFFIX = 1 << 28;
+        /// Its EVEX form takes no mask.
+        const UNMASKED = 1 << 29;
+        /// Its EVEX form can read one lane from memory for all.
+        const BROADCASTS = 1 << 30;
+        /// Its longest EVEX form can name a rounding mode.
+        const ROUNDS = 1 << 31;
+        /// Its longest EVEX form can suppress exceptions.
+        const SUPPRESSES = 1 << 32;
+        /// Its EVEX form takes memory where the others take only a register.
+        const EVEX_MEMORY = 1 << 33;
+        /// Its short displacements count in lanes of 32 or 64 bits.
+        const BY_LANE = 1 << 34;
+        /// Likewise, of 8 or 16 bits.
+        const BY_NARROW_LANE = 1 << 35;
+        /// It sets the W bit in its VEX form, though not in its legacy one.
+        const VEX_W1 = 1 << 36;
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Write,
-    Modify,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    Reg,
-    /// The low bits of the opcode.
-    Opcode,
-    Rm,
-    MemoryOnly,
-    RegisterOnly,
-    Immediate(ImmediateSize),
-    /// No field: this is how it is written.
-    Implied(&'static str),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ImmediateSize {
-    Byte,
-    /// As wide as the instruction, but at most 32 bits.
-    UpTo32,
-    Full,
-    /// The 32-bit distance to a symbol.
-    Distance,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Bank {
-    General,
-    Vector,
-}
-
-#[derive(Clone, Copy)]
-pub struct Spec {
-    pub place: Place,
-    pub bank: Bank,
-    /// `None` follows the instruction.
-    pub width: Option<Width>,
-    pub access: Access,
-}
-
-const fn spec(place: Place, bank: Bank, width: Option<Width>) -> Spec {
-    Spec { place, bank, width, access: Access::Read }
-}
-
-pub const Gv: Spec = spec(Place::Reg, Bank::General, None);
-pub const Gd: Spec = spec(Place::Reg, Bank::General, Some(Width::Dword));
-pub const Zv: Spec = spec(Place::Opcode, Bank::General, None);
-pub const Ev: Spec = spec(Place::Rm, Bank::General, None);
-pub const Eb: Spec = spec(Place::Rm, Bank::General, Some(Width::Byte));
-pub const Ew: Spec = spec(Place::Rm, Bank::General, Some(Width::Word));
-pub const Ed: Spec = spec(Place::Rm, Bank::General, Some(Width::Dword));
-pub const M: Spec = spec(Place::MemoryOnly, Bank::General, None);
-pub const V: Spec = spec(Place::Reg, Bank::Vector, None);
-pub const W: Spec = spec(Place::Rm, Bank::Vector, None);
-pub const Wx: Spec = spec(Place::Rm, Bank::Vector, Some(Width::Xmm));
-pub const Wy: Spec = spec(Place::Rm, Bank::Vector, Some(Width::Ymm));
-pub const U: Spec = spec(Place::RegisterOnly, Bank::Vector, None);
-pub const Ib: Spec = spec(Place::Immediate(ImmediateSize::Byte), Bank::General, None);
-pub const Iz: Spec = spec(Place::Immediate(ImmediateSize::UpTo32), Bank::General, None);
-pub const Iv: Spec = spec(Place::Immediate(ImmediateSize::Full), Bank::General, None);
-pub const Jz: Spec = spec(Place::Immediate(ImmediateSize::Distance), Bank::General, None);
-pub const CL: Spec = spec(Place::Implied("%cl"), Bank::General, None);
-pub const ST0: Spec = spec(Place::Implied("%st(0)"), Bank::General, None);
-pub const ST1: Spec = spec(Place::Implied("%st(1)"), Bank::General, None);
-
-/// Written.
-pub const fn w(spec: Spec) -> Spec {
-    Spec { access: Access::Write, ..spec }
-}
-
-/// Read and written.
-pub const fn rw(spec: Spec) -> Spec {
-    Spec { access: Access::Modify, ..spec }
 }
 
 impl Row {
     /// `bytes` are the mandatory prefix, the escapes and the opcode, as one number.
-    pub const fn new(mnemonic: &'static str, bytes: u32, digit: u8, operands: &'static [Spec], traits: Traits) -> Row {
+    pub const fn new(forms: [Form; 4], bytes: u32, digit: u8, operands: &[Spec], traits: Traits) -> Row {
         let (map, prefix) = match bytes.to_be_bytes() {
             [prefix, 0x0f, 0x38, _] => (2, prefix),
             [prefix, 0x0f, 0x3a, _] => (3, prefix),
@@ -166,38 +120,72 @@ impl Row {
             _ => panic!("not an opcode"),
         };
         let mut row = Row {
-            mnemonic,
             prefix,
             map,
             opcode: bytes as u8,
             digit,
-            operands,
+            operands: [M; MOST_OPERANDS],
+            operand_count: 0,
             reg: None,
             rm: None,
+            vvvv: None,
             immediate: None,
-            traits,
+            traits: traits.union(encodings(forms)),
+            forms,
         };
-        let mut rest = operands;
-        while let [operand, more @ ..] = rest {
-            match operand.place {
-                Place::Reg | Place::Opcode => row.reg = Some(*operand),
-                Place::Rm | Place::MemoryOnly | Place::RegisterOnly => row.rm = Some(*operand),
-                Place::Immediate(size) => row.immediate = Some(size),
-                Place::Implied(_) => {}
-            }
-            rest = more;
+        while (row.operand_count as usize) < operands.len() {
+            row.add(operands[row.operand_count as usize]);
         }
         row
     }
-}
 
-impl Spec {
-    /// That of the operand's register, in an instruction of the given width.
-    #[inline]
-    pub fn register_width(self, width: Width) -> Width {
-        match self.bank {
-            Bank::General => self.width.unwrap_or(width),
-            Bank::Vector => self.width.unwrap_or(width).max(Width::Xmm),
+    const fn add(&mut self, operand: Spec) {
+        self.operands[self.operand_count as usize] = operand;
+        self.operand_count += 1;
+        match operand.place {
+            Place::Reg | Place::Opcode => self.reg = Some(operand),
+            Place::Rm | Place::MemoryOnly | Place::RegisterOnly | Place::Lanes => self.rm = Some(operand),
+            Place::Vvvv => self.vvvv = Some(operand),
+            Place::InImmediate => self.immediate = Some(ImmediateSize::Byte),
+            Place::Immediate(size) => self.immediate = Some(size),
+            Place::Implied(_) => {}
+        }
+        if !matches!(operand.bank, Bank::General) && !self.traits.contains(Traits::WRITES_FLAGS) {
+            self.traits = self.traits.union(Traits::PURE);
         }
     }
+
+    /// Those that are written in an encoding, destination first.
+    #[inline]
+    pub fn operands(&self, encoding: Encoding) -> impl DoubleEndedIterator<Item = Spec> {
+        let all = self.operands[..self.operand_count.into()].iter().copied();
+        all.filter(move |spec| spec.place != Place::Vvvv || encoding != Encoding::Legacy)
+    }
+
+    pub fn form(&self, encoding: Encoding, width: Width) -> Form {
+        match (encoding, width) {
+            _ if self.traits.bits() >> width as u32 & 1 == 0 => Form::Absent,
+            (Encoding::Legacy, Width::Ymm | Width::Zmm) | (Encoding::Vex, Width::Zmm) => Form::Absent,
+            (Encoding::Legacy, _) => self.forms[0],
+            (Encoding::Vex, _) => self.forms[1 + usize::from(width == Width::Ymm)],
+            (Encoding::Evex, _) => self.forms[3],
+        }
+    }
+
+    /// What its EVEX form broadcasts, gathers or compresses.
+    pub fn lane(&self) -> Width {
+        let narrower = if self.traits.contains(Traits::BY_NARROW_LANE) { Width::Byte } else { Width::Dword };
+        Width::from_code(narrower as u8 + u8::from(self.traits.intersects(Traits::W1 | Traits::EVEX_W1)))
+    }
+}
+
+const fn encodings(forms: [Form; 4]) -> Traits {
+    let (each, mut all, mut index) = ([Traits::LEGACY, Traits::VEX, Traits::VEX, Traits::EVEX], Traits::empty(), 0);
+    while index < forms.len() {
+        if !matches!(forms[index], Form::Absent) {
+            all = all.union(each[index]);
+        }
+        index += 1;
+    }
+    all
 }

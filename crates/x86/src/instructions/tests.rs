@@ -7,27 +7,36 @@ use std::process::{Command, Stdio};
 use lowr_codegen::machine::Register;
 use lowr_mc::{Format, Section, SectionKind, Stream, Unit};
 
-use super::{Access, Bank, Concrete, Condition, ImmediateSize, Memory, Op, Place, Reach, Spec, Traits, Width};
-use crate::registers::{RAX, RIP, RSP, xmm};
+use super::{
+    Bank, Concrete, Condition, Decoration, Encoding, Form, ImmediateSize, Memory, Modifier, Op, Place, Reach, Segment,
+    Spec, Traits, Width,
+};
+use crate::registers::{RAX, RIP, RSP, mask, xmm};
 use crate::{encode, object, syntax};
 
-fn registers(spec: Spec) -> impl Iterator<Item = Register> {
-    (0..16).map(if spec.bank == Bank::Vector { xmm } else { Register })
+/// Of the vector registers, enough to set each bit alone.
+fn registers(spec: Spec) -> Vec<Register> {
+    match spec.bank {
+        Bank::General => (0..16).map(Register).collect(),
+        Bank::Vector => [0, 1, 2, 4, 8, 16, 31].map(xmm).into(),
+        Bank::Mask => [0, 1, 7].map(mask).into(),
+    }
 }
 
 /// Every base and every index, and the displacements around each change of encoding.
 fn addresses() -> Vec<Memory> {
+    use Segment::{Cs, Ds, Es, Fs, Gs, Ss};
     let bases = (0..16).map(Register).chain([Register::NONE]);
     let mut all = Vec::from_iter(bases.clone().flat_map(|base| [0, -128].map(|offset| Memory::at(base, offset))));
     all.extend([127, 128, -129, 64, 127 * 64, 128 * 64, i32::MIN].map(|offset| Memory::at(RAX, offset)));
     let indices = (0..16).map(Register).filter(|&index| index != RSP).cycle();
     all.extend(bases.zip(indices.skip(3)).map(|(base, index)| Memory {
-        base,
         index,
         scale_log2: index.0 % 4,
-        offset: 0,
+        ..Memory::at(base, 0)
     }));
     all.push(Memory::at(RIP, 12));
+    all.extend([Es, Cs, Ss, Ds, Fs, Gs].map(|segment| Memory { segment, ..Memory::at(RAX, 0) }));
     all
 }
 
@@ -42,51 +51,83 @@ fn immediates(size: ImmediateSize, width: Width) -> &'static [i64] {
     }
 }
 
-/// Varies one operand at a time.
-fn variants(op: Op, width: Width, vex: bool) -> Vec<Concrete> {
+/// One that the row allows, whose registers all differ.
+fn plain(op: Op, width: Width, encoding: Encoding) -> Concrete {
     let row = op.row();
-    let mut plain = Concrete { vex, ..Concrete::new(op, width) };
-    let splits = row.traits.contains(Traits::MERGES) || row.operands.iter().any(|spec| spec.access == Access::Modify);
+    let pick = |spec: Option<Spec>, index: usize| spec.map_or(Register::NONE, |spec| registers(spec)[index]);
+    let mut plain = Concrete { least_encoding: encoding, ..Concrete::new(op, width).reg(pick(row.reg, 1)) };
     // With a low register here, llvm-mc would swap the sources of some instructions to shorten their prefix.
-    plain.vvvv = if vex && splits { xmm(10) } else { Register::NONE };
-    plain.reg = row.reg.and_then(|spec| registers(spec).nth(1)).unwrap_or(Register::NONE);
-    match row.rm {
-        Some(spec) if spec.place == Place::MemoryOnly => plain.memory = Memory::at(RAX, 0),
-        spec => plain.rm = spec.and_then(|spec| registers(spec).next()).unwrap_or(Register::NONE),
+    let vvvv = row.vvvv.filter(|_| encoding != Encoding::Legacy);
+    plain.vvvv = if vvvv.is_some_and(|spec| spec.bank == Bank::Vector) { xmm(10) } else { pick(vvvv, 2) };
+    match row.rm.map(|spec| spec.place) {
+        Some(Place::MemoryOnly) => plain.memory = Memory::at(RAX, 0),
+        Some(Place::Lanes) => {
+            plain.memory = Memory { index: xmm(12), ..Memory::at(RAX, 0) };
+            plain.decoration.mask = u8::from(encoding == Encoding::Evex);
+        }
+        _ => plain.rm = pick(row.rm, 0),
     }
-    let numbers = row.immediate.map_or(&[][..], |size| immediates(size, width));
+    plain
+}
+
+/// Varies one operand at a time. The many vector rows share the addresses among them.
+fn variants(op: Op, width: Width, encoding: Encoding) -> Vec<Concrete> {
+    let (row, mut plain) = (op.row(), plain(op, width, encoding));
+    let names_register = row.operands(encoding).any(|spec| spec.place == Place::InImmediate);
+    let numbers =
+        if names_register { &[0x30, 0xf0] } else { row.immediate.map_or(&[][..], |size| immediates(size, width)) };
     plain.immediate = numbers.last().copied().unwrap_or(0);
 
-    let mut all = if row.immediate == Some(ImmediateSize::Distance) { Vec::new() } else { vec![plain] };
+    let mut all = vec![plain];
     all.extend(numbers.iter().map(|&number| plain.immediate(number)));
     all.extend(row.reg.into_iter().flat_map(registers).map(|register| plain.reg(register)));
     all.extend(
-        row.rm.filter(|spec| spec.place != Place::MemoryOnly).into_iter().flat_map(registers).map(|it| plain.rm(it)),
+        row.vvvv
+            .filter(|_| plain.vvvv != Register::NONE)
+            .into_iter()
+            .flat_map(registers)
+            .map(|vvvv| Concrete { vvvv, ..plain }),
     );
-    if row.rm.is_some_and(|spec| spec.place != Place::RegisterOnly) {
-        all.extend(addresses().into_iter().map(|memory| plain.rm(Register::NONE).memory(memory)));
+    all.extend(row.rm.filter(|_| !plain.has_memory()).into_iter().flat_map(registers).map(|it| plain.rm(it)));
+    let in_memory = |memory| plain.rm(Register::NONE).memory(memory);
+    let mut decorated = vec![plain];
+    match row.rm {
+        Some(spec) if spec.place == Place::Lanes => {
+            all.extend(
+                [3, 4, 9, 20, 30].map(|index| in_memory(Memory { index: xmm(index), offset: 64, ..plain.memory })),
+            );
+            all.push(in_memory(Memory { base: Register::NONE, scale_log2: 2, ..plain.memory }));
+        }
+        Some(spec) if spec.place != Place::RegisterOnly || row.traits.contains(Traits::EVEX_MEMORY) => {
+            let step = if width >= Width::Xmm { 16 } else { 1 };
+            all.extend(addresses().into_iter().skip(op as usize % step).step_by(step).map(in_memory));
+            decorated.push(in_memory(Memory::at(RAX, 64)));
+        }
+        _ => {}
     }
-    if plain.vvvv != Register::NONE {
-        all.extend((0..16).map(|number| Concrete { vvvv: xmm(number), ..plain }));
-    }
+    all.extend(decorated.into_iter().flat_map(|it| decorations().map(move |decoration| Concrete { decoration, ..it })));
     if row.traits.contains(Traits::CONDITIONAL) {
         all.extend(Condition::ALL[..16].iter().map(|&condition| Concrete { condition, ..plain }));
     }
+    all.retain(|it| it.is_encodable() && it.encoding() == encoding);
     all
+}
+
+fn decorations() -> impl Iterator<Item = Decoration> {
+    let masked = [(7, false), (2, true)].map(|(mask, zeroes)| Decoration { mask, zeroes, ..Decoration::NONE });
+    Modifier::ALL.iter().map(|&modifier| Decoration { modifier, ..Decoration::NONE }).chain(masked)
 }
 
 fn every_row() -> Vec<Concrete> {
     let mut all = Vec::new();
-    for &op in Op::ALL {
-        let traits = op.row().traits;
-        for &width in Width::ALL.iter().filter(|&&width| traits.bits() >> width as u32 & 1 != 0) {
-            if width <= Width::Xmm && !traits.contains(Traits::AVX_ONLY) {
-                all.extend(variants(op, width, false));
-            }
-            if traits.contains(Traits::VECTOR) {
-                all.extend(variants(op, width, true));
-            }
+    // Jumps and calls come with the symbols.
+    for &op in Op::ALL.iter().filter(|op| op.row().immediate != Some(ImmediateSize::Distance)) {
+        let before = all.len();
+        for encoding in [Encoding::Legacy, Encoding::Vex, Encoding::Evex] {
+            let widths = Width::ALL.iter().filter(|&&width| !matches!(op.row().form(encoding, width), Form::Absent));
+            all.extend(widths.flat_map(|&width| variants(op, width, encoding)));
         }
+        assert!(all.len() > before, "{op:?} has no form");
     }
     all
 }
@@ -111,7 +152,6 @@ fn with_symbols(stream: &mut Stream) -> Vec<Concrete> {
         load.memory(Memory::at(RAX, 0)).symbol(thread, Reach::ThreadOffset),
         load.memory(rip).symbol(thread, Reach::ThreadOffsetEntry),
         quad(Op::Lea).reg(RAX).memory(rip).symbol(thread, Reach::ThreadIndex),
-        Concrete { reach: Reach::ThreadSegment, ..load },
     ]
 }
 
@@ -152,11 +192,12 @@ fn listing(object: &[u8]) -> Vec<(usize, String)> {
 fn the_encoder_agrees_with_llvm_mc() {
     let assembled = llvm("llvm-mc", &["-triple=x86_64-linux-gnu", "-filetype=obj"], &output(Format::Assembly));
     let (theirs, ours) = (listing(&assembled), listing(&output(Format::Object)));
-    assert!(ours.len() > every_row().len());
+    assert!(ours.len() > 20 * Op::ALL.len());
     for ((their_length, their_text), (our_length, our_text)) in theirs.iter().zip(&ours) {
         assert_eq!(our_text, their_text);
-        // llvm-mc may make a move shorter by taking another row, which is not the encoder's business.
-        assert!(our_length <= their_length || our_text.contains("mov"), "{our_text} takes {our_length} bytes");
+        // llvm-mc may make these shorter by taking another row, which is not the encoder's business.
+        let has_twin = our_text.contains("mov") || our_text.contains("pextrw");
+        assert!(our_length <= their_length || has_twin, "{our_text} takes {our_length} bytes");
     }
     assert_eq!(ours.len(), theirs.len());
 }

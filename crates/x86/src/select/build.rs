@@ -178,26 +178,50 @@ impl Build {
 
     /// With its operand in memory, `bt` would look beyond it.
     fn may_read_slot(&self, spec: Spec, class: Class) -> bool {
-        let bytes = spec.register_width(Width::from_code(self.instruction.width)).bytes();
-        let fits = u64::from(bytes) <= FILE.class(class).spill.size || self.op.row().traits.contains(Traits::LOW_LANE);
+        let bytes = spec.width(Width::from_code(self.instruction.width)).bytes();
+        let fits = u64::from(bytes) <= FILE.class(class).spill.size;
         spec.place == Place::Rm && spec.access == Access::Read && fits && self.op != Op::Bt
     }
 
-    /// `implicit` are the operands that have no field.
+    /// Pushes the result and the first source of a row with a `vvvv` field. Without that field they share a register.
+    /// Returns whether that source was the `rm` operand.
+    fn push_three_operand_form(&self, is_split: bool, pool: &mut Vec<Operand>) -> bool {
+        let mut push = |role, value: Option<Virtual>, field: Field| {
+            pool.extend(value.map(|value| Operand::new(role, value, field as u8)));
+        };
+        match (self.op.row().reg.map(|reg| reg.access), self.rm) {
+            (None, Some(Rm::Register(source))) if !is_split => {
+                push(Role::Reuse, self.to, Field::Rm);
+                push(Role::Use, Some(source), Field::Rm);
+                return true;
+            }
+            (None, _) => push(Role::Define, self.to, Field::Vvvv),
+            (Some(Access::Write), _) if is_split || self.reg.is_none() => {
+                push(Role::Define, self.to, Field::Reg);
+                push(Role::Use, self.reg, Field::Vvvv);
+            }
+            _ => {
+                push(Role::Reuse, self.to, Field::Reg);
+                push(Role::Use, self.reg, Field::Reg);
+            }
+        }
+        false
+    }
+
+    /// `implicit` are the operands that have no field, and the `vvvv` operand of a row that also reads its `reg`.
     pub fn emit_with(&self, s: &mut Selector, implicit: &[Operand]) {
         let (row, mut instruction) = (self.op.row(), self.instruction);
-        let is_split = row.traits.contains(Traits::VECTOR)
-            && !row.traits.contains(Traits::ACCUMULATES)
-            && s.target.has(Features::AVX);
         let pool = &mut s.machine.operands;
         let start = pool.len();
+        let (mut reg, mut rm, mut is_split) = (row.reg, row.rm, false);
+        if row.vvvv.is_some() {
+            is_split = s.target.has(Features::AVX) || !row.traits.contains(Traits::LEGACY);
+            let has_rm = self.push_three_operand_form(is_split, pool);
+            (reg, rm) = (None, rm.filter(|_| !has_rm));
+        }
         let mut push = |role, value, field: Field| pool.push(Operand::new(role, value, field as u8));
         let mut field = |access, source: Option<Virtual>, field| match (access, self.to, source) {
             (Access::Write, Some(to), _) => push(Role::Define, to, field),
-            (Access::Modify, Some(to), Some(source)) if is_split => {
-                push(Role::Define, to, if field == Field::Reg { field } else { Field::Vvvv });
-                push(Role::Use, source, if field == Field::Reg { Field::Vvvv } else { field });
-            }
             (Access::Modify, Some(to), Some(source)) => {
                 push(Role::Reuse, to, field);
                 push(Role::Use, source, field);
@@ -205,11 +229,11 @@ impl Build {
             (_, _, Some(source)) => push(Role::Use, source, field),
             _ => {}
         };
-        if let Some(spec) = row.reg {
+        if let Some(spec) = reg {
             field(spec.access, self.reg, Field::Reg);
         }
         let mut depends_on_state = false;
-        match (row.rm, self.rm) {
+        match (rm, self.rm) {
             (_, Some(Rm::Memory(memory))) => {
                 instruction.address = memory.address;
                 depends_on_state |=
@@ -222,7 +246,7 @@ impl Build {
             (None, _) => {}
         }
         if s.goal != Goal::Quick
-            && let (Some(spec), Some(Rm::Register(source))) = (row.rm, self.rm)
+            && let (Some(spec), Some(Rm::Register(source))) = (rm, self.rm)
         {
             let fits = self.may_read_slot(spec, s.machine.classes[source.index()]);
             let commutes = row.traits.contains(Traits::COMMUTES) && !is_split;

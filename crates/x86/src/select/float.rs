@@ -108,7 +108,7 @@ pub fn multiply_add(s: &mut Selector, to: Virtual, ty: Type, arguments: &[Value]
     let ((left, right), class) = (integer::ordered(s, arguments, true), s.machine.class(to));
     if s.target.has(Features::FMA) {
         let (factor, sum) = (s.register(left), s.register(arguments[2]));
-        let build = either(ty, [Op::Fmaddss, Op::Fmaddsd]).plain().to(to).reg(sum).rm(operand(s, right));
+        let build = either(ty, [Op::Fmadd231ss, Op::Fmadd231sd]).plain().to(to).reg(sum).rm(operand(s, right));
         return fuse(s, build, factor);
     }
     let product = either(ty, [Op::Mulss, Op::Mulsd]).plain().reg(s.register(left)).rm(operand(s, right)).make(s, class);

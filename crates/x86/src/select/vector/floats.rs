@@ -96,7 +96,8 @@ impl Vectors<'_, '_> {
                 self.binary(Op::Orps, magnitude(), sign)
             }
             Intrinsic::Fma | Intrinsic::Fmuladd if self.has(Features::FMA) => {
-                let (op, result) = (self.either(Op::Fmaddps, Op::Fmaddpd), self.with(|s| s.temporary(self.class)));
+                let (op, result) =
+                    (self.either(Op::Fmadd231ps, Op::Fmadd231pd), self.with(|s| s.temporary(self.class)));
                 let build =
                     op.sized(self.width).to(result).reg(self.register(arguments[2])).rm(self.operand(arguments[1]));
                 self.with(|s| float::fuse(s, build, first));

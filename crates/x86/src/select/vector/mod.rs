@@ -129,7 +129,7 @@ impl<'v, 'a> Vectors<'v, 'a> {
     /// A constant with these bits in each 128 of its own.
     fn constant(&self, bits: u128) -> Rm {
         let memory = self.with(|s| float::pooled(s, bits, 16));
-        if self.width == Width::Xmm { memory.into() } else { self.unary(Op::Broadcast128, memory).into() }
+        if self.width == Width::Xmm { memory.into() } else { self.unary(Op::Broadcastf128, memory).into() }
     }
 
     fn splat(&self, lane: u64) -> Rm {

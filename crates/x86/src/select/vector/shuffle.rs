@@ -63,10 +63,10 @@ fn take_or_join_halves(s: &mut Selector, id: InstructionId, operands: &[Value]) 
     };
     let (to, first) = (s.result(id), s.register(operands[0]));
     if into > from {
-        let op = if into == Width::Ymm { Op::Insert128 } else { Op::Insert256 };
+        let op = if into == Width::Ymm { Op::Insertf128 } else { Op::Insertf64x4 };
         op.sized(into).to(to).reg(first).rm(s.register(operands[1])).number(1).emit(s);
     } else {
-        let op = if from == Width::Ymm { Op::Extract128 } else { Op::Extract256 };
+        let op = if from == Width::Ymm { Op::Extractf128 } else { Op::Extractf64x4 };
         op.sized(from).to(to).reg(first).number((start > 0).into()).emit(s);
     }
     Ok(())
