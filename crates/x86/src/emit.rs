@@ -12,7 +12,7 @@ use crate::instructions::{
     Concrete, Condition, Decoration, Encoding, Field, Memory, Op, Pseudo, Reach, Segment, Traits, Width,
 };
 use crate::object::ALWAYS;
-use crate::registers::{FILE, RDI, RIP, VECTOR_128, is_general};
+use crate::registers::{FILE, RDI, RIP, VECTOR_128, is_general, is_mask};
 use crate::{Subtarget, encode, peephole, syntax};
 
 impl Emit for Subtarget {
@@ -83,6 +83,8 @@ pub struct Writer<'w, 'e, 'a> {
 pub fn transfer_ops(class: Class, bytes: u64) -> (Op, Op, Width) {
     match bytes {
         _ if is_general(class) => (Op::Mov, Op::MovTo, Width::of_bytes(bytes)),
+        2 if is_mask(class) => (Op::Kmovw, Op::KmovwTo, Width::Xmm),
+        _ if is_mask(class) => (Op::Kmovq, Op::KmovqTo, Width::Xmm),
         4 => (Op::Movss, Op::MovssTo, Width::Xmm),
         8 => (Op::Movsd, Op::MovsdTo, Width::Xmm),
         _ => (Op::Movups, Op::MovupsTo, Width::of_bytes(bytes)),
@@ -221,6 +223,8 @@ impl Writer<'_, '_, '_> {
         let width = Width::of_bytes(FILE.class(class).spill.size);
         let concrete = if is_general(class) {
             Concrete::new(Op::Mov, width)
+        } else if is_mask(class) {
+            Concrete::new(transfer_ops(class, width.bytes().into()).0, Width::Xmm)
         } else {
             Concrete::new(Op::Movaps, width.max(Width::Xmm))
         };

@@ -33,22 +33,29 @@ pub fn needs_evex(register: Register) -> bool {
 
 const GENERAL: RegisterSet = RegisterSet(0xffff & !(1 << RSP.0));
 pub const VECTOR: RegisterSet = RegisterSet(0xffff << 16);
+/// Not `k0`, which cannot mask.
+const MASKS: RegisterSet = RegisterSet(0xfe << 48);
 pub const CALLEE_SAVED: RegisterSet = RegisterSet(RegisterSet::of(&[RBX, RBP]).0 | 0xf000);
-pub const CALLER_SAVED: RegisterSet = RegisterSet((GENERAL.0 | VECTOR.0) & !CALLEE_SAVED.0);
+pub const CALLER_SAVED: RegisterSet = RegisterSet((GENERAL.0 | VECTOR.0 | MASKS.0) & !CALLEE_SAVED.0);
 
 pub const GENERAL_32: Class = Class(0);
 pub const GENERAL_64: Class = Class(1);
-pub const FLOAT_32: Class = Class(2);
-pub const FLOAT_64: Class = Class(3);
-pub const VECTOR_128: Class = Class(4);
-pub const VECTOR_256: Class = Class(5);
-pub const VECTOR_512: Class = Class(6);
+/// A function has masks of one class: the longer if it has AVX-512BW.
+pub const MASK_16: Class = Class(2);
+pub const MASK_64: Class = Class(3);
+pub const FLOAT_32: Class = Class(4);
+pub const FLOAT_64: Class = Class(5);
+pub const VECTOR_128: Class = Class(6);
+pub const VECTOR_256: Class = Class(7);
+pub const VECTOR_512: Class = Class(8);
 
 /// Spill slots are aligned to 16 at most, so that a spill never makes a frame realign the stack.
 pub const FILE: RegisterFile = RegisterFile {
     classes: &[
         ClassInfo::new("r32", GENERAL, 4, 4),
         ClassInfo::new("r64", GENERAL, 8, 8),
+        ClassInfo::new("k16", MASKS, 2, 2),
+        ClassInfo::new("k64", MASKS, 8, 8),
         ClassInfo::new("f32", VECTOR, 4, 4),
         ClassInfo::new("f64", VECTOR, 8, 8),
         ClassInfo::new("v128", VECTOR, 16, 16),
@@ -67,6 +74,10 @@ pub const FILE: RegisterFile = RegisterFile {
 
 pub fn is_general(class: Class) -> bool {
     class.0 <= GENERAL_64.0
+}
+
+pub fn is_mask(class: Class) -> bool {
+    class == MASK_16 || class == MASK_64
 }
 
 /// Of a general register.

@@ -21,6 +21,8 @@ mod general;
 mod masks;
 #[macro_use]
 mod sse;
+#[macro_use]
+mod state;
 
 use super::operands::*;
 use super::row::{Form, Row, Traits};
@@ -76,7 +78,7 @@ macro_rules! gather {
     };
 }
 
-gather! { (general bits sse avx avx512 masks extensions) }
+gather! { (general bits sse avx avx512 masks extensions state) }
 
 /// The tables hold no pointers, which every start of the program would have to relocate.
 const fn starts<const COUNT: usize>(texts: &[&str]) -> [u16; COUNT] {
