@@ -16,7 +16,7 @@ struct Details {
     position: Option<u32>,
     global: Option<GlobalId>,
     origin: Option<u32>,
-    notes: Vec<(u32, String)>,
+    notes: Vec<(Option<u32>, String)>,
 }
 
 /// Returns an [`Error`] with a formatted message.
@@ -64,14 +64,14 @@ impl Error {
         self
     }
 
-    /// Says something of another instruction in the function.
+    /// Says something more, perhaps of another instruction in the function.
     #[cold]
-    pub fn noting(mut self, origin: u32, note: String) -> Error {
+    pub fn noting(mut self, origin: Option<u32>, note: String) -> Error {
         self.0.notes.push((origin, note));
         self
     }
 
-    pub fn notes(&self) -> &[(u32, String)] {
+    pub fn notes(&self) -> &[(Option<u32>, String)] {
         &self.0.notes
     }
 

@@ -56,8 +56,10 @@ impl Diagnostic {
                 position = position.or(body.function.notes.positions.get(origin as usize).copied());
             }
             for (origin, note) in error.notes() {
-                let subject =
-                    body.as_mut().and_then(|body| body.variable(*origin).or_else(|| body.instruction(*origin)));
+                let subject = body
+                    .as_mut()
+                    .zip(*origin)
+                    .and_then(|(body, it)| body.variable(it).or_else(|| body.instruction(it)));
                 diagnostic.notes.push(subject.map_or_else(|| note.clone(), |subject| format!("{note}: {subject}")));
             }
             position = position.or(source.module()[global].position);

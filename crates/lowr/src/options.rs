@@ -1,5 +1,7 @@
 //! What a caller may choose. The defaults are those of `llc`.
 
+use std::path::Path;
+
 use lowr_codegen::Format;
 
 use crate::{Architecture, CodeModel, FramePointer, Level, RelocationModel, Stage};
@@ -36,6 +38,12 @@ pub struct Options {
     pub data_sections: bool,
     /// For the functions that have no `frame-pointer`.
     pub frame_pointer: FramePointer,
+    /// The most bytes in one BPF function's frame.
+    pub bpf_stack_size: u32,
+    /// The fewest cases for which a BPF switch gets a jump table. `None` for never, as most kernels refuse them.
+    pub bpf_min_jump_table_entries: Option<u32>,
+    /// Fetches a source file that the debug info names, for BTF to quote its lines.
+    pub read_source: Option<fn(&Path) -> Option<Vec<u8>>>,
     /// Whether to verify the IR. Invalid IR that goes unverified gives an internal error or wrong code.
     pub verify: bool,
     /// Whether to prove each register allocation.
@@ -63,6 +71,9 @@ impl Default for Options {
             function_sections: false,
             data_sections: false,
             frame_pointer: FramePointer::None,
+            bpf_stack_size: 512,
+            bpf_min_jump_table_entries: None,
+            read_source: None,
             verify: true,
             verify_machine_code: false,
             print_after: Vec::new(),

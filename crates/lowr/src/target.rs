@@ -1,7 +1,9 @@
 //! The list of targets, and the choice among them.
 
-use lowr_codegen::Stage;
+use lowr_bpf::Bpf;
+use lowr_codegen::{RelocationModel, Stage};
 use lowr_ir::{Error, Result, Source, ensure, keywords};
+use lowr_mc::ByteOrder;
 use lowr_x86::X86;
 
 use crate::{Options, Output};
@@ -13,6 +15,10 @@ keywords! {
     Architecture {
         #[default]
         X86_64 = "x86-64",
+        /// BPF in the byte order of the machine that lowr runs on.
+        Bpf = "bpf",
+        BpfLittle = "bpfel",
+        BpfBig = "bpfeb",
     }
 }
 
@@ -27,6 +33,7 @@ impl Architecture {
     pub fn cpus(self) -> Vec<&'static str> {
         match self {
             Architecture::X86_64 => lowr_x86::features::cpu_names().collect(),
+            Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => lowr_bpf::features::CPUS.into(),
         }
     }
 
@@ -34,6 +41,9 @@ impl Architecture {
     pub fn features(self) -> Vec<&'static str> {
         match self {
             Architecture::X86_64 => lowr_x86::features::feature_names().collect(),
+            Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => {
+                lowr_bpf::features::feature_names().collect()
+            }
         }
     }
 
@@ -41,6 +51,9 @@ impl Architecture {
         match triple.split('-').next()? {
             "" | "unknown" => Some(Architecture::default()),
             "x86_64" | "amd64" => Some(Architecture::X86_64),
+            "bpf" => Some(Architecture::Bpf),
+            "bpfel" | "bpf_le" => Some(Architecture::BpfLittle),
+            "bpfeb" | "bpf_be" => Some(Architecture::BpfBig),
             _ => None,
         }
     }
@@ -57,6 +70,20 @@ pub(crate) fn compile(source: &mut dyn Source, options: &Options) -> Result<Outp
         Architecture::X86_64 => {
             let (mut target, warnings) = X86::new(cpu, features);
             (lowr_codegen::compile(source, &mut target, codegen)?, warnings)
+        }
+        Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => {
+            let is_big = architecture == Architecture::BpfBig
+                || architecture == Architecture::Bpf && cfg!(target_endian = "big");
+            let settings = lowr_bpf::Settings {
+                byte_order: if is_big { ByteOrder::Big } else { ByteOrder::Little },
+                stack_size: options.bpf_stack_size,
+                min_jump_table_entries: options.bpf_min_jump_table_entries,
+                read_source: options.read_source,
+            };
+            let (mut target, warnings) = Bpf::new(cpu, features, settings);
+            // A loader puts each section wherever it likes.
+            let codegen = lowr_codegen::Options { relocation_model: RelocationModel::Pic, ..codegen.clone() };
+            (lowr_codegen::compile(source, &mut target, &codegen)?, warnings)
         }
     };
     let stages = Stage::ALL.iter().filter(|_| options.time_stages);

@@ -82,6 +82,8 @@ pub struct Slot {
     pub layout: Layout,
     /// From the register that the frame addresses its slots by, once it is laid out.
     pub offset: i32,
+    /// That of the `alloca` that it is for.
+    pub origin: Option<u32>,
 }
 
 /// A constant that the code loads from memory.
@@ -146,7 +148,7 @@ impl MachineFunction {
 
     pub fn new_slot(&mut self, layout: Layout) -> u32 {
         self.needs.align = self.needs.align.max(layout.align);
-        self.slots.push(Slot { layout, offset: 0 });
+        self.slots.push(Slot { layout, offset: 0, origin: None });
         self.slots.len() as u32 - 1
     }
 

@@ -101,7 +101,7 @@ impl<'a> Program<'a> {
     }
 
     /// For the module's own constants.
-    fn view(&self) -> View<'_> {
+    pub fn view(&self) -> View<'_> {
         View::new(self.module, &self.no_function)
     }
 

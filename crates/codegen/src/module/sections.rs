@@ -3,6 +3,7 @@
 use lowr_ir::{Align, CodeModel, ComdatSelection, Global, GlobalId, Layout, Result, Type, UnnamedAddr};
 use lowr_mc::{Section, SectionKind};
 
+use super::symbols::{is_common, is_directive};
 use super::{Image, Program};
 
 /// The sections whose kind the toolchain knows by their name, with or without a suffix.
@@ -18,7 +19,7 @@ const KNOWN_NAMES: [(&str, SectionKind); 8] = [
 ];
 
 impl Program<'_> {
-    pub(crate) fn function_section(&self, id: GlobalId) -> Section {
+    pub fn function_section(&self, id: GlobalId) -> Section {
         let section = Section::new(".text", SectionKind::Code);
         self.of_global(id, section, self.module[id].section(), self.options.function_sections)
     }
@@ -31,6 +32,17 @@ impl Program<'_> {
     /// Likewise for a function's constants that hold addresses.
     pub(crate) fn pool_section(&self, id: GlobalId) -> Section {
         self.of_global(id, Section::new(".data.rel.ro", SectionKind::Data), None, self.options.function_sections)
+    }
+
+    /// `None` for a variable that this module does not lay out.
+    pub fn section_of_variable(&self, id: GlobalId) -> Result<Option<Section>> {
+        let (global, mut image) = (&self.module[id], Image::default());
+        let is_here = global.is_emitted() && !is_directive(global) && !is_common(global);
+        let Some(value) = global.as_variable().and_then(|it| it.initialiser).filter(|_| is_here) else {
+            return Ok(None);
+        };
+        image.set_constant(self.view(), value)?;
+        Ok(Some(self.variable_section(id, &image, self.variable_layout(global)?.align)))
     }
 
     pub(super) fn variable_section(&self, id: GlobalId, image: &Image, align: Align) -> Section {

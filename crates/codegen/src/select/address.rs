@@ -28,7 +28,7 @@ pub enum Base {
 /// Walks the indices of a `getelementptr` over `element`. Returns the sum of the constant steps, and hands each
 /// other index to `variable` with the size that it counts in.
 #[inline]
-pub(crate) fn element_steps(
+pub fn element_steps(
     view: View,
     element: Type,
     indices: &[Value],

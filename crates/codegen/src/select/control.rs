@@ -80,7 +80,10 @@ impl<T: Select> Selector<'_, T> {
     pub(super) fn terminator(&mut self, id: InstructionId, instruction: &Instruction) -> Result<()> {
         match (instruction.opcode, self.view.operands(instruction)) {
             (Opcode::Ret, _) | (Opcode::Br, [_]) if self.try_tail_call(instruction)? => {}
-            (Opcode::Unreachable, _) => self.emit(machine::Instruction::new(machine::Opcode::UNREACHABLE), &[]),
+            (Opcode::Unreachable, _) => {
+                T::unreachable(self);
+                self.emit(machine::Instruction::new(machine::Opcode::UNREACHABLE), &[]);
+            }
             (Opcode::Br, [target]) => self.jump(block_of(*target)),
             (Opcode::Br, [_, target, other]) if target == other => self.jump(block_of(*target)),
             (Opcode::Br, &[condition, if_true, if_false]) => {

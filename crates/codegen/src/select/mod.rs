@@ -19,8 +19,7 @@ use lowr_ir::{
 };
 use rustc_hash::FxHashMap;
 
-pub(crate) use address::element_steps;
-pub use address::{AddressParts, Base};
+pub use address::{AddressParts, Base, element_steps};
 pub use calls::{AbiPart, AbiParts, Passing};
 pub(crate) use odds::Weights;
 pub use parts::Part;
@@ -48,6 +47,8 @@ pub trait Select: Sized {
 
     /// Any instruction that the shared code does not deal with. A terminator's edges have been added.
     fn instruction(s: &mut Selector<Self>, id: InstructionId, instruction: &Instruction) -> Result<()>;
+    /// Anything that is to stand before an `unreachable`.
+    fn unreachable(_: &mut Selector<Self>) {}
     /// Ends the block by jumping to a call's callee. Returns false, having added nothing, if it cannot.
     fn tail_call(s: &mut Selector<Self>, call: &Instruction) -> Result<bool>;
     /// Ends the block, taking its first edge if the `i1` is true and else its second.

@@ -1,6 +1,6 @@
 //! Finds the calls that a function can jump to, because it does nothing afterwards but return what they return.
 
-use lowr_ir::{AttributeKind, Block, Flags, Instruction, InstructionId, Opcode, Result, Value};
+use lowr_ir::{AttributeKind, Block, Flags, Instruction, InstructionId, Intrinsic, Opcode, Result, Value};
 
 use super::{Select, Selector, is_only_a_hint};
 use crate::Goal;
@@ -38,6 +38,16 @@ impl<T: Select> Selector<'_, T> {
 
     fn allows_tail_calls(&self) -> bool {
         self.view.attributes().string("disable-tail-calls") != Some(b"true") && !self.machine.has_wild_edges
+    }
+
+    /// Whether the block ends in a call that does not return.
+    pub fn ends_in_last_call(&self) -> bool {
+        let last = self.last_instruction(self.block).map(|id| &self.view.function[id]);
+        last.filter(|last| last.opcode == Opcode::Call).map(|last| self.view.call(last)).is_some_and(|call| {
+            let lists = [call.site.attributes, self.view.callee_attributes(call)];
+            self.view.intrinsic(call.callee) == Some(Intrinsic::Trap)
+                || lists.iter().any(|&list| self.view.module.attributes.function(list).has(AttributeKind::NoReturn))
+        })
     }
 
     /// The one before the terminator and any hints.

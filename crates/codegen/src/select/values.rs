@@ -42,8 +42,9 @@ impl<'a, T: Select> Selector<'a, T> {
             if let (Some(count), true) = (self.view.unsigned(function.operands_of(alloca)[0]), self.use_count(id) > 0) {
                 let size = self.view.module.sized(alloca.element()).map(|each| each.size.saturating_mul(count).max(1));
                 let size = size.and_then(frame::check_size).map_err(|error| error.in_instruction(alloca.origin))?;
-                self.scratch.homes[id.index()] =
-                    Home::Slot(self.machine.new_slot(Layout { size, align: alloca.alloca_align() }));
+                let slot = self.machine.new_slot(Layout { size, align: alloca.alloca_align() });
+                self.machine.slots[slot as usize].origin = Some(alloca.origin);
+                self.scratch.homes[id.index()] = Home::Slot(slot);
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 //! A module holds only ids. Whoever wants a node lends a [`Node`] to a decoder, which fills it. The fields of each
 //! specialised kind are declared once, in [`schema`], for both readers and the printer.
 
+pub mod dwarf;
 pub mod names;
 pub mod schema;
 

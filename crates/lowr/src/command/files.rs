@@ -10,6 +10,11 @@ pub fn input_name(path: Option<&Path>) -> String {
     path.map_or_else(|| "<stdin>".into(), |path| path.display().to_string())
 }
 
+/// Debug info may name anything, and a pipe or a device might never end.
+pub fn read_source(path: &Path) -> Option<Vec<u8>> {
+    path.is_file().then(|| std::fs::read(path).ok()).flatten()
+}
+
 pub fn read(path: Option<&Path>) -> Result<Box<dyn AsRef<[u8]>>, String> {
     let contents = match path {
         Some(path) => File::open(path).and_then(|file| match map(&file) {

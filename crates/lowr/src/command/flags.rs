@@ -74,6 +74,24 @@ pub static FLAGS: &[Flag] = &[
             keyword(FramePointer::ALL, FramePointer::name, text).map(|kind| command.options.frame_pointer = kind)
         },
     ),
+    value(["bpf-stack-size", "N"], "The most bytes of stack for a BPF function (default: 512)", |command, text| {
+        number(text).map(|size| command.options.bpf_stack_size = size)
+    }),
+    value(["bpf-min-jump-table-entries", "N"], "Give a BPF switch of N cases a jump table", |command, text| {
+        number(text).map(|count| command.options.bpf_min_jump_table_entries = Some(count))
+    }),
+    switch("bpf-expand-memcpy-in-order", "Changes nothing: each load always stands next to its store", |_, _| {}),
+    switch("bpf-disable-trap-unreachable", "As -mattr=-trap-unreachable", |it, on| disable(it, on, "trap-unreachable")),
+    switch("disable-bswap", "As -mattr=-bswap", |command, on| disable(command, on, "bswap")),
+    switch("disable-gotol", "As -mattr=-gotol", |command, on| disable(command, on, "gotol")),
+    switch("disable-gotox", "As -mattr=-gotox", |command, on| disable(command, on, "gotox")),
+    switch("disable-ldsx", "As -mattr=-ldsx", |command, on| disable(command, on, "ldsx")),
+    switch("disable-load-acq-store-rel", "As -mattr=-load-acq-store-rel", |it, on| {
+        disable(it, on, "load-acq-store-rel")
+    }),
+    switch("disable-movsx", "As -mattr=-movsx", |command, on| disable(command, on, "movsx")),
+    switch("disable-sdiv-smod", "As -mattr=-sdiv-smod", |command, on| disable(command, on, "sdiv-smod")),
+    switch("disable-storeimm", "As -mattr=-storeimm", |command, on| disable(command, on, "storeimm")),
     value(["j", "N"], "Use at most N threads (default: one for each core)", |command, text| {
         command.jobs = text.parse().ok().filter(|&jobs| jobs > 0);
         command.jobs.map(drop).ok_or_else(|| format!("'{text}' is not a positive number"))
@@ -113,6 +131,17 @@ fn features(command: &mut Command, text: &str) -> Result<(), String> {
     Ok(())
 }
 
+fn disable(command: &mut Command, is_asked: bool, feature: &str) {
+    let features = &mut command.options.features;
+    if is_asked {
+        features.extend([if features.is_empty() { "-" } else { ",-" }, feature]);
+    }
+}
+
+fn number(text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| format!("'{text}' is not a number"))
+}
+
 fn keyword<T: Copy>(choices: &[T], name: fn(T) -> &'static str, text: &str) -> Result<T, String> {
     let found = choices.iter().copied().find(|&choice| name(choice) == text);
     found.ok_or_else(|| format!("'{text}' is not one of {}", names(choices, name)))
@@ -144,7 +173,7 @@ pub fn help() -> String {
             Effect::Value(placeholder, _) => format!("{}={placeholder}", flag.name),
             Effect::Path(_) => format!("{} FILE", flag.name),
         };
-        text += &format!("  -{usage:<24}{}\n", flag.help);
+        text += &format!("  -{usage:<30}{}\n", flag.help);
     }
     text + &format!("\nStages: {}\n", names(&printable_stages(), Stage::name))
 }

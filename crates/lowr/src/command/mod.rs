@@ -50,6 +50,7 @@ impl Command {
         command.options.input_name = files::input_name(command.input_path());
         command.options.jobs =
             command.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        command.options.read_source = Some(files::read_source);
         command.options.leak_memory = true;
         Ok(command)
     }
