@@ -4,7 +4,7 @@
 ; --- inline assembly
 define void @f() {
   call void asm sideeffect "nop", ""()
-; error: inline assembly is not supported
+; error: instructions are not supported
   ret void
 }
 

@@ -4,6 +4,7 @@ use lowr_ir::{Align, AttributeKind, Function, GlobalId, Result, Value, View};
 use lowr_mc::{Label, Stream, Symbol, Unwind};
 
 use crate::Program;
+use crate::assembly::Session;
 use crate::machine::{Anchor, Block, MachineFunction, PoolEntry};
 use crate::module::Image;
 
@@ -51,6 +52,7 @@ pub struct Emitter<'e, 'a> {
     pub previous_block: Option<Block>,
     pub next_block: Option<Block>,
     pub remarks: Vec<Remark>,
+    pub(crate) session: &'e mut Session,
     unwinds: bool,
     block_labels: Label,
     table_labels: Label,
@@ -71,7 +73,7 @@ pub(crate) fn run<T: Emit>(
     function: &MachineFunction,
     frame: &T::Frame,
     image: &mut Image,
-    stream: &mut Stream,
+    (stream, session): (&mut Stream, &mut Session),
 ) -> Result<Vec<Remark>> {
     let view = View::new(program.module, body);
     let attributes = view.attributes();
@@ -88,6 +90,7 @@ pub(crate) fn run<T: Emit>(
         table_labels: stream.labels(function.jump_tables.len() as u32),
         pool_labels: stream.labels(function.pool.len() as u32),
         stream,
+        session,
     };
     emitter.code(target, frame, image)?;
     target.emit_jump_tables(&mut emitter);

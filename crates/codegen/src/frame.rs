@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lowr_ir::{Layout, Result, View, ensure};
+use lowr_ir::{AttributeKind, Layout, Result, View, ensure};
 use smallvec::SmallVec;
 
 use crate::machine::{Anchor, FrameNeeds, MachineFunction};
@@ -56,6 +56,9 @@ pub fn check_size(bytes: u64) -> Result<u64> {
 /// What the function's attribute, or else the command line, says of the frame pointer: whether to keep one, and
 /// whether to leave its register alone.
 pub fn frame_pointer_wishes(program: &Program, view: View, needs: &FrameNeeds) -> (bool, bool) {
+    if view.attributes().has(AttributeKind::Naked) {
+        return (false, false);
+    }
     let stated = view.attributes().string("frame-pointer").and_then(FramePointer::from_name);
     match stated.unwrap_or(program.options.frame_pointer) {
         FramePointer::None => (false, false),

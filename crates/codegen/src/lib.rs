@@ -4,6 +4,7 @@
 //! stages in [`pipeline`], and joins the results.
 
 pub mod allocate;
+pub mod assembly;
 pub mod emit;
 pub mod frame;
 pub mod improve;

@@ -1,11 +1,15 @@
 //! The stages that a function goes through, all on one worker while it is in the cache.
 
+use std::sync::Arc;
+
 use lowr_ir::verify::Verifier;
 use lowr_ir::{AttributeSet, ControlFlow, Decoder, Editor, Error, Function, GlobalId, Result, Source, View};
 use lowr_mc::Stream;
+use lowr_mc::assembler::Definitions;
 use rustc_hash::FxHashMap;
 
 use crate::allocate::{self, GlobalAllocator, LocalAllocator};
+use crate::assembly::{self, Assembly, Session};
 use crate::emit::{self, Emit, Remark};
 use crate::improve::Improver;
 use crate::legalise::Legaliser;
@@ -30,6 +34,7 @@ pub(crate) struct Worker<'a, T: Target> {
     machine: MachineFunction,
     passes: Passes,
     stream: Stream<'a>,
+    pub session: Session,
     pub progress: Progress<'a>,
 }
 
@@ -50,7 +55,7 @@ impl<'a, T: Target> Worker<'a, T> {
     fn compile_function(&mut self, id: GlobalId) -> Result<Vec<Remark>> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
         let (target, registers, goal) = (self.subtarget(id), T::Subtarget::REGISTERS, program.goal(id));
-        let Worker { decoder, function, flow, weights, machine, passes, stream, progress, .. } = self;
+        let Worker { decoder, function, flow, weights, machine, passes, stream, session, progress, .. } = self;
 
         decoder.body(id, function)?;
         progress.ir(Stage::Decode, function);
@@ -90,6 +95,9 @@ impl<'a, T: Target> Worker<'a, T> {
         if options.verify_machine_code || cfg!(debug_assertions) {
             allocate::check(machine, registers)?;
         }
+        if !machine.assembly.is_empty() {
+            assembly::finish(View::new(module, function), machine)?;
+        }
         progress.machine::<T::Subtarget>(Stage::Allocate, machine);
 
         if is_refined {
@@ -102,14 +110,24 @@ impl<'a, T: Target> Worker<'a, T> {
         let frame = target.lay_out_frame(View::new(module, function), machine)?;
         progress.machine::<T::Subtarget>(Stage::Frame, machine);
 
-        let mut emit =
-            |stream: &mut _| emit::run(program, target, function, machine, &frame, &mut passes.image, stream);
-        let remarks = emit(stream)?;
-        progress.listing(emit);
+        let mut emit = |stream: &mut _, session: &mut _| {
+            emit::run(program, target, function, machine, &frame, &mut passes.image, (stream, session))
+        };
+        let remarks = if machine.assembly.is_empty() {
+            emit(stream, session)
+        } else {
+            session.write(program, stream, &mut emit)
+        }?;
+        progress.listing(|stream| emit(stream, session));
         Ok(remarks)
     }
 
-    pub fn new(source: &'a dyn Source<'_>, program: &'a Program<'a>, target: &'a T) -> Self {
+    pub fn new(
+        source: &'a dyn Source<'_>,
+        program: &'a Program<'a>,
+        target: &'a T,
+        definitions: Arc<Definitions>,
+    ) -> Self {
         let options = program.options;
         Worker {
             program,
@@ -122,13 +140,16 @@ impl<'a, T: Target> Worker<'a, T> {
             machine: MachineFunction::default(),
             passes: Passes::default(),
             stream: Stream::new(&program.unit, options.format),
+            session: Session::new(T::Subtarget::SYNTAX, definitions),
             progress: Progress::new(program),
         }
     }
 
     pub fn run(&mut self, job: Job, number: u32) -> Result<Product> {
         self.stream.start(number);
+        self.session.start(number);
         let remarks = match job {
+            Job::Assembly => self.session.write_module(self.program, &mut self.stream).map(|()| Vec::new())?,
             Job::Function(id) => self.compile_function(id).map_err(|error| error.in_global(id))?,
             Job::Variables(ids) => {
                 for &id in ids {

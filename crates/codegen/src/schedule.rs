@@ -2,9 +2,13 @@
 //!
 //! The largest jobs are taken first, so that none is left to run alone at the end. Results are put back in the
 //! module's order, so neither the output nor the choice among several errors depends on the number of threads.
+//!
+//! Assembly can define macros and symbols for all the assembly after it. So the module's own comes before any other
+//! job, and if a function turns out to define any, those with assembly from there on are done again, in order.
 
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use lowr_ir::{Error, GlobalId, Result, Source};
@@ -23,6 +27,8 @@ const LARGE_SHARE: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Job<'a> {
+    /// The module's own.
+    Assembly,
     Function(GlobalId),
     Variables(&'a [GlobalId]),
 }
@@ -39,6 +45,13 @@ pub(crate) struct Products {
     pub fragments: Vec<Fragment>,
     pub remarks: Vec<Remarks>,
     pub dumps: Vec<u8>,
+}
+
+struct Outcome {
+    number: usize,
+    product: Result<Product>,
+    /// `None` for a job without assembly.
+    leaves_definitions: Option<bool>,
 }
 
 struct Queue {
@@ -66,32 +79,49 @@ pub(crate) fn run_jobs<T: Target>(
     let defined = || module.global_ids().filter(|&id| !module[id].is_declaration());
     let variables = Vec::from_iter(defined().filter(|&id| module[id].as_variable().is_some()));
     let functions = defined().filter(|&id| module[id].as_function().is_some()).map(Job::Function);
-    let jobs = Vec::from_iter(functions.chain(variables.chunks(VARIABLES_PER_JOB).map(Job::Variables)));
+    let assembly = Some(Job::Assembly).filter(|_| !module.asm.trim_ascii().is_empty());
+    let jobs = Vec::from_iter(
+        assembly.into_iter().chain(functions).chain(variables.chunks(VARIABLES_PER_JOB).map(Job::Variables)),
+    );
 
-    let queue = Queue { order: largest_first(source, &jobs), taken: 0.into(), first_failure: usize::MAX.into() };
+    let (mut outcomes, mut definitions) = (Vec::with_capacity(jobs.len()), Arc::default());
+    let mut order = largest_first(source, &jobs);
+    if assembly.is_some() {
+        let mut worker = Worker::new(source, program, target, definitions);
+        let product = Ok(attempt(&mut worker, &jobs, 0).product?);
+        outcomes.push(Outcome { number: 0, product, leaves_definitions: None });
+        definitions = worker.session.hand_on().clone();
+        order.retain(|&number| number > 0);
+    }
+    let new_worker = || Worker::new(source, program, target, Arc::clone(&definitions));
+    let queue = Queue { order, taken: 0.into(), first_failure: usize::MAX.into() };
     let work = || {
-        let (mut worker, mut products) = (Worker::new(source, program, target), Vec::new());
+        let (mut worker, mut outcomes) = (new_worker(), Vec::new());
         while let Some(number) = queue.take() {
-            let product = catch_unwind(AssertUnwindSafe(|| worker.run(jobs[number], number as u32)));
-            let product = product.unwrap_or_else(|_| Err(internal_error(jobs[number])));
-            if product.is_err() {
-                queue.first_failure.fetch_min(number, Ordering::Relaxed);
+            let outcome = attempt(&mut worker, &jobs, number);
+            if outcome.product.is_err() {
+                // Assembly may only have lacked an earlier function's definitions.
+                if outcome.leaves_definitions.is_none() {
+                    queue.first_failure.fetch_min(number, Ordering::Relaxed);
+                }
                 // Its buffers still hold what the job left half done.
-                worker = Worker::new(source, program, target);
+                worker = new_worker();
             }
-            products.push((number, product));
+            outcomes.push(outcome);
         }
-        (products, worker.progress.timings)
+        (outcomes, worker.progress.timings)
     };
-    let mut products = Vec::with_capacity(jobs.len());
     for (some, spent) in threads::run_on(program.options.jobs.min(jobs.len().div_ceil(JOBS_PER_THREAD)), work) {
-        products.extend(some);
+        outcomes.extend(some);
         timings.add(&spent);
     }
-    products.sort_by_key(|&(number, _)| number);
+    outcomes.sort_by_key(|outcome| outcome.number);
+    if let Some(first) = outcomes.iter().position(|outcome| outcome.leaves_definitions == Some(true)) {
+        repeat_in_order(new_worker(), &jobs, &mut outcomes[first..]);
+    }
 
     let mut all = Products { fragments: Vec::with_capacity(jobs.len() + 1), ..Products::default() };
-    for (number, product) in products {
+    for Outcome { number, product, .. } in outcomes {
         let Product { fragment, remarks, dump } = product?;
         if let (Job::Function(function), false) = (jobs[number], remarks.is_empty()) {
             all.remarks.push(Remarks { function, fragment: number as u32, list: remarks });
@@ -100,6 +130,23 @@ pub(crate) fn run_jobs<T: Target>(
         all.dumps.extend(dump);
     }
     Ok(all)
+}
+
+fn attempt<T: Target>(worker: &mut Worker<T>, jobs: &[Job], number: usize) -> Outcome {
+    let product = catch_unwind(AssertUnwindSafe(|| worker.run(jobs[number], number as u32)));
+    let product = product.unwrap_or_else(|_| Err(internal_error(jobs[number])));
+    Outcome { number, product, leaves_definitions: worker.session.leaves_definitions() }
+}
+
+#[cold]
+fn repeat_in_order<T: Target>(mut worker: Worker<T>, jobs: &[Job], outcomes: &mut [Outcome]) {
+    for outcome in outcomes.iter_mut().filter(|outcome| outcome.leaves_definitions.is_some()) {
+        *outcome = attempt(&mut worker, jobs, outcome.number);
+        if outcome.product.is_err() {
+            break;
+        }
+        worker.session.hand_on();
+    }
 }
 
 fn largest_first(source: &dyn Source<'_>, jobs: &[Job]) -> Vec<usize> {
@@ -116,6 +163,6 @@ fn internal_error(job: Job) -> Error {
     let error = Error::new("internal error; please report it, with the input and the command line");
     match job {
         Job::Function(id) => error.in_global(id),
-        Job::Variables(_) => error,
+        Job::Assembly | Job::Variables(_) => error,
     }
 }

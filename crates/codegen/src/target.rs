@@ -4,11 +4,11 @@ use lowr_ir::{AttributeSet, CodeModel, Editor, Function, Module, Result, Source}
 use lowr_mc::{Architecture, Stream};
 
 use crate::Program;
-use crate::emit::{Emit, Remarks};
+use crate::assembly::Assembly;
+use crate::emit::Remarks;
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
 use crate::machine::{Instruction, RegisterFile};
-use crate::select::Select;
 
 /// An architecture, with the CPU and features that the user asked for.
 pub trait Target: Sync {
@@ -34,7 +34,7 @@ pub trait Target: Sync {
     }
 }
 
-pub trait Subtarget: Costs + Capabilities + Select + Emit + Copy {
+pub trait Subtarget: Costs + Capabilities + Assembly + Copy {
     const REGISTERS: &'static RegisterFile;
     /// Whether code runs only once a verifier has followed each value from register to register. Such code is always
     /// optimised, for size, and in no way that hides from the verifier what a comparison has proved.

@@ -3,6 +3,7 @@
 //! Each worker writes a function or some data to a [`Stream`] and takes a [`Fragment`] from it. [`Unit::join`] puts
 //! the fragments together in the order given, so the output does not depend on which worker made which.
 
+pub mod assembler;
 mod assembly;
 mod object;
 mod order;

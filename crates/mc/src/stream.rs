@@ -64,6 +64,16 @@ impl<'a> Stream<'a> {
         }
     }
 
+    /// How assembly in the fragment with this number refers to a symbol.
+    pub fn spelling(&self, unit: &Unit, number: u32, symbol: Symbol) -> Vec<u8> {
+        let name = match (self, symbol) {
+            (Stream::Object(stream), Symbol::Named(index)) => Some(stream.name(index)),
+            (Stream::Assembly(stream), Symbol::Named(index)) => Some(stream.name(index)),
+            _ => None,
+        };
+        AssemblyStream::spell(unit, number, symbol, name)
+    }
+
     pub fn take(&mut self) -> Result<Fragment> {
         Ok(Fragment(match self {
             Stream::Object(stream) => Content::Object(Box::new(stream.take()?)),

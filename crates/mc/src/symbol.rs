@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     /// An index into the unit's symbols.
     Listed(u32),
@@ -14,7 +14,7 @@ pub enum Symbol {
 }
 
 /// A place in one fragment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub(crate) u32);
 
 impl Label {
@@ -102,6 +102,8 @@ pub enum Placement {
         align_log2: u8,
     },
     Alias(Alias),
+    /// A number, which only assembly makes a symbol of.
+    Absolute(i64),
     /// No symbol of its own, but the listed one that has the same name.
     SameAs(u32),
 }

@@ -21,6 +21,8 @@ pub enum Unwind {
     },
     /// The register holds the caller's value.
     Unsaved(u8),
+    /// One byte of a DWARF instruction, as it is.
+    Byte(u8),
 }
 
 /// What holds for every function of a target.
@@ -34,6 +36,17 @@ pub struct UnwindBasis {
 }
 
 impl UnwindBasis {
+    /// How far the frame address lies above its register after a step, given how far it did before.
+    #[inline]
+    pub(crate) fn frame_offset(&self, before: Option<u32>, step: Unwind) -> Option<u32> {
+        match step {
+            Unwind::Start => self.on_entry.iter().try_fold(0, |offset, &step| self.frame_offset(Some(offset), step)),
+            Unwind::End => None,
+            Unwind::FrameAt { offset, .. } | Unwind::FrameOffset(offset) => Some(offset),
+            _ => before,
+        }
+    }
+
     /// Appends the DWARF instructions for `step`, taken `advance` bytes of code after the one before.
     pub(crate) fn encode(&self, advance: u32, step: Unwind, out: &mut Vec<u8>) {
         match advance / self.code_unit {
@@ -45,6 +58,7 @@ impl UnwindBasis {
         }
         match step {
             Unwind::Start | Unwind::End => {}
+            Unwind::Byte(byte) => out.push(byte),
             Unwind::FrameAt { register, offset } => instruction(0x0c, &[register.into(), offset], out),
             Unwind::FrameRegister(register) => instruction(0x0d, &[register.into()], out),
             Unwind::FrameOffset(offset) => instruction(0x0e, &[offset], out),

@@ -3,8 +3,7 @@
 use lowr_ir::{AttributeKind, AttributeSet, Result, bail};
 
 /// Attributes that ask for code which lowr does not add. Leaving it out in silence would weaken the program.
-const UNSUPPORTED: [AttributeKind; 8] = [
-    AttributeKind::Naked,
+const UNSUPPORTED: [AttributeKind; 7] = [
     AttributeKind::Ssp,
     AttributeKind::SspStrong,
     AttributeKind::SspReq,

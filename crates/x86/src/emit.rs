@@ -180,6 +180,8 @@ impl Writer<'_, '_, '_> {
                 self.leave_frame(block);
                 self.jump(edges[0].target);
             }
+            (Opcode::ASSEMBLY, _) => self.emitter.assembly::<Subtarget>(self.frame, instruction, block),
+            (Opcode::FALL_THROUGH, _) => self.jump(edges[0].target),
             (_, Some(Pseudo::Branch)) => self.fork(condition, edges[0].target, edges[1].target),
             (_, Some(exit @ (Pseudo::Return | Pseudo::TailCall))) => {
                 self.clean_vectors(instruction);

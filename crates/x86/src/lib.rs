@@ -1,6 +1,7 @@
 //! x86-64 with the System V ABI.
 
 mod abi;
+mod assembler;
 mod attributes;
 mod emit;
 mod encode;

@@ -2,6 +2,8 @@
 
 use lowr_codegen::machine::{Class, ClassInfo, Register, RegisterFile, RegisterSet};
 
+use crate::instructions::Width;
+
 pub const RAX: Register = Register(0);
 pub const RCX: Register = Register(1);
 pub const RDX: Register = Register(2);
@@ -83,4 +85,21 @@ pub fn is_mask(class: Class) -> bool {
 /// Of a general register.
 pub const fn dwarf_number(register: Register) -> u8 {
     if register.0 < 8 { [0, 2, 1, 3, 7, 6, 4, 5][register.0 as usize] } else { register.0 }
+}
+
+/// Of a register at some width, in two parts.
+pub fn name(register: Register, width: Width) -> [&'static str; 2] {
+    const BYTES: [&str; 8] = ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil"];
+    let (name, is_numbered) = (FILE.names[register.index()], register.0 >= 8);
+    match width {
+        Width::Byte if !is_numbered => ["", BYTES[register.index()]],
+        Width::Word if !is_numbered => ["", &name[1..]],
+        Width::Dword if !is_numbered => ["e", &name[1..]],
+        Width::Byte => [name, "b"],
+        Width::Word => [name, "w"],
+        Width::Dword => [name, "d"],
+        Width::Qword | Width::Xmm => [name, ""],
+        Width::Ymm => ["y", &name[1..]],
+        Width::Zmm => ["z", &name[1..]],
+    }
 }

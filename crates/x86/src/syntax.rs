@@ -7,7 +7,7 @@ use crate::instructions::{
     Bank, Concrete, Condition, Encoding, ImmediateSize, Modifier, Op, Place, Pseudo, Reach, Segment, Spec, Traits,
     Width,
 };
-use crate::registers::{FILE, xmm};
+use crate::registers::{self, xmm};
 
 pub fn print(instruction: &Concrete, out: &mut AssemblyStream) {
     let (row, encoding) = (instruction.op.row(), instruction.encoding());
@@ -98,19 +98,7 @@ fn operand(instruction: &Concrete, spec: Spec, out: &mut AssemblyStream) {
 }
 
 fn register(register: Register, width: Width, out: &mut AssemblyStream) {
-    const BYTES: [&str; 8] = ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil"];
-    let (name, is_numbered) = (FILE.names[register.index()], register.0 >= 8);
-    let parts = match width {
-        Width::Byte if !is_numbered => ["", BYTES[register.index()]],
-        Width::Word if !is_numbered => ["", &name[1..]],
-        Width::Dword if !is_numbered => ["e", &name[1..]],
-        Width::Byte => [name, "b"],
-        Width::Word => [name, "w"],
-        Width::Dword => [name, "d"],
-        Width::Qword | Width::Xmm => [name, ""],
-        Width::Ymm => ["y", &name[1..]],
-        Width::Zmm => ["z", &name[1..]],
-    };
+    let parts = registers::name(register, width);
     ["%", parts[0], parts[1]].into_iter().for_each(|part| out.text(part));
 }
 
@@ -144,15 +132,6 @@ fn memory(instruction: &Concrete, spec: Spec, out: &mut AssemblyStream) {
 fn expression(symbol: Option<Symbol>, reach: Reach, number: i64, out: &mut AssemblyStream) {
     let Some(symbol) = symbol else { return write!(out, "{number}") };
     out.symbol(symbol);
-    out.text(match reach {
-        Reach::Absolute | Reach::Relative | Reach::ThreadSegment => "",
-        Reach::GotEntry => "@GOTPCREL",
-        Reach::GotOffset => "@GOTOFF",
-        Reach::GotIndex => "@GOT",
-        Reach::Plt => "@PLT",
-        Reach::ThreadOffset => "@TPOFF",
-        Reach::ThreadOffsetEntry => "@GOTTPOFF",
-        Reach::ThreadIndex => "@TLSGD",
-    });
+    out.text(reach.suffix());
     out.addend(number);
 }

@@ -59,10 +59,10 @@ fn check_constraints(function: &MachineFunction, file: &RegisterFile, instructio
         ensure!(register.get().is_some_and(|it| allowed.contains(it)), "{value:?} may not be in {register:?}");
         ensure!(function.needs.used.contains(register), "{register:?} is not listed as used");
         ensure!(operand.fixed.get().is_none_or(|fixed| fixed == register), "{value:?} is not in its fixed register");
-        ensure!(
-            operand.role != Role::Reuse || (index == 0 && operands[1].register == register),
-            "{value:?} is not tied"
-        );
+        ensure!(operand.role != Role::Reuse || operands[index + 1].register == register, "{value:?} is not tied");
+        let is_clobbered = function.clobber_sets[usize::from(instruction.clobbers)].contains(register);
+        let must_survive = instruction.opcode == Opcode::ASSEMBLY && operand.fixed == Register::NONE;
+        ensure!(!(must_survive && is_clobbered), "{value:?} is in a register that is clobbered");
         let mut sharers = operands.iter().enumerate().filter(|&(at, other)| at != index && other.register == register);
         let collides = sharers
             .any(|(_, other)| operand.role == Role::DefineEarly || (operand.is_definition() && other.is_definition()));

@@ -151,14 +151,17 @@ impl Pass<'_> {
         self.origin = instruction.origin;
         let overwritten = fixed_results | self.function.clobber_sets[usize::from(instruction.clobbers)];
         self.locked = overwritten | fixed_uses;
+        let mut barred = fixed_uses;
         if !self.locked.is_empty() {
             self.function.needs.used |= fixed_results | fixed_uses;
-            self.make_way(operands.clone(), fixed_results, overwritten);
+            let is_assembly = instruction.opcode == Opcode::ASSEMBLY;
+            self.make_way(operands.clone(), fixed_results, overwritten, is_assembly);
+            barred |= if is_assembly { overwritten } else { RegisterSet::EMPTY };
         }
         self.locked |= ended;
         let early = self.place_results(operands.clone(), overwritten | fixed_uses);
         self.occupied -= ended;
-        self.locked = (self.locked & self.occupied) | fixed_uses | early;
+        self.locked = (self.locked & self.occupied) | barred | early;
         let needs_moves = self.place_uses(operands.clone());
         self.output.extend_from_slice(&self.function.instructions[index..][..1]);
         if needs_moves {
@@ -183,9 +186,16 @@ impl Pass<'_> {
         survey
     }
 
-    /// Takes the values that outlive the instruction out of the registers that it needs.
+    /// Takes the values that outlive the instruction out of the registers that it needs. Assembly may need all the
+    /// others too, so for it they go to memory.
     #[inline(never)]
-    fn make_way(&mut self, operands: Range<usize>, fixed_results: RegisterSet, overwritten: RegisterSet) {
+    fn make_way(
+        &mut self,
+        operands: Range<usize>,
+        fixed_results: RegisterSet,
+        overwritten: RegisterSet,
+        is_assembly: bool,
+    ) {
         for register in (self.occupied & self.locked).iter() {
             let value = self.holders[register.index()];
             let mut own = self.function.operands[operands.clone()].iter().filter(|operand| operand.value == value);
@@ -195,7 +205,7 @@ impl Pass<'_> {
                     self.evict(register);
                 }
             } else if overwritten.contains(register) || !own.any(|operand| operand.fixed == register) {
-                self.displace(register);
+                if is_assembly { self.evict(register) } else { self.displace(register) }
             }
         }
     }

@@ -56,6 +56,12 @@ impl Generator {
                 instruction.freedom = Freedom::new(self.below(2) == 0, Some(2));
                 vec![free(Role::Reuse, x), free(Role::Use, a), free(Role::Use, b)]
             }
+            9 if self.below(2) == 0 => {
+                (instruction.opcode, instruction.clobbers) =
+                    (Opcode::ASSEMBLY, self.function.clobbering(RegisterSet(0x3)));
+                let tied = [free(Role::Reuse, x), free(Role::Use, a), free(Role::Reuse, y), free(Role::Use, b)];
+                [free(Role::Use, c)].into_iter().take(self.below(2)).chain(tied).collect()
+            }
             8 => {
                 (instruction.effects, instruction.immediate) = (Effects::None, self.below(5) as i64);
                 vec![free(Role::Define, x)]

@@ -124,7 +124,9 @@ impl Rewriter<'_> {
     fn extension_of(&self, operation: Operation, site: Option<CallSite>, index: usize) -> Extension {
         let (module, is_signed) = (self.module(), |set: &AttributeSet| set.has(AttributeKind::SignExt));
         let declared = |global: Option<lowr_ir::GlobalId>| Some(module[global?].as_function()?.attributes);
+        let is_assembly = || self.inspect(|view| crate::assembly::of(view, operation.operands[0]).is_some());
         Extension::signed_if(match (site, index.checked_sub(1)) {
+            (Some(_), Some(_)) if is_assembly() => self.ty(operation.operands[index]) != Type::I1,
             (Some(site), Some(parameter)) => [Some(site.attributes), declared(operation.operands[0].as_global())]
                 .into_iter()
                 .any(|list| list.is_some_and(|list| is_signed(module.attributes.parameter(list, parameter)))),

@@ -25,10 +25,17 @@ impl Opcode {
     pub const JUMP: Opcode = Opcode(5);
     /// Ends a block that has no edge and does not return. No code.
     pub const UNREACHABLE: Opcode = Opcode(6);
-    pub const FIRST_OF_TARGET: u16 = 7;
+    /// A statement of inline assembly, which the target hands to [`Emitter::assembly`](crate::emit::Emitter::assembly).
+    /// No use is in a register that it clobbers.
+    pub const ASSEMBLY: Opcode = Opcode(7);
+    /// Follows an `asm goto`, and takes the block's first edge. The statement itself takes the others.
+    pub const FALL_THROUGH: Opcode = Opcode(8);
+    pub const FIRST_OF_TARGET: u16 = 9;
 
     pub(super) fn shared_name(self) -> Option<&'static str> {
-        ["copy", "move", "spill", "reload", "enter", "jump", "unreachable"].get(usize::from(self.0)).copied()
+        ["copy", "move", "spill", "reload", "enter", "jump", "unreachable", "assembly", "fall-through"]
+            .get(usize::from(self.0))
+            .copied()
     }
 }
 
@@ -174,7 +181,7 @@ pub enum Role {
     Define,
     /// Written before the uses are all read.
     DefineEarly,
-    /// Only of the first operand: written to the register of the second, which is a use.
+    /// Written to the register of the next operand, which is a use. Only assembly has one anywhere but first.
     Reuse,
     /// A register that the allocator does not hand out, such as the stack pointer.
     Reserved,

@@ -39,6 +39,7 @@ pub struct MachineFunction {
     pub runtime_names: Vec<&'static str>,
     /// What [`Instruction::clobbers`] refers to. The first is empty.
     pub clobber_sets: Vec<RegisterSet>,
+    pub assembly: Vec<crate::assembly::Statement>,
     pub needs: FrameNeeds,
     /// What an instruction costs by being there, beside 1 for running once in each call.
     pub size_weight: f32,
@@ -130,6 +131,7 @@ impl MachineFunction {
         self.jump_tables.clear();
         self.table_entries.clear();
         self.runtime_names.clear();
+        self.assembly.clear();
         self.clobber_sets.clear();
         self.clobber_sets.push(RegisterSet::EMPTY);
         (self.needs, self.frame_opener, self.has_wild_edges) = Default::default();

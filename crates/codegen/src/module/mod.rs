@@ -9,9 +9,7 @@ mod symbols;
 use std::sync::{Mutex, PoisonError};
 
 use lowr_ir::metadata::Node;
-use lowr_ir::{
-    Block, CodeModel, ConstantKind, Decoder, Function, GlobalId, Module, Result, Source, View, bail, ensure,
-};
+use lowr_ir::{Block, CodeModel, ConstantKind, Decoder, Function, GlobalId, Module, Result, Source, View, bail};
 use lowr_mc::{Stream, Symbol, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -50,7 +48,6 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     pub(crate) fn new<'s: 'a, T: Target>(source: &'a dyn Source<'s>, target: &T, options: &'a Options) -> Result<Self> {
         let module = source.module();
-        ensure!(module.asm.trim_ascii().is_empty(), "module-level inline assembly is not supported");
         let mut decoder = source.decoder(false);
         let flags = named_tuples(module, &mut *decoder, "llvm.module.flags")?;
         let flag = |name: &str| {

@@ -6,18 +6,6 @@ use lowr_mc::{Section, SectionKind};
 use super::symbols::{is_common, is_directive};
 use super::{Image, Program};
 
-/// The sections whose kind the toolchain knows by their name, with or without a suffix.
-const KNOWN_NAMES: [(&str, SectionKind); 8] = [
-    (".bss", SectionKind::Zeroes),
-    (".lbss", SectionKind::Zeroes),
-    (".tdata", SectionKind::ThreadData),
-    (".tbss", SectionKind::ThreadZeroes),
-    (".init_array", SectionKind::Constructors),
-    (".fini_array", SectionKind::Destructors),
-    (".preinit_array", SectionKind::EarlyConstructors),
-    (".note", SectionKind::Note),
-];
-
 impl Program<'_> {
     pub fn function_section(&self, id: GlobalId) -> Section {
         let section = Section::new(".text", SectionKind::Code);
@@ -103,10 +91,8 @@ impl Program<'_> {
         }
         section.retained = self.retained.contains(&id);
         if let Some(name) = name {
-            let has_stem =
-                |stem: &str| name.strip_prefix(stem.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
             if section.kind != SectionKind::Code {
-                section.kind = KNOWN_NAMES.iter().find(|known| has_stem(known.0)).map_or(section.kind, |known| known.1);
+                section.kind = SectionKind::implied_by(name).unwrap_or(section.kind);
             }
             section.name = name.to_vec().into();
         } else if separate || section.group.is_some() || section.retained {

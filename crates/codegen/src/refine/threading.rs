@@ -2,7 +2,7 @@
 
 use lowr_ir::{Block, Span};
 
-use crate::machine::MachineFunction;
+use crate::machine::{MachineFunction, Opcode};
 
 /// How many empty blocks in a row one edge is led past.
 const MAX_BYPASSED: usize = 8;
@@ -54,7 +54,9 @@ pub fn copy_tails(function: &mut MachineFunction) {
             } else {
                 tail.instructions.len == 1
             };
-        if is_dispatch || is_cheap_return {
+        // Assembly may define labels, so it must stand only once.
+        let has_assembly = || function.instructions_of(target).iter().any(|it| it.opcode == Opcode::ASSEMBLY);
+        if (is_dispatch || is_cheap_return) && !has_assembly() {
             let start = function.instructions.len();
             function
                 .instructions

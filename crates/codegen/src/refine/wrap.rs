@@ -15,7 +15,10 @@ const WORTHWHILE: f32 = 0.8;
 const MAX_FRAMELESS: usize = 40;
 
 fn needs_frame(function: &MachineFunction, block: Block) -> bool {
-    function.instructions_of(block).iter().any(|it| it.clobbers != 0 || it.address.anchor.is_in_frame())
+    function
+        .instructions_of(block)
+        .iter()
+        .any(|it| it.clobbers != 0 || it.address.anchor.is_in_frame() || it.opcode == Opcode::ASSEMBLY)
 }
 
 /// Returns whether it changed the function.

@@ -147,7 +147,7 @@ impl<T: Select> Selector<'_, T> {
     }
 
     /// Adds an edge to the open block, with the code for any constants that it passes.
-    pub(super) fn add_edge(&mut self, target: Block, weight: f32) {
+    pub(crate) fn add_edge(&mut self, target: Block, weight: f32) {
         let start = self.machine.lists.len();
         if self.has_parameters(target) {
             let phis = self.view.function.range(target);

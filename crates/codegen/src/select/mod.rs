@@ -25,7 +25,7 @@ pub(crate) use odds::Weights;
 pub use parts::Part;
 
 use crate::machine::{self, Anchor, Class, Effects, MachineFunction, Operand, PoolEntry, Role, Virtual};
-use crate::{Goal, Program};
+use crate::{Goal, Program, Subtarget, assembly};
 
 /// The target's part of selection. Each function appends the code for one thing, first instruction first.
 ///
@@ -110,7 +110,7 @@ pub struct Selector<'a, T: Select> {
     failure: Option<Error>,
 }
 
-pub(crate) fn run<T: Select>(
+pub(crate) fn run<T: Subtarget>(
     program: &Program,
     target: &T,
     function: &Function,
@@ -145,10 +145,13 @@ pub(crate) fn run<T: Select>(
     }
     flow.reverse_postorder().iter().rev().try_for_each(|&block| selector.select_block(block))?;
     selector.lay_out_blocks();
+    if !machine.assembly.is_empty() {
+        assembly::check_registers(machine, T::REGISTERS)?;
+    }
     Ok(())
 }
 
-impl<T: Select> Selector<'_, T> {
+impl<T: Subtarget> Selector<'_, T> {
     /// Each IR instruction's code is turned round as it is added, and the whole block's at the end.
     fn select_block(&mut self, block: Block) -> Result<()> {
         let (function, first_piece) = (self.view.function, self.machine.postorder.len());
@@ -180,19 +183,6 @@ impl<T: Select> Selector<'_, T> {
     }
 
     #[inline]
-    fn has_effects(&self, instruction: &Instruction) -> bool {
-        match instruction.opcode {
-            Opcode::Load => !instruction.is_plain_access(),
-            Opcode::Call => {
-                let intrinsic = self.view.intrinsic(self.view.operands(instruction)[0]);
-                intrinsic.is_none_or(|intrinsic| intrinsic.has_side_effects() && !is_only_a_hint(intrinsic))
-            }
-            Opcode::Store | Opcode::Fence | Opcode::CmpXchg | Opcode::AtomicRmw | Opcode::VaArg => true,
-            opcode => opcode.is_terminator(),
-        }
-    }
-
-    #[inline]
     fn select(&mut self, id: InstructionId, instruction: &Instruction) -> Result<()> {
         let operands = self.view.operands(instruction);
         match instruction.opcode {
@@ -201,6 +191,9 @@ impl<T: Select> Selector<'_, T> {
             Opcode::ExtractValue => self.extract_value(id, operands),
             Opcode::InsertValue => self.insert_value(id, operands),
             Opcode::Switch => self.switch(instruction),
+            Opcode::Call | Opcode::CallBr if assembly::of(self.view, operands[0]).is_some() => {
+                self.assembly(id, instruction)
+            }
             opcode if opcode.is_terminator() => self.terminator(id, instruction),
             Opcode::Call if self.tail_call == Some(id) => Ok(()),
             Opcode::Call => match self.view.intrinsic(operands[0]) {
@@ -210,6 +203,21 @@ impl<T: Select> Selector<'_, T> {
             },
             _ if self.changes_no_bits(instruction) => self.copy_value(id, operands[0]),
             _ => T::instruction(self, id, instruction),
+        }
+    }
+}
+
+impl<T: Select> Selector<'_, T> {
+    #[inline]
+    fn has_effects(&self, instruction: &Instruction) -> bool {
+        match instruction.opcode {
+            Opcode::Load => !instruction.is_plain_access(),
+            Opcode::Call => {
+                let intrinsic = self.view.intrinsic(self.view.operands(instruction)[0]);
+                intrinsic.is_none_or(|intrinsic| intrinsic.has_side_effects() && !is_only_a_hint(intrinsic))
+            }
+            Opcode::Store | Opcode::Fence | Opcode::CmpXchg | Opcode::AtomicRmw | Opcode::VaArg => true,
+            opcode => opcode.is_terminator(),
         }
     }
 

@@ -20,6 +20,7 @@ impl<T: Select> Selector<'_, T> {
         let is_wanted = self.goal != Goal::Quick && call.flags.contains(Flags::TAIL) && self.allows_tail_calls();
         if !(call.flags.contains(Flags::MUST_TAIL) || is_wanted)
             || self.view.intrinsic(self.view.operands(call)[0]).is_some()
+            || crate::assembly::of(self.view, self.view.operands(call)[0]).is_some()
         {
             return Ok(false);
         }

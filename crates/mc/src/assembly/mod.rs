@@ -25,6 +25,8 @@ pub(crate) struct AssemblyFragment {
     /// Where each section starts in the text. The join writes the directives, as it alone knows which are needed.
     sections: Vec<(usize, Section)>,
     used_externals: Vec<u32>,
+    /// Whether some of the text is the input's own, which may name any symbol and enter any section.
+    has_foreign_text: bool,
 }
 
 impl<'a> AssemblyStream<'a> {
@@ -44,6 +46,14 @@ impl<'a> AssemblyStream<'a> {
 
     pub fn text(&mut self, text: &str) {
         self.fragment.text.extend_from_slice(text.as_bytes());
+    }
+
+    /// Adds assembly from the input, between comments that mark it.
+    pub fn foreign_text(&mut self, comment: &str, parts: [&[u8]; 3]) {
+        self.fragment.has_foreign_text = true;
+        write!(self, "\t{comment}APP\n\t");
+        self.fragment.text.extend(parts.concat());
+        write!(self, "\n\t{comment}NO_APP\n");
     }
 
     /// Lets `write!` add text, which cannot fail.
@@ -66,6 +76,18 @@ impl<'a> AssemblyStream<'a> {
         }
     }
 
+    /// See [`Stream::spelling`](crate::Stream::spelling). `name` is that of a named symbol.
+    pub(crate) fn spell(unit: &'a Unit<'a>, number: u32, symbol: Symbol, name: Option<&[u8]>) -> Vec<u8> {
+        let mut scratch = AssemblyStream { number, ..AssemblyStream::new(unit) };
+        let symbol = name.map_or(symbol, |name| scratch.named(name));
+        scratch.symbol(symbol);
+        scratch.fragment.text
+    }
+
+    pub(crate) fn name(&self, index: u32) -> &[u8] {
+        self.names.get(index)
+    }
+
     /// A signed term after a symbol, or nothing for zero.
     pub fn addend(&mut self, addend: i64) {
         if addend != 0 {
@@ -82,7 +104,7 @@ impl<'a> AssemblyStream<'a> {
     fn define_unplaced(&mut self, index: u32) {
         let symbol = Symbol::Listed(index);
         match self.unit.symbols[index as usize].placement {
-            Placement::External | Placement::Defined | Placement::SameAs(_) => {}
+            Placement::External | Placement::Defined | Placement::Absolute(_) | Placement::SameAs(_) => {}
             Placement::Common { size, align_log2 } => {
                 self.declare(index);
                 self.directive(".comm", symbol);
@@ -181,6 +203,7 @@ impl Directives for AssemblyStream<'_> {
             Unwind::FrameOffset(offset) => writeln!(self, "\t.cfi_def_cfa_offset {offset}"),
             Unwind::FrameRegister(register) => writeln!(self, "\t.cfi_def_cfa_register {register}"),
             Unwind::Saved { register, depth } => writeln!(self, "\t.cfi_offset {register}, -{depth}"),
+            Unwind::Byte(byte) => writeln!(self, "\t.cfi_escape {byte:#x}"),
             Unwind::Unsaved(register) => writeln!(self, "\t.cfi_restore {register}"),
         }
     }
@@ -215,7 +238,7 @@ pub(crate) fn join<'a>(unit: &Unit, fragments: impl Iterator<Item = &'a Assembly
     let mut out = Vec::new();
     syntax::string_directive(".file", unit.source_name, &mut out);
     let mut sections = SectionSwitcher::default();
-    let mut is_used = vec![false; unit.symbols.len()];
+    let (mut is_used, mut has_foreign_text) = (vec![false; unit.symbols.len()], false);
     for fragment in fragments {
         let mut copied = 0;
         for (start, section) in &fragment.sections {
@@ -225,6 +248,11 @@ pub(crate) fn join<'a>(unit: &Unit, fragments: impl Iterator<Item = &'a Assembly
         }
         out.extend_from_slice(&fragment.text[copied..]);
         fragment.used_externals.iter().for_each(|&index| is_used[index as usize] = true);
+        has_foreign_text |= fragment.has_foreign_text;
+        sections.current.take_if(|_| fragment.has_foreign_text);
+    }
+    if has_foreign_text {
+        is_used = Vec::from_iter(unit.symbols.iter().map(|entry| entry.placement == Placement::External));
     }
     for (index, is_used) in (0..).zip(is_used) {
         if is_used { end.declare(index) } else { end.define_unplaced(index) }

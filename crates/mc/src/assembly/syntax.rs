@@ -2,8 +2,6 @@
 
 use std::io::Write;
 
-use object::elf;
-
 use crate::{Binding, ByteOrder, Placement, Section, SymbolEntry, SymbolKind, Visibility};
 
 fn push(text: &str, out: &mut Vec<u8>) {
@@ -91,21 +89,15 @@ pub fn declaration(entry: &SymbolEntry, out: &mut Vec<u8>) {
 
 /// A `number` above 0 keeps the section apart from earlier ones of the same name.
 pub fn section(section: &Section, number: usize, out: &mut Vec<u8>) {
-    const LETTERS: [(u32, u8); 8] = [
-        (elf::SHF_ALLOC, b'a'),
-        (elf::SHF_WRITE, b'w'),
-        (elf::SHF_EXECINSTR, b'x'),
-        (elf::SHF_MERGE, b'M'),
-        (elf::SHF_STRINGS, b'S'),
-        (elf::SHF_GROUP, b'G'),
-        (elf::SHF_TLS, b'T'),
-        (elf::SHF_GNU_RETAIN, b'R'),
-    ];
     push("\t.section\t", out);
     name(&section.name, out);
     push(",\"", out);
-    out.extend(LETTERS.iter().filter(|(flag, _)| section.elf_flags() & flag != 0).map(|(_, letter)| letter));
-    let _ = write!(out, "{}\",@{}", section.processor_flags.map_or("", |flags| flags.1), section.kind.elf_type().1);
+    out.extend(
+        Section::FLAG_LETTERS.iter().filter(|(flag, _)| section.elf_flags() & flag != 0).map(|(_, letter)| letter),
+    );
+    let type_word =
+        Section::TYPE_WORDS.iter().find(|known| known.0 == section.kind.elf_type()).map_or("progbits", |it| it.1);
+    let _ = write!(out, "{}\",@{type_word}", section.processor_flags.map_or("", |flags| flags.1));
     if section.kind.entry_size() > 0 {
         let _ = write!(out, ",{}", section.kind.entry_size());
     }

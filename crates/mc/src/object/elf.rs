@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
         let (index, flags) = (self.headers.len() as u32, output.section.elf_flags());
         let description = Description {
             name: relocations_name + prefix.len() as u32,
-            kind: output.section.kind.elf_type().0,
+            kind: output.section.kind.elf_type(),
             flags,
             align: 1 << output.align_log2,
             entry_size: output.section.kind.entry_size().into(),

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Difference, Fixup, FrameEntry, ObjectFragment, Piece, Spot, too_large};
+use crate::symbol::PRIVATE_PREFIX;
 use crate::{
     Binding, Error, MAX_OBJECT_BYTES, Placement, Result, Section, SectionKind, Symbol, SymbolEntry, SymbolKind, Unit,
 };
@@ -48,6 +49,8 @@ pub struct Object<'a> {
     pub sections: Vec<OutputSection>,
     /// Of the listed symbols, and then of the further ones.
     pub states: Vec<SymbolState>,
+    /// The unit's. Once assembly has changed any symbol, they are at the front of `further` instead.
+    listed: &'a [SymbolEntry<'a>],
     further: Vec<SymbolEntry<'a>>,
     section_indices: FxHashMap<Section, u32>,
     by_name: FxHashMap<&'a [u8], u32>,
@@ -73,6 +76,7 @@ impl Placed<'_, '_> {
 
 pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<Object<'a>> {
     let mut object = Object::new(unit, fragments);
+    let twins = object.declare(fragments)?;
     let pieces = fragments.iter().flat_map(|fragment| &fragment.pieces);
     let places = pieces.map(|piece| object.place_piece(piece)).collect::<Result<Vec<_>>>()?;
     let mut rest = &places[..];
@@ -90,6 +94,7 @@ pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<
     object.fill_sections(&placed);
     placed.iter().for_each(|&placed| object.define_symbols(placed));
     object.define_aliases();
+    object.place_declared(&twins, fragments);
     for &placed in &placed {
         placed.fragment.fixups.iter().try_for_each(|fixup| object.apply_fixup(placed, fixup))?;
         placed.fragment.differences.iter().try_for_each(|difference| object.apply_difference(placed, difference))?;
@@ -104,8 +109,11 @@ impl<'a> Object<'a> {
         const UNKNOWN: u32 = u32::MAX;
         let names = || fragments.iter().flat_map(|fragment| &fragment.names).map(|name| &**name);
         let mut by_name: FxHashMap<_, _> = names().map(|name| (name, UNKNOWN)).collect();
-        for (index, entry) in (0..).zip(&unit.symbols).filter(|(_, entry)| entry.binding != Binding::Private) {
-            if let Some(known) = by_name.get_mut(&*entry.name) {
+        let has_private = by_name.keys().any(|name| name.starts_with(PRIVATE_PREFIX));
+        for (index, entry) in
+            (0..).zip(&unit.symbols).filter(|(_, entry)| has_private || entry.binding != Binding::Private)
+        {
+            if let Some(known) = by_name.get_mut(&*entry.full_name()) {
                 *known = index;
             }
         }
@@ -121,6 +129,7 @@ impl<'a> Object<'a> {
             unit,
             sections: Vec::new(),
             states,
+            listed: &unit.symbols,
             further,
             section_indices: FxHashMap::default(),
             by_name,
@@ -131,16 +140,43 @@ impl<'a> Object<'a> {
     }
 
     pub fn entry(&self, index: u32) -> &SymbolEntry<'a> {
-        let listed = &self.unit.symbols;
-        listed.get(index as usize).unwrap_or_else(|| &self.further[index as usize - listed.len()])
+        self.listed.get(index as usize).unwrap_or_else(|| &self.further[index as usize - self.listed.len()])
+    }
+
+    pub(super) fn entry_mut(&mut self, index: u32) -> &mut SymbolEntry<'a> {
+        self.further.splice(..0, std::mem::take(&mut self.listed).iter().cloned());
+        &mut self.further[index as usize]
+    }
+
+    /// `None` for a label.
+    #[inline]
+    pub(super) fn index_of(&self, fragment: &ObjectFragment, symbol: Symbol) -> Option<u32> {
+        let index = match symbol {
+            Symbol::Listed(index) => index,
+            Symbol::Named(name) => self.by_name[&*fragment.names[name as usize]],
+            Symbol::Label(_) | Symbol::Shared(..) => return None,
+        };
+        Some(if let Placement::SameAs(other) = self.entry(index).placement { other } else { index })
     }
 
     fn section_index(&mut self, section: &Section) -> u32 {
         self.section_indices.get(section).copied().unwrap_or_else(|| {
-            let (bytes, relocations) = Default::default();
-            self.sections.push(OutputSection { section: section.clone(), align_log2: 0, size: 0, bytes, relocations });
-            self.section_indices.insert(section.clone(), self.sections.len() as u32 - 1);
-            self.sections.len() as u32 - 1
+            let is_meant =
+                |known: &OutputSection| known.section.name == section.name && known.section.kind.holds_bytes();
+            let meant = (section.kind == SectionKind::Unstated).then(|| self.sections.iter().position(is_meant));
+            let index = meant.flatten().unwrap_or_else(|| {
+                let (bytes, relocations) = Default::default();
+                self.sections.push(OutputSection {
+                    section: section.clone(),
+                    align_log2: 0,
+                    size: 0,
+                    bytes,
+                    relocations,
+                });
+                self.sections.len() - 1
+            });
+            self.section_indices.insert(section.clone(), index as u32);
+            index as u32
         })
     }
 
@@ -171,7 +207,7 @@ impl<'a> Object<'a> {
         for Placed { fragment, pieces } in all {
             for (piece, place) in fragment.pieces.iter().zip(*pieces).filter(|it| it.0.section.kind.holds_bytes()) {
                 let (bytes, offset) = (&mut self.sections[place.section as usize].bytes, place.offset as usize);
-                if piece.section.kind == SectionKind::Code {
+                if piece.section.kind.is_code() {
                     (self.unit.architecture.write_padding)(offset - bytes.len(), bytes);
                 }
                 bytes.resize(offset, 0);
@@ -183,17 +219,17 @@ impl<'a> Object<'a> {
 
     /// The symbol's index, unless it is a label, and its place, unless another object defines it.
     fn look_up(&self, placed: Placed, symbol: Symbol) -> (Option<u32>, Option<Place>) {
-        let index = match symbol {
-            Symbol::Listed(index) => index,
-            Symbol::Named(name) => self.by_name[&*placed.fragment.names[name as usize]],
-            Symbol::Label(label) => return (None, Some(placed.place(placed.fragment.labels[label.0 as usize]))),
+        match symbol {
+            Symbol::Label(label) => (None, Some(placed.place(placed.fragment.labels[label.0 as usize]))),
             Symbol::Shared(number, label) => {
                 let (fragment, first) = self.fragments[number as usize];
-                return self.look_up(Placed { fragment, pieces: &self.piece_places[first..] }, label.into());
+                self.look_up(Placed { fragment, pieces: &self.piece_places[first..] }, label.into())
             }
-        };
-        let index = if let Placement::SameAs(other) = self.entry(index).placement { other } else { index };
-        (Some(index), self.states[index as usize].place)
+            _ => {
+                let index = self.index_of(placed.fragment, symbol);
+                (index, index.and_then(|index| self.states[index as usize].place))
+            }
+        }
     }
 
     fn define_symbols(&mut self, placed: Placed) {
@@ -258,7 +294,7 @@ impl<'a> Object<'a> {
             self.states.len() as u32 - 1
         });
         let entry = self.entry(index);
-        if place.is_none() && entry.binding.is_local() {
+        if place.is_none() && entry.binding.is_local() && !matches!(entry.placement, Placement::Absolute(_)) {
             return Err(Error(format!("'{}' is used but not defined", String::from_utf8_lossy(&entry.full_name()))));
         }
         self.states[index as usize].is_used = true;

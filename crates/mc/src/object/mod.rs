@@ -1,5 +1,6 @@
 //! ELF objects: workers make [`ObjectFragment`]s, `link` lays them out, and `elf` writes the file.
 
+mod declarations;
 mod elf;
 mod link;
 mod relax;
@@ -8,15 +9,17 @@ mod symbol_table;
 
 use std::ops::Range;
 
+pub(crate) use declarations::Declaration;
 pub use stream::ObjectStream;
+pub(crate) use stream::OpenPiece;
 
 use crate::{Error, MAX_OBJECT_BYTES, Result, Section, Symbol, Unit};
 
 /// A position in a fragment.
 #[derive(Clone, Copy, Default)]
-struct Spot {
-    piece: u32,
-    offset: u32,
+pub(crate) struct Spot {
+    pub piece: u32,
+    pub offset: u32,
 }
 
 /// A run of one section.
@@ -76,6 +79,15 @@ pub(crate) struct ObjectFragment {
     differences: Vec<Difference>,
     frames: Vec<FrameEntry>,
     frame_instructions: Vec<u8>,
+    pub declarations: Vec<(Symbol, Declaration)>,
+}
+
+impl ObjectFragment {
+    /// Where each of its symbols and labels is.
+    pub fn spots(&self) -> impl Iterator<Item = (Symbol, Spot)> {
+        let labels = (0..).map(|index| crate::Label(index).into()).zip(self.labels.iter().copied());
+        self.definitions.iter().map(|definition| (definition.symbol, definition.spot)).chain(labels)
+    }
 }
 
 pub(crate) fn join<'a>(unit: &'a Unit, fragments: impl Iterator<Item = &'a ObjectFragment>) -> Result<Vec<u8>> {

@@ -17,8 +17,16 @@ pub struct Mark {
 
 #[derive(Clone, Copy)]
 pub enum Filling {
-    Branch { kind: u64, target: Label },
-    Padding { align_log2: u8 },
+    Branch {
+        kind: u64,
+        target: Label,
+    },
+    /// Code that does nothing, unless there is a `fill`. None at all where it would take more than `limit` bytes.
+    Padding {
+        align_log2: u8,
+        fill: Option<u8>,
+        limit: u32,
+    },
 }
 
 struct Gap {
@@ -72,6 +80,7 @@ impl Relaxer {
             out.extend_from_slice(&fixed[copied..gap.offset as usize]);
             copied = gap.offset as usize;
             match gap.filling {
+                Filling::Padding { fill: Some(fill), .. } => out.resize(out.len() + gap.size as usize, fill),
                 Filling::Padding { .. } => (architecture.write_padding)(gap.size as usize, out),
                 Filling::Branch { kind, target } => {
                     all_reach &= (architecture.write_branch)(
@@ -87,8 +96,10 @@ impl Relaxer {
         all_reach
     }
 
+    /// In a pass of the assembler that guessed wrong, the target may be a mark of another piece.
     fn distance(&self, gap: usize, target: Mark) -> i64 {
-        i64::from(self.offset(target)) - i64::from(self.gaps[gap].offset + self.shifts[gap])
+        let shift = self.shifts.get(target.gaps_before as usize).unwrap_or(&0);
+        i64::from(target.offset + shift) - i64::from(self.gaps[gap].offset + self.shifts[gap])
     }
 
     fn resize_branches(&mut self, architecture: &Architecture, distance: impl Fn(&Self, usize, Label) -> i64) -> bool {
@@ -110,8 +121,9 @@ impl Relaxer {
         let mut shift = 0;
         for gap in &mut self.gaps {
             self.shifts.push(shift);
-            if let Filling::Padding { align_log2 } = gap.filling {
-                gap.size = (gap.offset + shift).wrapping_neg() & ((1 << align_log2) - 1);
+            if let Filling::Padding { align_log2, limit, .. } = gap.filling {
+                let size = (gap.offset + shift).wrapping_neg() & ((1 << align_log2) - 1);
+                gap.size = if size <= limit { size } else { 0 };
             }
             shift += gap.size;
         }

@@ -1,7 +1,7 @@
 //! Collects one fragment's bytes and fixups. A piece's positions are marks until it ends and is relaxed.
 
 use super::relax::{Filling, Mark, Relaxer};
-use super::{Definition, Difference, Fixup, FrameEntry, ObjectFragment, Piece, Spot, too_large};
+use super::{Declaration, Definition, Difference, Fixup, FrameEntry, ObjectFragment, Piece, Spot, too_large};
 use crate::symbol::Names;
 use crate::{Architecture, Directives, Error, Label, MAX_OBJECT_BYTES, Result, Section, Symbol, Unwind};
 
@@ -12,11 +12,25 @@ pub struct ObjectStream {
     error: Option<Error>,
     label_marks: Vec<Mark>,
     shares_labels: bool,
-    open: Option<Piece>,
-    /// The open piece's bytes of fixed size.
+    open: OpenPiece,
+}
+
+/// A piece that is still being written. The assembler keeps several.
+#[derive(Default)]
+pub struct OpenPiece {
+    piece: Option<Piece>,
+    /// Those of fixed size.
     bytes: Vec<u8>,
     relaxer: Relaxer,
     events: Vec<(Mark, Event)>,
+    /// While a frame is being described: how far its address lies above its register.
+    frame_offset: Option<u32>,
+}
+
+impl OpenPiece {
+    pub fn new(section: Section) -> OpenPiece {
+        OpenPiece { piece: Some(Piece { section, align_log2: 0, bytes: 0..0, zeroes: 0 }), ..OpenPiece::default() }
+    }
 }
 
 /// Something whose offset is known only once the piece is relaxed.
@@ -32,43 +46,32 @@ enum Event {
 
 impl ObjectStream {
     pub(crate) fn new(architecture: &'static Architecture) -> Self {
-        let (fragment, names, label_marks, bytes, relaxer, events) = Default::default();
-        ObjectStream {
-            architecture,
-            fragment,
-            names,
-            error: None,
-            label_marks,
-            shares_labels: false,
-            open: None,
-            bytes,
-            relaxer,
-            events,
-        }
+        let (fragment, names, label_marks, open) = Default::default();
+        ObjectStream { architecture, fragment, names, error: None, label_marks, shares_labels: false, open }
     }
 
     /// The buffer that instructions are appended to.
     #[inline]
     pub fn code(&mut self) -> &mut Vec<u8> {
-        &mut self.bytes
+        &mut self.open.bytes
     }
 
     /// Asks for a relocation of the field that will be appended next.
     #[inline]
     pub fn fixup(&mut self, relocation: u32, symbol: Symbol, addend: i64) {
-        self.fixup_at(self.bytes.len(), relocation, symbol, addend);
+        self.fixup_at(self.open.bytes.len(), relocation, symbol, addend);
     }
 
     /// The same for a field of the latest instruction, which starts at this index of [`ObjectStream::code`].
     #[inline]
     pub fn fixup_at(&mut self, index: usize, relocation: u32, symbol: Symbol, addend: i64) {
-        self.events.push((self.relaxer.mark(index), Event::Fixup { relocation, symbol, addend }));
+        self.open.events.push((self.open.relaxer.mark(index), Event::Fixup { relocation, symbol, addend }));
     }
 
     /// A branch within the piece, in the shortest encoding that reaches.
     #[inline]
     pub fn branch(&mut self, kind: u64, target: Label) {
-        self.relaxer.leave_gap(self.bytes.len(), Filling::Branch { kind, target });
+        self.open.relaxer.leave_gap(self.open.bytes.len(), Filling::Branch { kind, target });
     }
 
     pub(crate) fn take(&mut self) -> Result<ObjectFragment> {
@@ -83,6 +86,12 @@ impl ObjectStream {
         }
         // A clone takes no more memory than it needs, and leaves the buffers for the next fragment.
         let taken = ObjectFragment { names: self.names.take(), ..fragment.clone() };
+        self.clear();
+        self.error.take().map_or(Ok(taken), Err)
+    }
+
+    fn clear(&mut self) {
+        let fragment = &mut self.fragment;
         fragment.bytes.clear();
         fragment.pieces.clear();
         fragment.definitions.clear();
@@ -91,38 +100,38 @@ impl ObjectStream {
         fragment.differences.clear();
         fragment.frames.clear();
         fragment.frame_instructions.clear();
+        fragment.declarations.clear();
         self.label_marks.clear();
-        self.error.take().map_or(Ok(taken), Err)
     }
 
     #[inline]
     fn note(&mut self, event: Event) {
-        self.events.push((self.relaxer.mark(self.bytes.len()), event));
+        self.open.events.push((self.open.relaxer.mark(self.open.bytes.len()), event));
     }
 
     /// Turns pending zeroes into bytes, as something has to follow them.
     #[inline]
     fn flush_zeroes(&mut self) {
-        let Some(piece) = self.open.as_mut().filter(|piece| piece.zeroes > 0) else { return };
-        let size = self.bytes.len() as u64 + std::mem::take(&mut piece.zeroes);
+        let Some(piece) = self.open.piece.as_mut().filter(|piece| piece.zeroes > 0) else { return };
+        let size = self.open.bytes.len() as u64 + std::mem::take(&mut piece.zeroes);
         if size > MAX_OBJECT_BYTES {
             self.error = Some(too_large());
         } else {
-            self.bytes.resize(size as usize, 0);
+            self.open.bytes.resize(size as usize, 0);
         }
     }
 
-    fn close_piece(&mut self) {
-        let Some(mut piece) = self.open.take() else { return };
+    pub(crate) fn close_piece(&mut self) {
+        let Some(mut piece) = self.open.piece.take() else { return };
         let fragment = &mut self.fragment;
         let start = fragment.bytes.len();
-        if !self.relaxer.relax(self.architecture, &self.bytes, &self.label_marks, &mut fragment.bytes) {
+        if !self.open.relaxer.relax(self.architecture, &self.open.bytes, &self.label_marks, &mut fragment.bytes) {
             self.error = Some(Error("a branch's target is further away than this processor can jump".into()));
         }
         piece.bytes = start..fragment.bytes.len();
         let (mut open_symbol, mut last_step) = (0, 0);
-        for (mark, event) in self.events.drain(..) {
-            let spot = Spot { piece: fragment.pieces.len() as u32, offset: self.relaxer.offset(mark) };
+        for (mark, event) in self.open.events.drain(..) {
+            let spot = Spot { piece: fragment.pieces.len() as u32, offset: self.open.relaxer.offset(mark) };
             match event {
                 Event::Label(label) => fragment.labels[label.0 as usize] = spot,
                 Event::Define(symbol) => {
@@ -148,8 +157,52 @@ impl ObjectStream {
             }
         }
         fragment.pieces.push(piece);
-        self.bytes.clear();
-        self.relaxer.clear();
+        self.open.bytes.clear();
+        self.open.relaxer.clear();
+    }
+}
+
+/// What only the assembler needs.
+impl ObjectStream {
+    pub fn architecture(&self) -> &'static Architecture {
+        self.architecture
+    }
+
+    pub(crate) fn fragment(&self) -> &ObjectFragment {
+        &self.fragment
+    }
+
+    pub(crate) fn section(&self) -> &Section {
+        &self.open.piece.as_ref().expect("assembly starts in a section").section
+    }
+
+    pub(crate) fn name(&self, index: u32) -> &[u8] {
+        self.names.get(index)
+    }
+
+    pub(crate) fn declare(&mut self, symbol: Symbol, declaration: Declaration) {
+        self.fragment.declarations.push((symbol, declaration));
+    }
+
+    pub(crate) fn pad(&mut self, align_log2: u8, fill: Option<u8>, limit: u32) {
+        if let Some(piece) = &mut self.open.piece {
+            piece.align_log2 = piece.align_log2.max(align_log2);
+            self.open.relaxer.leave_gap(self.open.bytes.len(), Filling::Padding { align_log2, fill, limit });
+        }
+    }
+
+    pub(crate) fn swap_piece(&mut self, other: &mut OpenPiece) {
+        std::mem::swap(&mut self.open, other);
+    }
+
+    pub(crate) fn frame_offset(&mut self) -> &mut Option<u32> {
+        &mut self.open.frame_offset
+    }
+
+    /// Forgets the fragment, but for its names, so that a symbol is the same one in the next pass.
+    pub(crate) fn start_again(&mut self) {
+        self.clear();
+        self.error = None;
     }
 }
 
@@ -169,7 +222,7 @@ impl ObjectFragment {
 impl Directives for ObjectStream {
     fn begin(&mut self, section: Section, align_log2: u8) {
         self.close_piece();
-        self.open = Some(Piece { section, align_log2, bytes: 0..0, zeroes: 0 });
+        self.open.piece = Some(Piece { section, align_log2, bytes: 0..0, zeroes: 0 });
     }
 
     fn labels(&mut self, count: u32) -> Label {
@@ -191,7 +244,7 @@ impl Directives for ObjectStream {
         self.flush_zeroes();
         match symbol {
             Symbol::Label(label) => {
-                self.label_marks[label.0 as usize] = self.relaxer.mark(self.bytes.len());
+                self.label_marks[label.0 as usize] = self.open.relaxer.mark(self.open.bytes.len());
                 self.note(Event::Label(label));
             }
             _ => self.note(Event::Define(symbol)),
@@ -199,16 +252,16 @@ impl Directives for ObjectStream {
     }
 
     fn end_symbol(&mut self) {
-        self.note(Event::EndSymbol { zeroes: self.open.as_ref().map_or(0, |piece| piece.zeroes) });
+        self.note(Event::EndSymbol { zeroes: self.open.piece.as_ref().map_or(0, |piece| piece.zeroes) });
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
         self.flush_zeroes();
-        self.bytes.extend_from_slice(bytes);
+        self.open.bytes.extend_from_slice(bytes);
     }
 
     fn zeroes(&mut self, count: u64) {
-        if let Some(piece) = &mut self.open {
+        if let Some(piece) = &mut self.open.piece {
             piece.zeroes += count;
         }
     }
@@ -220,23 +273,21 @@ impl Directives for ObjectStream {
             (None, Some(relocation)) => self.fixup(relocation, symbol, addend),
             (None, None) => self.error = Some(Error(format!("an address cannot be stored in {size} bytes"))),
         }
-        self.bytes.extend(std::iter::repeat_n(0, size.into()));
+        self.open.bytes.extend(std::iter::repeat_n(0, size.into()));
     }
 
     fn address_as(&mut self, relocation: u32, size: u8, symbol: Symbol, addend: i64) {
         self.flush_zeroes();
         self.fixup(relocation, symbol, addend);
-        self.bytes.extend(std::iter::repeat_n(0, size.into()));
+        self.open.bytes.extend(std::iter::repeat_n(0, size.into()));
     }
 
     fn align_code(&mut self, align_log2: u8) {
-        if let Some(piece) = &mut self.open {
-            piece.align_log2 = piece.align_log2.max(align_log2);
-            self.relaxer.leave_gap(self.bytes.len(), Filling::Padding { align_log2 });
-        }
+        self.pad(align_log2, None, u32::MAX);
     }
 
     fn unwind(&mut self, step: Unwind) {
+        self.open.frame_offset = self.architecture.unwind.frame_offset(self.open.frame_offset, step);
         self.note(Event::Unwind(step));
     }
 }

@@ -156,6 +156,7 @@ impl<'a> Row<'a> {
         };
         let (home, value, size) = match (entry.placement, state.place) {
             (Placement::Common { size, align_log2 }, _) => (Home::Common, 1 << align_log2, size),
+            (Placement::Absolute(value), _) => (Home::Absolute, value as u64, state.size),
             (_, Some(place)) => (Home::Section(place.section), place.offset, state.size),
             (_, None) => (Home::Undefined, 0, 0),
         };

@@ -123,6 +123,20 @@ coded! {
 }
 
 impl Reach {
+    /// What follows the symbol in assembly.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Reach::Absolute | Reach::Relative | Reach::ThreadSegment => "",
+            Reach::GotEntry => "@GOTPCREL",
+            Reach::GotOffset => "@GOTOFF",
+            Reach::GotIndex => "@GOT",
+            Reach::Plt => "@PLT",
+            Reach::ThreadOffset => "@TPOFF",
+            Reach::ThreadOffsetEntry => "@GOTTPOFF",
+            Reach::ThreadIndex => "@TLSGD",
+        }
+    }
+
     pub fn is_from_instruction_pointer(self) -> bool {
         matches!(self, Reach::Relative | Reach::GotEntry | Reach::ThreadOffsetEntry | Reach::ThreadIndex)
     }

@@ -22,12 +22,6 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
     if let Some(bundle) = call.site.bundles.of(&s.view.function.bundles).first() {
         bail!("the operand bundle \"{}\" is not supported", s.view.module.words.get(bundle.tag).escape_ascii());
     }
-    if let Some((asm, pool)) = s.view.constant(call.callee)
-        && let ConstantKind::InlineAsm(index) = asm.kind
-    {
-        let is_barrier = pool.asm[index as usize].text.trim_ascii().is_empty() && instruction.ty == Type::VOID;
-        return if is_barrier { Ok(()) } else { Err(s.unsupported("inline assembly")) };
-    }
 
     let results = s.parts(instruction.ty)?;
     let result_registers = abi::result_registers(results.iter().copied());

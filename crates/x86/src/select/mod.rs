@@ -4,6 +4,7 @@
 //! another gets the registers of both first.
 
 mod address;
+pub mod assembly;
 mod atomic;
 mod build;
 mod call;

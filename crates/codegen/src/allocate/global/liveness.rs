@@ -53,6 +53,8 @@ pub struct Liveness {
     arrival_spans: Vec<Span>,
     /// The two-address instructions, with the points that they read at.
     pub ties: Vec<(u32, Point)>,
+    /// The ties of results other than the first: the point, the use and the result.
+    pub later_ties: Vec<(Point, Virtual, Virtual)>,
     pub unsorted: Vec<Touch>,
     /// By block: the last value that was found to be live into it, and out of it, plus one.
     marks: Vec<[u32; 2]>,

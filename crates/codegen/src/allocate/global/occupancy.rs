@@ -4,7 +4,7 @@
 
 use super::liveness::Liveness;
 use super::{Point, Range};
-use crate::machine::{MachineFunction, Register, RegisterFile, RegisterSet, Role};
+use crate::machine::{MachineFunction, Opcode, Register, RegisterFile, RegisterSet, Role};
 
 #[derive(Default)]
 pub struct Occupancy {
@@ -38,8 +38,11 @@ impl Occupancy {
                     *if operand.role == Role::Use { &mut read } else { &mut written } |= operand.fixed;
                 }
                 function.needs.used |= read | written;
-                self.fixed
-                    .extend([floor | read, floor | written | function.clobber_sets[usize::from(instruction.clobbers)]]);
+                written |= function.clobber_sets[usize::from(instruction.clobbers)];
+                if instruction.opcode == Opcode::ASSEMBLY {
+                    read |= written;
+                }
+                self.fixed.extend([floor | read, floor | written]);
             }
         }
         self.taken.clone_from(&self.fixed);

@@ -9,7 +9,7 @@ use super::liveness::Liveness;
 use super::moves::{Move, Place, Sequencer};
 use super::occupancy::Occupancy;
 use super::resolve::{Resolution, Site};
-use super::touches::is_tied;
+use super::touches::{has_later_tie, is_tied};
 use super::{Point, Range};
 use crate::machine::{
     Anchor, Block, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, RegisterSet, Role,
@@ -101,7 +101,8 @@ impl<'a> Pass<'a> {
     fn place_operands(&mut self, instruction: &mut Instruction, point: Point) -> bool {
         let operands = &mut self.sequencer.function.operands[instruction.operand_range()];
         for position in 0..operands.len() {
-            let tied = is_tied(operands, &operands[position]).then_some(operands[0].register);
+            let result = if has_later_tie(operands, position) { position - 1 } else { 0 };
+            let tied = (result > 0 || is_tied(operands, &operands[position])).then_some(operands[result].register);
             let operand = &mut operands[position];
             if operand.role == Role::Reserved {
                 continue;
@@ -109,7 +110,7 @@ impl<'a> Pass<'a> {
             let (value, life) = (operand.value, &self.liveness.lives[operand.value.index()]);
             if let Some(register) = tied.or(operand.fixed.get()) {
                 operand.register = register;
-                if operand.role == Role::Use && (tied.is_none() || position == 1) {
+                if operand.role == Role::Use && (tied.is_none() || position == result + 1) {
                     let from = self.resolution.source(self.liveness, value, point - 1);
                     self.moves.push(Move { from, to: Place::Register(register), value });
                 }

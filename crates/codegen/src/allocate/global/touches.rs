@@ -74,6 +74,7 @@ impl Liveness {
     pub fn list_touches(&mut self, function: &MachineFunction) {
         self.unsorted.clear();
         self.ties.clear();
+        self.later_ties.clear();
         for &block in &function.layout {
             let (data, extent) = (&function.blocks[block.index()], self.extents[block.index()]);
             let touch = |value, point| Touch {
@@ -120,6 +121,11 @@ impl Liveness {
             match operand.role {
                 Role::Use if is_fixed && recipe.is_some() => {}
                 Role::Use if is_fixed => self.add_touch(Touch { point: at.point - 1, ..touch }),
+                Role::Use if has_later_tie(operands, position) => {
+                    if recipe.is_none() {
+                        self.add_touch(Touch { point: at.point - 1, partner: operands[position - 1].value, ..touch });
+                    }
+                }
                 Role::Use if is_tied(operands, operand) => {
                     if recipe.is_none() && position == 1 {
                         self.add_touch(Touch { partner: operands[0].value, ..touch });
@@ -130,8 +136,12 @@ impl Liveness {
                     ..touch
                 }),
                 role => {
-                    let partner = if role == Role::Reuse { operands[1].value } else { value };
-                    self.ties.extend((role == Role::Reuse).then_some((index as u32, at.point)));
+                    let partner = if role == Role::Reuse { operands[position + 1].value } else { value };
+                    match (role, position) {
+                        (Role::Reuse, 0) => self.ties.push((index as u32, at.point)),
+                        (Role::Reuse, _) => self.later_ties.push((at.point, partner, value)),
+                        _ => {}
+                    }
                     self.add_touch(Touch {
                         point: birth,
                         is_definition: true,
@@ -203,6 +213,12 @@ impl Liveness {
 #[inline]
 pub fn is_tied(operands: &[Operand], operand: &Operand) -> bool {
     operands[0].role == Role::Reuse && operand.value == operands[1].value && operand.fixed == Register::NONE
+}
+
+/// Whether a use is tied to a result other than the first. It is a plain move into that one's register.
+#[inline]
+pub fn has_later_tie(operands: &[Operand], position: usize) -> bool {
+    position > 1 && operands[position - 1].role == Role::Reuse
 }
 
 /// Whether the instruction can read that operand straight from a slot.

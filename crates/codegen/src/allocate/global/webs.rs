@@ -102,6 +102,8 @@ impl Webs {
                 operands[0].value,
             ));
         }
+        let frequency_at = |point| function.blocks[liveness.block_at(point).index()].frequency;
+        self.moves.extend(liveness.later_ties.iter().map(|&(point, from, to)| (frequency_at(point), from, to)));
         self.moves.sort_by_key(|&(frequency, ..)| std::cmp::Reverse(frequency.to_bits()));
     }
 

@@ -12,7 +12,7 @@ use crate::registers::{GENERAL_32, VECTOR_128, is_general};
 use crate::select::extension;
 
 /// Moves the low 32 or 64 bits between a general and a vector register.
-fn cross(s: &mut Selector, to: Virtual, from: Virtual, bits: u32) {
+pub fn cross(s: &mut Selector, to: Virtual, from: Virtual, bits: u32) {
     let (into_vector, out_of_vector, width) =
         if bits > 32 { (Op::Movq, Op::MovqTo, Width::Qword) } else { (Op::Movd, Op::MovdTo, Width::Dword) };
     match (is_general(s.machine.class(to)), is_general(s.machine.class(from))) {

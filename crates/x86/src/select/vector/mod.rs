@@ -15,7 +15,7 @@ use lowr_codegen::select::Select;
 use lowr_ir::{Instruction, InstructionId, Intrinsic, Opcode, Result, Type, Value, View};
 
 pub use self::floats::{FloatMask, rounding_mode};
-pub use self::lanes::{bitcast, extract, insert};
+pub use self::lanes::{bitcast, cross, extract, insert};
 pub use self::shuffle::shuffle;
 use super::build::{Build, Rm};
 use super::{Selector, address, float, integer, memory, unsupported};

@@ -1,0 +1,103 @@
+//! The `.cfi` directives, which describe a frame to the unwinder.
+
+use super::Statement;
+use super::data::leb128;
+use crate::{Directives, Result, Unwind, refuse};
+
+/// The DWARF instructions that compiled code has no use for.
+const UNDEFINED: u8 = 0x07;
+const SAME_VALUE: u8 = 0x08;
+const REGISTER: u8 = 0x09;
+const REMEMBER_STATE: u8 = 0x0a;
+const RESTORE_STATE: u8 = 0x0b;
+const OFFSET_SIGNED: u8 = 0x11;
+
+impl Statement<'_> {
+    pub(super) fn frame_directive(&mut self, directive: &str) -> Result<bool> {
+        let Some(step) = directive.strip_prefix(".cfi_") else { return Ok(false) };
+        match (step, *self.stream.frame_offset()) {
+            // The table that is always written serves debuggers as well.
+            ("sections", _) => _ = self.take_rest(),
+            ("startproc", None) => self.stream.unwind(Unwind::Start),
+            ("startproc", Some(_)) => refuse!("a frame is being described already"),
+            (_, None) => refuse!("this must stand after a .cfi_startproc, or in a function that has an unwind table"),
+            (_, Some(offset)) => return self.frame_step(step, offset),
+        }
+        Ok(true)
+    }
+
+    fn frame_step(&mut self, step: &str, offset: u32) -> Result<bool> {
+        let step = match step {
+            "endproc" => Unwind::End,
+            "def_cfa" => Unwind::FrameAt { register: self.register_and_comma()?, offset: self.frame_offset(0)? },
+            "def_cfa_offset" => Unwind::FrameOffset(self.frame_offset(0)?),
+            "adjust_cfa_offset" => Unwind::FrameOffset(self.frame_offset(offset)?),
+            "def_cfa_register" => Unwind::FrameRegister(self.register()?),
+            "restore" => Unwind::Unsaved(self.register()?),
+            _ => {
+                let Some(bytes) = self.rare_step(step, offset)? else { return Ok(false) };
+                bytes.into_iter().for_each(|byte| self.stream.unwind(Unwind::Byte(byte)));
+                return Ok(true);
+            }
+        };
+        self.stream.unwind(step);
+        Ok(true)
+    }
+
+    fn rare_step(&mut self, step: &str, offset: u32) -> Result<Option<Vec<u8>>> {
+        Ok(Some(match step {
+            "offset" => self.saved(0)?,
+            "rel_offset" => self.saved(offset)?,
+            "undefined" => vec![UNDEFINED, self.register()?],
+            "same_value" => vec![SAME_VALUE, self.register()?],
+            "register" => vec![REGISTER, self.register_and_comma()?, self.register()?],
+            "remember_state" => {
+                self.assembler.pass.remembered.push(offset);
+                vec![REMEMBER_STATE]
+            }
+            "restore_state" => {
+                let Some(offset) = self.assembler.pass.remembered.pop() else { refuse!("no state is remembered") };
+                *self.stream.frame_offset() = Some(offset);
+                vec![RESTORE_STATE]
+            }
+            "escape" => {
+                let mut bytes = Vec::new();
+                self.list(|statement| statement.number().map(|byte| bytes.push(byte as u8)))?;
+                bytes
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// `register, offset`, where the offset counts from `depth` bytes below the frame address.
+    fn saved(&mut self, depth: u32) -> Result<Vec<u8>> {
+        let (register, offset) = (self.register_and_comma()?, i128::from(self.number()?) - i128::from(depth));
+        let unit = i128::from(self.stream.architecture().unwind.data_unit);
+        if offset % unit != 0 {
+            refuse!("the offset is not a multiple of {unit}");
+        }
+        Ok([vec![OFFSET_SIGNED, register], leb128(-offset / unit, true)].concat())
+    }
+
+    fn frame_offset(&mut self, base: u32) -> Result<u32> {
+        match u32::try_from(self.number()?.saturating_add(base.into())) {
+            Ok(offset) => Ok(offset),
+            Err(_) => refuse!("the frame's offset is out of range"),
+        }
+    }
+
+    fn register_and_comma(&mut self) -> Result<u8> {
+        self.register().and_then(|register| self.expect(",").map(|()| register))
+    }
+
+    /// By its name, or by a DWARF number that takes one byte.
+    fn register(&mut self) -> Result<u8> {
+        if let Some(number) = self.assembler.syntax.dwarf_register(&mut self.cursor) {
+            return Ok(number);
+        }
+        match self.expression().map(|value| value.as_number()) {
+            Ok(Some(number @ 0..0x80)) => Ok(number as u8),
+            _ => refuse!("expected a register"),
+        }
+    }
+}
