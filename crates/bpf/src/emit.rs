@@ -147,7 +147,7 @@ impl Writer<'_, '_, '_> {
     fn real(&mut self, mut word: Word, anchor: Anchor) {
         let module = self.emitter.view.module;
         match (anchor, word.op) {
-            (Anchor::Global(id), Op::Mov | Op::Constant) => {
+            (Anchor::Global(id), Op::Mov | Op::Add | Op::Constant) => {
                 word.immediate = Patch::of_global(module, id).map_or(0, |patch| patch.value);
             }
             (_, Op::Call) => word.symbol = self.emitter.symbol(anchor),

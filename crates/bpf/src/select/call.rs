@@ -98,6 +98,10 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
     let plan = Plan::new(s, function, arguments.len(), results.len())?;
     let area = Anchor::Slot(if plan.words > 0 { outgoing_slot(s, plan.words) } else { 0 });
     for (index, part) in arguments.iter().enumerate().rev() {
+        // The optimiser leaves `poison` for what the callee ignores, though the verifier may want the register as it is.
+        if function.is_some() && index < plan.in_registers && s.view.is_undefined(call.arguments[part.argument as usize]) {
+ continue;
+ }
         let value = carried(s, call.arguments[part.argument as usize], part);
         match index.checked_sub(plan.in_registers) {
             Some(index) => Op::Store.build().place(word(None, area, index), Field::Destination).source(value).emit(s),

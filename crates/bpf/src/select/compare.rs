@@ -1,7 +1,7 @@
 //! Comparisons. There are no flags and no conditional move, so each is a jump.
 
 use lowr_codegen::machine::{Role, Virtual};
-use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, Value};
+use lowr_ir::{Flags, Instruction, InstructionId, IntPredicate, Opcode, Result, Type, Value};
 
 use super::build::{Build, Builder, Source};
 use super::extension::{self, Extension};
@@ -55,6 +55,10 @@ pub fn test(s: &mut Selector, condition: Value) -> Test {
         Some((comparison, Opcode::ICmp, &[left, right])) => compare(s, comparison.int_predicate(), left, right),
         Some((_, Opcode::Xor, &[inner, Value::TRUE])) if s.view.defined_by(inner, Opcode::Xor).is_none() => {
             test(s, inner).negated()
+        }
+        Some((cut, Opcode::Trunc, &[whole])) if cut.flags.contains(Flags::NUW) && extension::is_clean(s, whole) => {
+            let (left, wide) = (s.register(whole), !s.target.compares_halves());
+            Test { predicate: IntPredicate::Ne, wide, left, right: Source::Number(0) }
         }
         _ => compare(s, IntPredicate::Ne, condition, Value::FALSE),
     }

@@ -1,7 +1,7 @@
 //! Constants and arithmetic.
 
 use lowr_codegen::machine::Virtual;
-use lowr_ir::{Instruction, InstructionId, Opcode, Type};
+use lowr_ir::{Instruction, InstructionId, Opcode, Type, Value};
 
 use super::Selector;
 use super::build::{Build, Source};
@@ -43,8 +43,10 @@ pub fn combined(s: &mut Selector, op: Op, wide: bool, left: Virtual, right: Sour
     to
 }
 
+/// Subtracts from zero, as most verifiers forget all that they knew of what `-r1` negates.
 pub fn negate(s: &mut Selector, wide: bool, to: Virtual, value: Virtual) {
-    Op::Neg.build().wide(wide).changing(to, value, Field::Destination).pure().emit(s);
+    let zero = in_register(s, 0);
+    combine(s, Op::Sub, wide, to, zero, value.into());
 }
 
 pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
@@ -68,9 +70,8 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
         Opcode::SDiv => (Op::SignedDiv, [Sign, Sign]),
         _ => (Op::SignedRem, [Sign, Sign]),
     };
-    if op == Op::Sub && s.view.int(left) == Some(0) {
-        let right = s.register(right);
-        return negate(s, wide, to, right);
+    if op == Op::Sub && subtract_first(s, wide, to, left, right) {
+        return;
     }
     let left = extension::extended(s, left, extensions[0], wide);
     let constant = s.view.unsigned(right);
@@ -93,6 +94,22 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
         _ => extension::source(s, right, extensions[1], wide),
     };
     combine(s, op, wide, to, left, right);
+}
+
+/// Does `(a + 4) - b` as `(a - b) + 4`. The verifier lets two pointers be subtracted in 32 bits, but no more.
+fn subtract_first(s: &mut Selector, wide: bool, to: Virtual, left: Value, right: Value) -> bool {
+    let [(left, added), (right, subtracted)] = [left, right].map(|value| {
+        let sum = s.foldable(value).filter(|it| it.opcode == Opcode::Add).map(|sum| s.view.operands(sum));
+        sum.and_then(|terms| Some((terms[0], s.view.int(terms[1])?))).unwrap_or((value, 0))
+    });
+    if (added, subtracted) == (0, 0) {
+        return false;
+    }
+    let (left, right) = (s.register(left), s.register(right));
+    let difference = combined(s, Op::Sub, wide, left, right.into());
+    let rest = Source::number(s, added.wrapping_sub(subtracted), wide);
+    combine(s, Op::Add, wide, to, difference, rest);
+    true
 }
 
 /// For a mask whose highest bit is bit 31, which as a wide immediate would spread.

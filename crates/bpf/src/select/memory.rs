@@ -134,6 +134,11 @@ fn step(s: &mut Selector, to: Virtual, mut base: Virtual, gep: &Instruction) -> 
     let offset = s.steps(gep, |index, size| indices.push((index, size)));
     let offset = offset.ok_or_else(|| s.unsupported("an address within a type of no fixed size"))?;
     for (index, size) in indices {
+        if let Some((id, _)) = Patch::of(s.view, index).filter(|(_, patch)| size == 1 && patch.is_short_offset()) {
+            let sum = s.temporary(GENERAL);
+            Op::Add.build().changing(sum, std::mem::replace(&mut base, sum), Field::Destination).at(Anchor::Global(id)).pure().emit(s);
+            continue;
+        }
         let mut term = s.register(index);
         if size != 1 {
             let (op, by) = if size.is_power_of_two() { (Op::Shl, size.ilog2().into()) } else { (Op::Mul, size) };
