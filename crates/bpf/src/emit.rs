@@ -4,6 +4,7 @@ use lowr_codegen::emit::{Emit, Emitter};
 use lowr_codegen::machine::{Anchor, Block, Instruction, MachineFunction, Opcode, Operand};
 use lowr_ir::{Align, AttributeKind, IntPredicate, Result, View};
 use lowr_mc::{Label, Section, SectionKind, Stream, Symbol};
+use rustc_hash::FxHashSet;
 
 use crate::adapt::JUMP_TABLES;
 use crate::features::Features;
@@ -38,8 +39,12 @@ impl Emit for Subtarget {
             let targets = table.of(&function.table_entries).iter().map(|&edge| function.edges[edge as usize].target);
             write_table(emitter, Anchor::JumpTable(index), targets);
         }
+        let anchors = frame::instructions(function).map(|instruction| instruction.address.anchor);
+        let named = FxHashSet::from_iter(anchors.filter(|anchor| matches!(anchor, Anchor::Block(_))));
         for &block in &function.layout {
-            if let Some(original) = function.blocks[block.index()].address_of {
+            if let Some(original) =
+                function.blocks[block.index()].address_of.filter(|&it| named.contains(&Anchor::Block(it)))
+            {
                 write_table(emitter, Anchor::Block(original), [block].into_iter());
             }
         }
@@ -55,15 +60,15 @@ fn table_symbol(emitter: &mut Emitter, table: Anchor) -> Option<Symbol> {
     Some(emitter.stream.named(format!("BPF.JT.{}.{number}", emitter.view.function.global.0).as_bytes()))
 }
 
-fn write_table(emitter: &mut Emitter, table: Anchor, targets: impl Iterator<Item = Block>) {
+fn write_table(emitter: &mut Emitter, table: Anchor, targets: impl ExactSizeIterator<Item = Block>) {
     let Some(symbol) = table_symbol(emitter, table) else { return };
     emitter.stream.begin(Section::new(JUMP_TABLES, SectionKind::Data), 3);
     emitter.stream.define(symbol);
+    emitter.stream.export_data(symbol, 8 * targets.len() as u64);
     for target in targets {
         let label = emitter.label(target);
         emitter.stream.address(8, label.into(), None, 0);
     }
-    emitter.stream.end_symbol();
 }
 
 struct Writer<'w, 'e, 'a> {
@@ -105,7 +110,8 @@ impl Writer<'_, '_, '_> {
             Kind::Shared(Opcode::RELOAD) => {
                 self.write(Word { op: Op::Load, destination: register(0), source: Some(FRAME.0), ..word })
             }
-            Kind::Shared(Opcode::JUMP) => self.jump(function.edges_of(self.block)[0].target),
+            Kind::Shared(Opcode::ASSEMBLY) => self.assembly(instruction),
+            Kind::Shared(Opcode::JUMP | Opcode::FALL_THROUGH) => self.jump(function.edges_of(self.block)[0].target),
             Kind::Shared(Opcode::UNREACHABLE) => self.dead_end(),
             Kind::Shared(_) => {}
             Kind::Real(op @ Op::LoadPseudo) => self.write(Word { op, source: Some(instruction.address.reach), ..word }),
@@ -235,6 +241,19 @@ impl Writer<'_, '_, '_> {
     fn goto(&mut self, target: Block) {
         let op = if self.is_far(target) { Op::GotoFar } else { Op::Goto };
         self.write(Word { symbol: Some(self.emitter.label(target).into()), ..Word::new(op) });
+    }
+
+    /// Only a statement that turns out to hold code may have a line, as no two lines may share a place.
+    fn assembly(&mut self, instruction: &Instruction) {
+        let size = |stream: &mut Stream| if let Stream::Object(it) = stream { Some(it.code().len()) } else { None };
+        let (count, start) = (self.emitter.remarks.len(), size(self.emitter.stream));
+        if self.target.has_btf {
+            self.remark(Anchor::None);
+        }
+        self.emitter.assembly::<Subtarget>(self.frame, instruction, self.block);
+        let is_naked = self.emitter.view.attributes().has(AttributeKind::Naked);
+        let has_code = start.map_or(is_naked && count == 0, |start| size(self.emitter.stream) > Some(start));
+        self.emitter.remarks.truncate(count + usize::from(has_code));
     }
 
     fn trap(&mut self) {

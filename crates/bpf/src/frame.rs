@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use lowr_codegen::assembly::Statement;
 use lowr_codegen::machine::{Anchor, Block, Instruction, MachineFunction, Opcode};
 use lowr_ir::{Error, Result, Type, View};
 
@@ -13,6 +14,8 @@ use crate::registers::RESULT;
 pub const MAX_FRAME_BYTES: u32 = 1 << 14;
 /// The most words that one machine instruction becomes.
 const MAX_WORDS: u32 = 4;
+/// A guess. A jump over longer statements may get a form that does not reach, which is an error.
+const ASSEMBLY_WORDS: u32 = 32;
 /// How many of the largest variables an error lists.
 const MAX_LISTED: usize = 12;
 
@@ -30,13 +33,14 @@ impl Frame {
     }
 }
 
-fn instructions(function: &MachineFunction) -> impl Iterator<Item = &Instruction> {
+pub fn instructions(function: &MachineFunction) -> impl Iterator<Item = &Instruction> {
     function.layout.iter().flat_map(|&block| function.instructions_of(block))
 }
 
 fn words(function: &MachineFunction, block: Block) -> u32 {
     let words = |instruction| match Kind::of(instruction) {
         Kind::Real(Op::Constant | Op::LoadPseudo) => 2,
+        Kind::Shared(Opcode::ASSEMBLY) => ASSEMBLY_WORDS,
         Kind::Pseudo(_) => MAX_WORDS,
         _ => 1,
     };
@@ -66,8 +70,10 @@ pub fn lay_out(target: &Subtarget, view: View, function: &mut MachineFunction) -
 
 /// The most aligned go first, which leaves the fewest gaps. A slot that no instruction names keeps the offset 0.
 fn place_slots(function: &mut MachineFunction) -> u64 {
-    let slot = |it: &Instruction| if let Anchor::Slot(slot) = it.address.anchor { Some(slot as usize) } else { None };
-    let mut order = Vec::from_iter(instructions(function).filter_map(slot));
+    let in_assembly = function.assembly.iter().flat_map(Statement::anchors);
+    let anchors = instructions(function).map(|instruction| instruction.address.anchor).chain(in_assembly);
+    let mut order =
+        Vec::from_iter(anchors.filter_map(|it| if let Anchor::Slot(slot) = it { Some(slot as usize) } else { None }));
     order.sort_unstable_by_key(|&slot| (Reverse(function.slots[slot].layout.align), slot));
     order.dedup();
     order.into_iter().fold(0, |reach, slot| {

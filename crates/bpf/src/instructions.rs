@@ -162,6 +162,18 @@ impl Word {
     pub fn new(op: Op) -> Word {
         Word { op, wide: true, size: 8, destination: 0, source: None, offset: 0, immediate: 0, symbol: None }
     }
+
+    /// Not every operation comes in every size.
+    pub fn has_valid_size(&self) -> bool {
+        match (self.op, self.op.row().form) {
+            (Op::LoadAcquire | Op::StoreRelease, _) => true,
+            (_, Form::Atomic(_)) => self.size >= 4,
+            (_, Form::Extension) => self.size < if self.wide { 8 } else { 4 },
+            (_, Form::Swap) => self.size > 1,
+            (Op::LoadSigned | Op::LoadPacket, _) => self.size < 8,
+            _ => true,
+        }
+    }
 }
 
 /// What selection makes that is more or less than one instruction.

@@ -4,6 +4,7 @@
 //! register from its bounds check to its use, constant offsets go in the access itself, and spills are whole words.
 
 mod adapt;
+mod assembler;
 mod btf;
 mod emit;
 mod encode;

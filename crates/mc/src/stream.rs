@@ -25,6 +25,8 @@ pub trait Directives {
     fn define(&mut self, symbol: Symbol);
     /// Gives the listed symbol that was defined last the size that ends here.
     fn end_symbol(&mut self);
+    /// Shows a named symbol to other objects, as data of this size.
+    fn export_data(&mut self, symbol: Symbol, size: u64);
     fn bytes(&mut self, bytes: &[u8]);
     fn zeroes(&mut self, count: u64);
     /// `size` bytes that hold `symbol - minus + addend`.

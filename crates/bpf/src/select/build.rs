@@ -1,6 +1,6 @@
 //! Builds one machine instruction, operand by operand.
 
-use lowr_codegen::machine::{self, Address, Effects, Freedom, Opcode, Operand, Register, Role, Virtual};
+use lowr_codegen::machine::{self, Address, Anchor, Effects, Freedom, Opcode, Operand, Register, Role, Virtual};
 use smallvec::SmallVec;
 
 use super::{Selector, integer};
@@ -34,6 +34,12 @@ impl From<Virtual> for Source {
 pub struct Place {
     pub base: Option<Virtual>,
     pub address: Address,
+}
+
+impl Place {
+    pub fn new(base: Option<Virtual>, anchor: Anchor, offset: i64) -> Place {
+        Place { base, address: Address { offset: offset as i32, ..anchor.into() } }
+    }
 }
 
 #[must_use]

@@ -5,7 +5,7 @@
 //! fifth on, and afterwards the result.
 
 use lowr_codegen::Relocatable;
-use lowr_codegen::machine::{self, Address, Anchor, Role, Virtual};
+use lowr_codegen::machine::{self, Anchor, Role, Virtual};
 use lowr_codegen::select::{AbiPart, Passing};
 use lowr_ir::{
     Align, CallingConvention, ConstantKind, Flags, GlobalId, Instruction, InstructionId, Layout, Result, Type, Value,
@@ -47,7 +47,7 @@ impl Plan {
 }
 
 fn word(base: Option<Virtual>, anchor: Anchor, index: usize) -> Place {
-    Place { base, address: Address { offset: 8 * index as i32, ..anchor.into() } }
+    Place::new(base, anchor, 8 * index as i64)
 }
 
 fn check_convention(convention: CallingConvention) -> Result<()> {
@@ -99,9 +99,12 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
     let area = Anchor::Slot(if plan.words > 0 { outgoing_slot(s, plan.words) } else { 0 });
     for (index, part) in arguments.iter().enumerate().rev() {
         // The optimiser leaves `poison` for what the callee ignores, though the verifier may want the register as it is.
-        if function.is_some() && index < plan.in_registers && s.view.is_undefined(call.arguments[part.argument as usize]) {
- continue;
- }
+        if function.is_some()
+            && index < plan.in_registers
+            && s.view.is_undefined(call.arguments[part.argument as usize])
+        {
+            continue;
+        }
         let value = carried(s, call.arguments[part.argument as usize], part);
         match index.checked_sub(plan.in_registers) {
             Some(index) => Op::Store.build().place(word(None, area, index), Field::Destination).source(value).emit(s),

@@ -3,7 +3,7 @@
 //! Every constant offset goes in the access, however far away it was added: the verifier allows no access through a
 //! context's pointer that has been changed.
 
-use lowr_codegen::machine::{Address, Anchor, Virtual};
+use lowr_codegen::machine::{Anchor, Virtual};
 use lowr_codegen::select::element_steps;
 use lowr_codegen::{Referent, Relocatable};
 use lowr_ir::{Error, Instruction, InstructionId, Opcode, Ordering, Result, Type, Value, ensure};
@@ -75,17 +75,21 @@ fn without_offset(s: &Selector, pointer: Value, reach: u64) -> (Value, i64) {
 
 pub fn place(s: &mut Selector, pointer: Value) -> Place {
     let (base, offset) = without_offset(s, pointer, 1 << 15);
-    let at = |anchor, offset: i64| Address { offset: offset as i32, ..Address::from(anchor) };
-    if let Some(slot) = s.slot_of(base).filter(|_| offset.unsigned_abs() <= MAX_FRAME_BYTES.into()) {
-        return Place { base: None, address: at(Anchor::Slot(slot), offset) };
-    }
     let gep = s.view.defined_by(base, Opcode::GetElementPtr).filter(|gep| gep.element() == Type::I8 && offset == 0);
     if let Some(&[object, field]) = gep.map(|gep| s.view.operands(gep))
         && let Some((id, patch)) = Patch::of(s.view, field).filter(|(_, patch)| patch.is_short_offset())
     {
-        return Place { base: Some(for_kernel(s, object, MAX_STEPS)), address: at(Anchor::Global(id), patch.value) };
+        return Place::new(Some(for_kernel(s, object, MAX_STEPS)), Anchor::Global(id), patch.value);
     }
-    Place { base: Some(for_kernel(s, base, MAX_STEPS)), address: at(Anchor::None, offset) }
+    unpatched_place(s, pointer)
+}
+
+pub fn unpatched_place(s: &mut Selector, pointer: Value) -> Place {
+    let (base, offset) = without_offset(s, pointer, 1 << 15);
+    match s.slot_of(base).filter(|_| offset.unsigned_abs() <= MAX_FRAME_BYTES.into()) {
+        Some(slot) => Place::new(None, Anchor::Slot(slot), offset),
+        None => Place::new(Some(for_kernel(s, base, MAX_STEPS)), Anchor::None, offset),
+    }
 }
 
 /// A pointer into an arena has the user's view of it until it is cast. That comes before any arithmetic, as the
@@ -136,7 +140,12 @@ fn step(s: &mut Selector, to: Virtual, mut base: Virtual, gep: &Instruction) -> 
     for (index, size) in indices {
         if let Some((id, _)) = Patch::of(s.view, index).filter(|(_, patch)| size == 1 && patch.is_short_offset()) {
             let sum = s.temporary(GENERAL);
-            Op::Add.build().changing(sum, std::mem::replace(&mut base, sum), Field::Destination).at(Anchor::Global(id)).pure().emit(s);
+            Op::Add
+                .build()
+                .changing(sum, std::mem::replace(&mut base, sum), Field::Destination)
+                .at(Anchor::Global(id))
+                .pure()
+                .emit(s);
             continue;
         }
         let mut term = s.register(index);

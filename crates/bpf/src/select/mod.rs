@@ -3,6 +3,7 @@
 //! An `i1` is a whole register of 0 or 1. Other narrow integers have no particular upper bits, unless `extension`
 //! knows better.
 
+mod assembly;
 mod atomic;
 mod build;
 mod call;

@@ -114,7 +114,7 @@ impl Emitter<'_, '_> {
                 bail!("the assembly has no operand {number}")
             };
             let operand = self.printed(argument, instruction, block);
-            let style = Style { modifier, is_intel: asm.intel_dialect };
+            let style = Style { modifier, is_intel: asm.intel_dialect, spelling: statement.spellings[number] };
             if !T::print(frame, self, &operand, style, out) && !print_plainly(&operand, modifier, out) {
                 let modifier = char::from(modifier.unwrap_or(b' ')).escape_default();
                 bail!("the assembly's operand {number} cannot be printed with the modifier '{modifier}'");

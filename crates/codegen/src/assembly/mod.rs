@@ -81,6 +81,8 @@ pub struct Allowed {
     pub memory: bool,
     /// The operand is a pointer, and is printed as the memory that it points to.
     pub address: bool,
+    /// The target's code for how a register is spelt, where the constraint decides that.
+    pub spelling: u8,
 }
 
 impl Allowed {
@@ -129,12 +131,24 @@ pub enum Printed {
 pub struct Style {
     pub modifier: Option<u8>,
     pub is_intel: bool,
+    /// See [`Allowed::spelling`].
+    pub spelling: u8,
 }
 
 /// What an instruction with the opcode `ASSEMBLY` stands for. Its immediate is the index of this.
 pub struct Statement {
     callee: Value,
     arguments: Vec<Argument>,
+    spellings: Vec<u8>,
+}
+
+impl Statement {
+    /// Of its operands in memory.
+    pub fn anchors(&self) -> impl Iterator<Item = Anchor> {
+        self.arguments
+            .iter()
+            .filter_map(|it| if let Argument::Memory(memory) = it { Some(memory.address.anchor) } else { None })
+    }
 }
 
 /// One of the template's operands. Registers go by their position among the instruction's operands.

@@ -75,7 +75,8 @@ impl<'a, T: Subtarget> Selector<'a, T> {
         let requests = self.requests(id, instruction, constraints)?;
         let mut builder = Builder::new(self, &requests, &targets, clobbers);
         let arguments = builder.arguments(&mut labels.iter().copied().skip(1))?;
-        let statement = Statement { callee, arguments };
+        let spelling = |it: &Request| it.constraint.tie.map_or(it, |output| &requests[output]).allowed.spelling;
+        let statement = Statement { callee, arguments, spellings: requests.iter().map(spelling).collect() };
         builder.emit(statement, clobbers, &clobber_names)?;
         self.machine.needs.makes_calls |= asm.align_stack;
         for (index, &target) in targets.iter().enumerate() {

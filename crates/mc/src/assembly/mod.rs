@@ -165,6 +165,13 @@ impl Directives for AssemblyStream<'_> {
         self.text("\n\n");
     }
 
+    fn export_data(&mut self, symbol: Symbol, size: u64) {
+        for (word, rest) in [(".globl", ""), (".type", ",@object"), (".size", &format!(", {size}"))] {
+            self.directive(word, symbol);
+            writeln!(self, "{rest}");
+        }
+    }
+
     fn bytes(&mut self, bytes: &[u8]) {
         syntax::data(bytes, self.unit.architecture.byte_order, &mut self.fragment.text);
     }

@@ -280,10 +280,22 @@ impl<'a> Object<'a> {
         let output = &mut self.sections[at.section as usize];
         if architecture.store_addend.is_some_and(|store| !store(kind, addend, &mut output.bytes[at.offset as usize..]))
         {
-            return Err(Error(format!("the offset {addend} from a symbol is too large for its relocation")));
+            return Err(self.out_of_reach(at));
         }
         output.relocations.push(Relocation { offset: at.offset, kind, base, addend });
         Ok(())
+    }
+
+    #[cold]
+    fn out_of_reach(&self, at: Place) -> Error {
+        let holds = |state: &SymbolState| {
+            state
+                .place
+                .is_some_and(|it| it.section == at.section && (it.offset..it.offset + state.size).contains(&at.offset))
+        };
+        let holder = self.states.iter().position(holds).map(|index| self.entry(index as u32).full_name());
+        let within = holder.map(|name| format!("in '{}', ", name.escape_ascii())).unwrap_or_default();
+        Error(format!("{within}a jump or a reference goes further than its instruction can reach"))
     }
 
     /// Makes sure that the symbol table holds the symbol, or one that stands for the label.

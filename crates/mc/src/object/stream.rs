@@ -255,6 +255,13 @@ impl Directives for ObjectStream {
         self.note(Event::EndSymbol { zeroes: self.open.piece.as_ref().map_or(0, |piece| piece.zeroes) });
     }
 
+    fn export_data(&mut self, symbol: Symbol, size: u64) {
+        use Declaration::*;
+        [Label, Binding(crate::Binding::Global), Kind(crate::SymbolKind::Object), Size(size)]
+            .into_iter()
+            .for_each(|it| self.declare(symbol, it));
+    }
+
     fn bytes(&mut self, bytes: &[u8]) {
         self.flush_zeroes();
         self.open.bytes.extend_from_slice(bytes);

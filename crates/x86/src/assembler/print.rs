@@ -22,7 +22,7 @@ pub fn operand(frame: &Frame, emitter: &Emitter, operand: &Printed, style: Style
         }
         (&Printed::Register(register, ty), Some(b'A'), is_intel) => {
             ["*", ""][usize::from(is_intel)].to_owned()
-                + &self::register(register, ty, Style { modifier: None, is_intel })?
+                + &self::register(register, ty, Style { modifier: None, is_intel, spelling: 0 })?
         }
         (&Printed::Register(register, ty), ..) => self::register(register, ty, style)?,
         (Printed::Number(number), _, false) if is_sizing => format!("${number}"),
@@ -47,7 +47,7 @@ fn sigil(is_intel: bool) -> &'static str {
     if is_intel { "" } else { "%" }
 }
 
-fn register(register: Register, ty: Type, Style { modifier, is_intel }: Style) -> Option<String> {
+fn register(register: Register, ty: Type, Style { modifier, is_intel, .. }: Style) -> Option<String> {
     let (is_general, sigil) = (register < xmm(0), sigil(is_intel || modifier == Some(b'V')));
     let bits = if ty.is_vector() { crate::legality::lane_bits(ty) * ty.lanes() } else { 0 };
     let width = match modifier {
