@@ -84,9 +84,12 @@ impl<'a> CodeTables<'a> {
         };
         let parameters = self.parameters(builder, subprogram)?;
         let signature = builder.child(subprogram, Field::Type)?;
-        // The kernel wants a name for each.
+        // The kernel wants a name for each. In C, one that was left out stays so, as `llc` has it.
+        let is_rust =
+            builder.child(subprogram, Field::Unit)?.is_some_and(|it| it.number(Field::Language) == dwarf::RUST);
         let prototype = builder.prototype(signature.as_deref(), |builder, index| {
-            let name = parameters.get(&index).map(|it| it.text(Field::Name)).filter(|name| !name.is_empty());
+            let name =
+                parameters.get(&index).map(|it| it.text(Field::Name)).filter(|name| !name.is_empty() || !is_rust);
             builder.identifier(name.unwrap_or(format!("arg{index}").as_bytes()))
         })?;
         let is_static =

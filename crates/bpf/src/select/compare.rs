@@ -5,7 +5,7 @@ use lowr_ir::{Flags, Instruction, InstructionId, IntPredicate, Opcode, Result, T
 
 use super::build::{Build, Builder, Source};
 use super::extension::{self, Extension};
-use super::{Selector, integer};
+use super::{Selector, bounds, integer};
 use crate::instructions::{Field, MOVES_WIDE, Pseudo};
 use crate::registers::GENERAL;
 
@@ -56,7 +56,7 @@ pub fn test(s: &mut Selector, condition: Value) -> Test {
         Some((_, Opcode::Xor, &[inner, Value::TRUE])) if s.view.defined_by(inner, Opcode::Xor).is_none() => {
             test(s, inner).negated()
         }
-        Some((cut, Opcode::Trunc, &[whole])) if cut.flags.contains(Flags::NUW) && extension::is_clean(s, whole) => {
+        Some((cut, Opcode::Trunc, &[whole])) if cut.flags.contains(Flags::NUW) && bounds::is_clean(s, whole) => {
             let (left, wide) = (s.register(whole), !s.target.compares_halves());
             Test { predicate: IntPredicate::Ne, wide, left, right: Source::Number(0) }
         }

@@ -1,19 +1,15 @@
-//! Extends narrow integers, and knows which need no extending.
-//!
-//! An extension that is left out is more than an instruction saved: the verifier's bounds stay with the register.
+//! Extends narrow integers, unless they need no extending.
 
 use lowr_codegen::Relocatable;
 use lowr_codegen::machine::Virtual;
-use lowr_ir::{Instruction, InstructionId, Intrinsic, Opcode, Type, Value};
+use lowr_ir::{Instruction, InstructionId, Opcode, Type, Value};
 
+use super::bounds::is_clean;
 use super::build::{Build, Source};
 use super::{Selector, integer, memory};
 use crate::features::Features;
 use crate::instructions::{Field, Op};
 use crate::registers::GENERAL;
-
-/// Phis rarely need more rounds than three to settle.
-const MAX_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extension {
@@ -21,56 +17,6 @@ pub enum Extension {
     /// Always over the whole register.
     Zero,
     Sign,
-}
-
-/// Whether the register of `value` holds it zero-extended.
-pub fn is_clean(s: &mut Selector, value: Value) -> bool {
-    if s.state.is_clean.is_empty() {
-        // Start by hoping for the best. If that does not settle, one round from the worst is safe too.
-        for (guess, rounds) in [(true, MAX_ROUNDS), (false, 1)] {
-            s.state.is_clean = vec![guess; s.view.function.instructions.len()];
-            if (0..rounds).any(|_| !reconsider(s)) {
-                break;
-            }
-        }
-    }
-    is_known_clean(s, value)
-}
-
-/// Returns whether anything changed.
-fn reconsider(s: &mut Selector) -> bool {
-    s.view.function.instructions.iter().enumerate().fold(false, |changed, (index, instruction)| {
-        let is_clean = leaves_clean(s, instruction);
-        (std::mem::replace(&mut s.state.is_clean[index], is_clean) != is_clean) | changed
-    })
-}
-
-fn is_known_clean(s: &Selector, value: Value) -> bool {
-    match (value.as_local(), s.view.unsigned(value)) {
-        (Some(id), _) => s.state.is_clean[id.index()],
-        (_, Some(number)) => number >> 31 != 1 || s.target.has(Features::ALU32) || !is_narrow(s.view.type_of(value)),
-        _ => s.view.is_undefined(value) || !is_narrow(s.view.type_of(value)),
-    }
-}
-
-fn is_narrow(ty: Type) -> bool {
-    matches!(ty, Type::I8 | Type::I16 | Type::I32)
-}
-
-/// This has to agree with what selection makes of each instruction.
-fn leaves_clean(s: &Selector, instruction: &Instruction) -> bool {
-    let (operands, is_clean) = (s.view.operands(instruction), |&value: &Value| is_known_clean(s, value));
-    match instruction.opcode {
-        _ if !is_narrow(instruction.ty) => true,
-        Opcode::Load | Opcode::ZExt | Opcode::LShr | Opcode::UDiv | Opcode::URem | Opcode::AtomicRmw => true,
-        opcode if opcode.is_binary() && instruction.ty == Type::I32 && s.target.has(Features::ALU32) => true,
-        Opcode::And => operands.iter().any(is_clean),
-        Opcode::Or | Opcode::Xor | Opcode::Freeze => operands.iter().all(is_clean),
-        Opcode::Select => operands[1..].iter().all(is_clean),
-        Opcode::Phi => operands.iter().step_by(2).all(is_clean),
-        Opcode::Call => s.view.intrinsic(operands[0]) == Some(Intrinsic::Bswap),
-        _ => false,
-    }
 }
 
 /// An integer constant or a null pointer, as [`extended`] would leave it.

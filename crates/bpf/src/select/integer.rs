@@ -73,8 +73,11 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
     if op == Op::Sub && subtract_first(s, wide, to, left, right) {
         return;
     }
-    let left = extension::extended(s, left, extensions[0], wide);
     let constant = s.view.unsigned(right);
+    let left = match op == Op::And && wide && constant.is_some_and(|mask| mask >> 32 == 0) {
+        true => low_half(s, left),
+        false => extension::extended(s, left, extensions[0], wide),
+    };
     let log = constant.filter(|number| number.is_power_of_two()).map(|number| number.ilog2() as i32);
     let right = match (op, constant, log) {
         (Op::And, Some(mask), _) if ty == Type::I64 && mask >> 31 == 1 => return keep_low_bits(s, to, left, mask),
@@ -110,6 +113,19 @@ fn subtract_first(s: &mut Selector, wide: bool, to: Virtual, left: Value, right:
     let rest = Source::number(s, added.wrapping_sub(subtracted), wide);
     combine(s, Op::Add, wide, to, difference, rest);
     true
+}
+
+/// A register whose low half is that of `value`. The optimiser turns a small negative term into a large positive one
+/// where the upper half does not matter, and the verifier would lose the sum's bounds.
+fn low_half(s: &mut Selector, value: Value) -> Virtual {
+    let sum = s.foldable(value).filter(|it| it.opcode == Opcode::Add).map(|sum| s.view.operands(sum));
+    match sum.and_then(|terms| Some((terms[0], s.view.int(terms[1]).filter(|&it| i32::try_from(it).is_err())?))) {
+        Some((first, term)) => {
+            let first = s.register(first);
+            combined(s, Op::Add, true, first, Source::Number(term as i32))
+        }
+        None => s.register(value),
+    }
 }
 
 /// For a mask whose highest bit is bit 31, which as a wide immediate would spread.

@@ -1,10 +1,11 @@
 //! Chooses BPF instructions for what the legaliser lets through.
 //!
-//! An `i1` is a whole register of 0 or 1. Other narrow integers have no particular upper bits, unless `extension`
+//! An `i1` is a whole register of 0 or 1. Other narrow integers have no particular upper bits, unless `bounds`
 //! knows better.
 
 mod assembly;
 mod atomic;
+mod bounds;
 mod build;
 mod call;
 mod compare;
@@ -28,8 +29,8 @@ type Selector<'a> = select::Selector<'a, Subtarget>;
 
 #[derive(Default)]
 pub struct State {
-    /// By instruction: whether its register holds it zero-extended. Empty until it is first asked for.
-    is_clean: Vec<bool>,
+    /// By instruction: how many of its register's bits may be set. Empty until it is first asked for.
+    widths: Vec<u8>,
     /// The slot through which callees get what does not fit in registers.
     outgoing: Option<u32>,
     /// The address of the caller's.

@@ -119,6 +119,9 @@ impl Rewriter<'_> {
     }
 
     pub fn magnitude(&self, value: Value) -> Value {
+        if let Some(number) = self.inspect(|view| view.int(value)).and_then(i64::checked_abs) {
+            return self.like(value, number);
+        }
         self.intrinsic(Intrinsic::Abs, &[value, Value::FALSE])
     }
 

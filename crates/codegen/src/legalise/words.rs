@@ -192,17 +192,30 @@ impl Rewriter<'_> {
     }
 
     /// The quotient and the remainder, a bit at a time. The quotient's bits enter as the dividend's leave.
+    ///
+    /// The body compares nothing, so that there is one path through it for a verifier to follow.
     fn long_division(&self, dividend: Value, divisor: Value) -> (Value, Value) {
-        let ty = self.ty(dividend);
-        let first = [dividend, self.int(ty, 0), self.int(Type::I32, ty.bits().into())];
+        let (ty, divisor) = (self.ty(dividend), self.words(divisor, Extension::Zero));
+        let whole = Type::int(divisor.len() as u32 * WORD_BITS);
+        let first = [self.zext(dividend, whole), self.int(whole, 0), self.int(WORD, whole.bits().into())];
         let [quotient, remainder, _] = self.repeat(first, |[quotient, remainder, left_to_do]| {
-            let remainder = self.or(self.shl_by(remainder, 1), self.lshr_by(quotient, ty.bits() - 1));
-            let fits = self.icmp(IntPredicate::Uge, remainder, divisor);
-            let quotient = self.or(self.shl_by(quotient, 1), self.zext(fits, ty));
-            let remainder = self.select(fits, self.sub(remainder, divisor), remainder);
+            let raised = self.or(self.shl_by(remainder, 1), self.lshr_by(quotient, whole.bits() - 1));
+            let (raised, mut borrow) = (self.words(raised, Extension::Any), self.int(WORD, 0));
+            let difference = |(&left, &right)| {
+                let result = self.sub(self.sub(left, right), borrow);
+                // If the top bits differ, the right one's decides; and otherwise the result's.
+                let decided = self.and(self.xor(left, right), self.xor(right, result));
+                borrow = self.lshr_by(self.xor(decided, result), WORD_BITS - 1);
+                result
+            };
+            let differences: List = raised.iter().zip(&divisor).map(difference).collect();
+            let undo = self.negate(borrow);
+            let kept = |(&old, &new)| self.xor(new, self.and(self.xor(old, new), undo));
+            let remainder = self.with_words(whole, &raised.iter().zip(&differences).map(kept).collect::<List>());
+            let quotient = self.or(self.shl_by(quotient, 1), self.zext(self.xor(borrow, self.int(WORD, 1)), whole));
             let left_to_do = self.add(left_to_do, self.like(left_to_do, -1));
             ([quotient, remainder, left_to_do], self.is_zero(left_to_do))
         });
-        (quotient, remainder)
+        (self.truncate(quotient, ty), self.truncate(remainder, ty))
     }
 }

@@ -31,3 +31,6 @@ pub const BIT_FIELD: u64 = 1 << 19;
 
 // LLVM's flags of a subprogram.
 pub const LOCAL_TO_UNIT: u64 = 1 << 2;
+
+// Languages.
+pub const RUST: u64 = 0x1c;
