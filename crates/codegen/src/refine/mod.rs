@@ -7,6 +7,7 @@ mod merging;
 mod repeats;
 mod simplify;
 mod threading;
+mod walk;
 mod wrap;
 
 use lowr_ir::{ControlFlow, Dominators, Loops};
@@ -72,6 +73,9 @@ impl Refiner {
             threading::bypass_empty_blocks(function);
         }
         self.analyse(function);
+        if T::HAS_VERIFIER && walk::longest_way_first(function, &self.flow, &self.loops) {
+            return;
+        }
         self.placer.run(function, &self.flow, &self.loops);
         if goal == Goal::Speed {
             self.placer.align_loops(function, &self.loops);
