@@ -1,13 +1,6 @@
 ; What lowr cannot compile is named, with its place.
 ; flags: -O0
 
-; --- inline assembly
-define void @f() {
-  call void asm sideeffect "nop", ""()
-; error: instructions are not supported
-  ret void
-}
-
 ; --- an unknown convention
 declare ghccc void @g()
 define void @f() {

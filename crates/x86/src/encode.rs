@@ -7,7 +7,7 @@ use object::elf;
 use crate::instructions::{
     Concrete, Encoding, ImmediateSize, Memory, Modifier, Op, Place, Reach, Row, Segment, Spec, Traits, Width,
 };
-use crate::registers::{RAX, RIP, needs_evex};
+use crate::registers::{RAX, RBX, RIP, high_byte, needs_evex};
 
 const REX: u8 = 0x40;
 const REX_W: u8 = 8;
@@ -146,7 +146,8 @@ fn shortest_form(instruction: &Concrete, row: &Row) -> Form {
     match row.immediate {
         None => form(opcode, 0),
         Some(ImmediateSize::Byte) if number == 1 && row.traits.contains(Traits::BY_ONE) => form(opcode + 0x10, 0),
-        Some(ImmediateSize::Byte) => form(opcode, 1),
+        Some(ImmediateSize::Byte | ImmediateSize::ShortDistance) => form(opcode, 1),
+        Some(ImmediateSize::Word) => form(opcode, 2),
         Some(ImmediateSize::Full) => form(opcode, width.bytes()),
         Some(ImmediateSize::Distance) => form(opcode, 4),
         Some(ImmediateSize::UpTo32) => {
@@ -191,13 +192,17 @@ fn legacy_prefixes(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mu
     if row.prefix != 0 {
         bytes.push(row.prefix);
     }
+    bytes.push_if(has_new_byte(instruction, row) | (extensions != 0), REX | extensions);
+    bytes.push_number(if row.map == 2 { 0x380f } else { 0x3a0f }, row.map.min(2).into());
+}
+
+#[inline(always)]
+fn has_new_byte(instruction: &Concrete, row: &Row) -> bool {
     // Without a REX prefix, these numbers would mean `ah` to `bh`.
     let is_new_byte = |spec: Option<Spec>, register: Register| {
         (4..8).contains(&register.0) && spec.is_some_and(|spec| spec.is_byte(instruction.width))
     };
-    let has_new_byte = is_new_byte(row.reg, instruction.reg) || is_new_byte(row.rm, instruction.rm);
-    bytes.push_if(has_new_byte | (extensions != 0), REX | extensions);
-    bytes.push_number(if row.map == 2 { 0x380f } else { 0x3a0f }, row.map.min(2).into());
+    is_new_byte(row.reg, instruction.reg) || is_new_byte(row.rm, instruction.rm)
 }
 
 /// The byte that VEX and EVEX have in common: the W bit, the `vvvv` field inverted, and the mandatory prefix.
@@ -278,8 +283,7 @@ fn address(reg: u8, memory: &Memory, unit_log2: u32, bytes: &mut Bytes) -> (u32,
 
 #[inline(always)]
 fn address_relocation(instruction: &Concrete, has_rex: bool) -> u32 {
-    // The linker may replace these instructions by ones that need no entry.
-    let may_relax = matches!(instruction.op, Op::Mov | Op::CallIndirect | Op::JmpIndirect);
+    let may_relax = may_skip_got(instruction.op);
     match instruction.reach {
         Reach::Relative => elf::R_X86_64_PC32,
         Reach::GotEntry if may_relax && has_rex => elf::R_X86_64_REX_GOTPCRELX,
@@ -303,4 +307,24 @@ fn immediate_relocation(instruction: &Concrete, row: &Row) -> (u32, i64) {
         (_, Width::Qword, _) => (elf::R_X86_64_32S, 0),
         _ => (elf::R_X86_64_32, 0),
     }
+}
+
+/// Whether the linker may replace the instruction by one that needs no entry in the global offset table.
+#[inline(always)]
+pub fn may_skip_got(op: Op) -> bool {
+    matches!(op, Op::Mov | Op::CallIndirect | Op::JmpIndirect)
+}
+
+pub fn immediate_size(instruction: &Concrete) -> u32 {
+    shortest_form(instruction, instruction.op.row()).immediate_size
+}
+
+pub fn has_extensions(instruction: &Concrete) -> bool {
+    extension_bits(instruction, instruction.op.row()) != 0
+}
+
+/// Whether it has one of `ah` to `bh`, and a REX prefix that would make that another register.
+pub fn hides_high_byte(instruction: &Concrete) -> bool {
+    [instruction.reg, instruction.rm].iter().any(|register| (high_byte(RAX)..=high_byte(RBX)).contains(register))
+        && (has_extensions(instruction) || has_new_byte(instruction, instruction.op.row()))
 }

@@ -19,6 +19,11 @@ pub const R11: Register = Register(11);
 /// Only as the base of an address.
 pub const RIP: Register = Register(56);
 
+/// `ah` to `bh`, which only assembly uses. Their low bits are their encoding.
+pub const fn high_byte(register: Register) -> Register {
+    Register(60 + register.0)
+}
+
 pub const fn xmm(number: u8) -> Register {
     Register(16 + number)
 }

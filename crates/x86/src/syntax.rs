@@ -4,10 +4,10 @@ use lowr_codegen::machine::{Instruction, Register};
 use lowr_mc::{AssemblyStream, Symbol};
 
 use crate::instructions::{
-    Bank, Concrete, Condition, Encoding, ImmediateSize, Modifier, Op, Place, Pseudo, Reach, Segment, Spec, Traits,
-    Width,
+    Bank, Concrete, Condition, Encoding, ImmediateSize, Implied, Modifier, Op, Place, Pseudo, Reach, Segment, Spec,
+    Traits, Width,
 };
-use crate::registers::{self, xmm};
+use crate::registers::{self, RAX, xmm};
 
 pub fn print(instruction: &Concrete, out: &mut AssemblyStream) {
     let (row, encoding) = (instruction.op.row(), instruction.encoding());
@@ -15,7 +15,7 @@ pub fn print(instruction: &Concrete, out: &mut AssemblyStream) {
     mnemonic(instruction, encoding, |text| out.text(text));
     let mut separator = "\t";
     let mut next = |out: &mut AssemblyStream| out.text(std::mem::replace(&mut separator, ", "));
-    let mut rounding = rounding(instruction.decoration.modifier);
+    let mut rounding = instruction.decoration.modifier.rounding();
     for spec in row.operands(encoding).rev() {
         // The rounding mode stands before the first vector.
         if let Some(text) = rounding.take_if(|_| spec.bank == Bank::Vector) {
@@ -30,11 +30,6 @@ pub fn print(instruction: &Concrete, out: &mut AssemblyStream) {
         write!(out, " {{%k{}}}{zeroes}", instruction.decoration.mask);
     }
     out.text("\n");
-}
-
-fn rounding(modifier: Modifier) -> Option<&'static str> {
-    let position = (modifier as usize).checked_sub(Modifier::SuppressExceptions as usize)?;
-    Some(["{sae}", "{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"][position])
 }
 
 fn mnemonic(instruction: &Concrete, encoding: Encoding, mut out: impl FnMut(&str)) {
@@ -83,6 +78,11 @@ fn operand(instruction: &Concrete, spec: Spec, out: &mut AssemblyStream) {
     }
     let width = spec.register_width(instruction.width);
     match spec.place {
+        _ if spec.bank == Bank::Stack => write!(out, "%st({})", instruction.rm.0),
+        _ if spec.bank == Bank::Segment => write!(out, "%{}", Segment::ALL[instruction.reg.index()].name()),
+        _ if spec.bank == Bank::Control => write!(out, "%cr{}", instruction.reg.0),
+        _ if spec.bank == Bank::Debug => write!(out, "%dr{}", instruction.reg.0),
+        Place::Implied(Implied::Accumulator) => register(RAX, width, out),
         Place::Reg | Place::Opcode => register(instruction.reg, width, out),
         Place::Vvvv => register(instruction.vvvv, width, out),
         Place::InImmediate => register(xmm(instruction.immediate as u8 >> 4), width, out),

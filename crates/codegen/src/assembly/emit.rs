@@ -82,16 +82,16 @@ impl Session {
     pub fn write_module<'a>(&mut self, program: &'a Program, stream: &mut Stream<'a>) -> Result<()> {
         self.write(program, stream, |stream, session| {
             stream.begin(Section::new(".text", SectionKind::Code), 0);
-            session.put(stream, ["", ""], &program.module.asm, 0, None);
+            session.put(stream, &program.module.asm, 0, None);
             Ok(())
         })
     }
 
     /// `origin` is that of the call, unless the text is the module's.
-    fn put(&mut self, stream: &mut Stream, [before, after]: [&str; 2], text: &[u8], dialect: u8, origin: Option<u32>) {
+    fn put(&mut self, stream: &mut Stream, text: &[u8], dialect: u8, origin: Option<u32>) {
         match (stream, &mut self.assembler) {
             (Stream::Assembly(stream), _) => {
-                stream.foreign_text(self.syntax.conventions().comment, [before.as_bytes(), text, after.as_bytes()]);
+                stream.foreign_text(self.syntax.conventions().comment, &self.syntax.passed_on(text, dialect));
             }
             (Stream::Object(stream), Some(assembler)) => {
                 assembler.assemble(stream, text, dialect, origin.is_some(), origin.unwrap_or(0))
@@ -121,11 +121,8 @@ impl Emitter<'_, '_> {
             }
             Ok(())
         });
-        let switches = if asm.intel_dialect { T::DIALECT_SWITCHES } else { [""; 2] };
         match text {
-            Ok(text) => {
-                self.session.put(self.stream, switches, &text, asm.intel_dialect.into(), Some(instruction.origin))
-            }
+            Ok(text) => self.session.put(self.stream, &text, asm.intel_dialect.into(), Some(instruction.origin)),
             Err(error) => _ = self.session.failure.get_or_insert(error.in_instruction(instruction.origin)),
         }
     }

@@ -23,8 +23,6 @@ use crate::select::{Select, Selector};
 /// The target's part of inline assembly: what its constraints mean, and how an operand is spelt.
 pub trait Assembly: Select + Emit {
     const SYNTAX: &'static dyn Syntax;
-    /// The text before and after a statement in the second dialect, which is Intel's.
-    const DIALECT_SWITCHES: [&'static str; 2] = [""; 2];
 
     /// Adds what one code allows an operand of this type to be. A code is a letter, the letters after a `^`, or
     /// a name in braces. The shared code knows `i`, `n`, `s`, `X`, `g`, `m`, `o`, `V` and `p`.

@@ -25,6 +25,7 @@ impl Statement<'_> {
                 let (count, fill) = (self.number()?, self.further_number()?);
                 self.repeat(count, &[fill.unwrap_or(0) as u8])
             }
+            ".nops" => self.no_operations(),
             ".fill" => self.fill(),
             ".org" => self.advance_to(),
             ".align" => self.align(conventions.aligns_by_bytes),
@@ -119,6 +120,15 @@ impl Statement<'_> {
         let count = count.max(0) as u64;
         self.assembler.pass.charge_filling(count.saturating_mul(bytes.len() as u64))?;
         self.put(&bytes.repeat(count as usize))
+    }
+
+    /// The longest that each may be is only advice.
+    fn no_operations(&mut self) -> Result<()> {
+        let (count, _) = (self.number()?.max(0), self.further_number()?);
+        self.expect_contents()?;
+        self.assembler.pass.charge_filling(count as u64)?;
+        (self.stream.architecture().write_padding)(count as usize, self.stream.code());
+        Ok(())
     }
 
     /// Only the low 32 bits of the value count.

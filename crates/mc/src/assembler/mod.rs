@@ -57,6 +57,11 @@ pub trait Syntax: Sync {
         None
     }
 
+    /// The text as other assemblers need it, such that they are in the first dialect again afterwards.
+    fn passed_on(&self, text: &[u8], _dialect: u8) -> Vec<u8> {
+        text.into()
+    }
+
     /// Reads the name of a register, for a `.cfi` directive.
     fn dwarf_register(&self, _cursor: &mut Cursor) -> Option<u8> {
         None

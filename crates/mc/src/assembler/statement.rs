@@ -97,7 +97,7 @@ impl Statement<'_> {
     }
 
     /// Reads what `item` reads as often as there are commas between, which may be never.
-    pub(super) fn list(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn list(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         let mut goes_on = !self.is_at_end();
         while goes_on {
             item(self)?;

@@ -49,10 +49,10 @@ impl<'a> AssemblyStream<'a> {
     }
 
     /// Adds assembly from the input, between comments that mark it.
-    pub fn foreign_text(&mut self, comment: &str, parts: [&[u8]; 3]) {
+    pub fn foreign_text(&mut self, comment: &str, text: &[u8]) {
         self.fragment.has_foreign_text = true;
         write!(self, "\t{comment}APP\n\t");
-        self.fragment.text.extend(parts.concat());
+        self.fragment.text.extend_from_slice(text);
         write!(self, "\n\t{comment}NO_APP\n");
     }
 

@@ -21,8 +21,6 @@ pub enum Name {
     Debug(u8),
 }
 
-/// In the order of their numbers.
-pub const SEGMENTS: [Segment; 6] = [Segment::Es, Segment::Cs, Segment::Ss, Segment::Ds, Segment::Fs, Segment::Gs];
 pub const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
 
 impl Name {
@@ -53,7 +51,7 @@ impl Name {
         };
         (general.find(is_it).map(|(register, width)| Name::Sized(register, width)))
             .or_else(|| Some(Name::HighByte(Register(HIGH_BYTES.iter().position(|&name| name == word)? as u8))))
-            .or_else(|| SEGMENTS.into_iter().find(|segment| segment.name() == word).map(Name::Segment))
+            .or_else(|| Segment::ALL.into_iter().find(|segment| segment.name() == word).map(Name::Segment))
     }
 
     /// Of a constraint or a clobber, which may also be `st(1)`.

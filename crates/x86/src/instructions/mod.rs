@@ -7,13 +7,13 @@ mod operands;
 mod row;
 mod table;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use lowr_codegen::machine::Opcode;
 use lowr_ir::{IntPredicate, Type};
 
 pub use concrete::{Concrete, Decoration, Memory};
-pub use operands::{Access, Bank, ImmediateSize, Place, Spec};
+pub use operands::{Access, Bank, ImmediateSize, Implied, Place, Size, Spec};
 pub use row::{Form, Row, Traits};
 pub use table::Op;
 
@@ -154,9 +154,16 @@ coded! {
     Modifier { None, Broadcast, SuppressExceptions, RoundNearest, RoundDown, RoundUp, RoundToZero, }
 }
 
+impl Modifier {
+    /// How assembly writes it, unless it is a broadcast.
+    pub fn rounding(self) -> Option<&'static str> {
+        let position = (self as usize).checked_sub(Modifier::SuppressExceptions as usize)?;
+        Some(["{sae}", "{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"][position])
+    }
+}
+
 /// Each has the value of its prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "only assembly names the segments whose base is zero")]
 pub enum Segment {
     None = 0,
     Es = 0x26,
@@ -168,6 +175,9 @@ pub enum Segment {
 }
 
 impl Segment {
+    /// In the order of their numbers.
+    pub const ALL: [Segment; 6] = [Segment::Es, Segment::Cs, Segment::Ss, Segment::Ds, Segment::Fs, Segment::Gs];
+
     pub fn name(self) -> &'static str {
         match self {
             Segment::None => "",

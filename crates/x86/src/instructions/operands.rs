@@ -41,11 +41,18 @@ pub enum ImmediateSize {
     Full,
     /// The 32-bit distance to a symbol.
     Distance,
+    ShortDistance,
+    Word,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Implied {
+    /// At the size of its operand.
+    Accumulator,
     Cl,
+    Dx,
+    Fs,
+    Gs,
     St0,
     St1,
     Xmm0,
@@ -53,7 +60,7 @@ pub enum Implied {
 
 impl Implied {
     pub fn name(self) -> &'static str {
-        ["cl", "st(0)", "st(1)", "xmm0"][self as usize]
+        ["rax", "cl", "dx", "fs", "gs", "st(0)", "st(1)", "xmm0"][self as usize]
     }
 }
 
@@ -62,6 +69,11 @@ pub enum Bank {
     General,
     Vector,
     Mask,
+    /// The registers of these go by their own numbers, as if they were general ones.
+    Stack,
+    Segment,
+    Control,
+    Debug,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,6 +146,10 @@ const fn mask(place: Place) -> Spec {
     Spec { bank: Bank::Mask, least: Qword, ..general(place).fixed(Qword) }
 }
 
+const fn special(bank: Bank, place: Place) -> Spec {
+    Spec { bank, ..mask(place) }
+}
+
 /// Written.
 pub const fn w(spec: Spec) -> Spec {
     Spec { access: Access::Write, ..spec }
@@ -198,10 +214,22 @@ pub const KWb: Spec = KWq.fixed(Byte);
 pub const KWw: Spec = KWq.fixed(Word);
 pub const KWd: Spec = KWq.fixed(Dword);
 
+pub const STi: Spec = special(Bank::Stack, Place::RegisterOnly);
+pub const S: Spec = special(Bank::Segment, Place::Reg);
+pub const C: Spec = special(Bank::Control, Place::Reg);
+pub const DR: Spec = special(Bank::Debug, Place::Reg);
+
+pub const Iw: Spec = general(Place::Immediate(ImmediateSize::Word));
 pub const Ib: Spec = general(Place::Immediate(ImmediateSize::Byte));
 pub const Iz: Spec = general(Place::Immediate(ImmediateSize::UpTo32));
 pub const Iv: Spec = general(Place::Immediate(ImmediateSize::Full));
 pub const Jz: Spec = general(Place::Immediate(ImmediateSize::Distance));
+pub const Jb: Spec = general(Place::Immediate(ImmediateSize::ShortDistance));
+pub const A: Spec = general(Place::Implied(Implied::Accumulator));
+pub const AX: Spec = A.fixed(Word);
+pub const DX: Spec = general(Place::Implied(Implied::Dx));
+pub const FS: Spec = general(Place::Implied(Implied::Fs));
+pub const GS: Spec = general(Place::Implied(Implied::Gs));
 pub const CL: Spec = general(Place::Implied(Implied::Cl));
 pub const ST0: Spec = general(Place::Implied(Implied::St0));
 pub const ST1: Spec = general(Place::Implied(Implied::St1));

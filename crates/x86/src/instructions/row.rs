@@ -150,7 +150,7 @@ impl Row {
             Place::Immediate(size) => self.immediate = Some(size),
             Place::Implied(_) => {}
         }
-        if !matches!(operand.bank, Bank::General) && !self.traits.contains(Traits::WRITES_FLAGS) {
+        if matches!(operand.bank, Bank::Vector | Bank::Mask) && !self.traits.contains(Traits::WRITES_FLAGS) {
             self.traits = self.traits.union(Traits::PURE);
         }
     }

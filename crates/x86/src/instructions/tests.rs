@@ -20,12 +20,14 @@ fn registers(spec: Spec) -> Vec<Register> {
         Bank::General => (0..16).map(Register).collect(),
         Bank::Vector => [0, 1, 2, 4, 8, 16, 31].map(xmm).into(),
         Bank::Mask => [0, 1, 7].map(mask).into(),
+        Bank::Stack | Bank::Debug => [1, 2, 7].map(Register).into(),
+        Bank::Segment => [0, 2, 5].map(Register).into(),
+        Bank::Control => [0, 3, 8].map(Register).into(),
     }
 }
 
 /// Every base and every index, and the displacements around each change of encoding.
 fn addresses() -> Vec<Memory> {
-    use Segment::{Cs, Ds, Es, Fs, Gs, Ss};
     let bases = (0..16).map(Register).chain([Register::NONE]);
     let mut all = Vec::from_iter(bases.clone().flat_map(|base| [0, -128].map(|offset| Memory::at(base, offset))));
     all.extend([127, 128, -129, 64, 127 * 64, 128 * 64, i32::MIN].map(|offset| Memory::at(RAX, offset)));
@@ -36,14 +38,15 @@ fn addresses() -> Vec<Memory> {
         ..Memory::at(base, 0)
     }));
     all.push(Memory::at(RIP, 12));
-    all.extend([Es, Cs, Ss, Ds, Fs, Gs].map(|segment| Memory { segment, ..Memory::at(RAX, 0) }));
+    all.extend(Segment::ALL.map(|segment| Memory { segment, ..Memory::at(RAX, 0) }));
     all
 }
 
 fn immediates(size: ImmediateSize, width: Width) -> &'static [i64] {
     match (size, width) {
         (ImmediateSize::Byte, _) => &[0, 1, 63],
-        (ImmediateSize::Distance, _) => &[],
+        (ImmediateSize::Distance | ImmediateSize::ShortDistance, _) => &[],
+        (ImmediateSize::Word, _) => &[8, 0x1234],
         (_, Width::Byte) => &[1, -128, 127],
         (_, Width::Word) => &[1, -128, 128, -32768],
         (ImmediateSize::Full, Width::Qword) => &[i64::MIN, 0x1234_5678_9abc],
@@ -109,7 +112,8 @@ fn variants(op: Op, width: Width, encoding: Encoding) -> Vec<Concrete> {
     if row.traits.contains(Traits::CONDITIONAL) {
         all.extend(Condition::ALL[..16].iter().map(|&condition| Concrete { condition, ..plain }));
     }
-    all.retain(|it| it.is_encodable() && it.encoding() == encoding);
+    // An exchange of the accumulator with itself has encodings of its own.
+    all.retain(|it| it.is_encodable() && it.encoding() == encoding && (op.mnemonic() != "xchg" || it.reg != RAX));
     all
 }
 
@@ -121,7 +125,10 @@ fn decorations() -> impl Iterator<Item = Decoration> {
 fn every_row() -> Vec<Concrete> {
     let mut all = Vec::new();
     // Jumps and calls come with the symbols.
-    for &op in Op::ALL.iter().filter(|op| op.row().immediate != Some(ImmediateSize::Distance)) {
+    for &op in Op::ALL
+        .iter()
+        .filter(|op| !matches!(op.row().immediate, Some(ImmediateSize::Distance | ImmediateSize::ShortDistance)))
+    {
         let before = all.len();
         for encoding in [Encoding::Legacy, Encoding::Vex, Encoding::Evex] {
             let widths = Width::ALL.iter().filter(|&&width| !matches!(op.row().form(encoding, width), Form::Absent));
@@ -155,7 +162,7 @@ fn with_symbols(stream: &mut Stream) -> Vec<Concrete> {
     ]
 }
 
-fn output(format: Format) -> Vec<u8> {
+pub fn output(format: Format) -> Vec<u8> {
     let unit =
         Unit { architecture: &object::ARCHITECTURE, symbols: Vec::new(), source_name: b"test", comments: Vec::new() };
     let mut stream = Stream::new(&unit, format);
@@ -169,7 +176,7 @@ fn output(format: Format) -> Vec<u8> {
     unit.join(format, &[stream.take().unwrap()]).unwrap()
 }
 
-fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
+pub fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     let path = format!("{}/{tool}", std::env::var("LLVM_22_BIN").unwrap_or("/usr/lib/llvm-22/bin".into()));
     let child = Command::new(&path).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let mut child = child.unwrap_or_else(|error| panic!("cannot run {path}: {error}"));
@@ -180,23 +187,34 @@ fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
 }
 
 /// Each instruction's length and text, and each relocation.
-fn listing(object: &[u8]) -> Vec<(usize, String)> {
+pub fn listing(object: &[u8]) -> Vec<(usize, String)> {
     let text = String::from_utf8(llvm("llvm-objdump", &["-d", "-r", "--no-leading-addr", "-"], object)).unwrap();
     let lines = text.lines().skip_while(|line| !line.ends_with(">:")).skip(1).filter_map(|line| line.split_once('\t'));
-    lines
-        .map(|(bytes, rest)| (bytes.split_whitespace().count(), rest.split('#').next().unwrap().trim().to_owned()))
-        .collect()
+    let (mut listing, mut lock) = (Vec::new(), None);
+    for (bytes, rest) in lines {
+        let mut words =
+            Vec::from_iter(lock.take().into_iter().chain(rest.split('#').next().unwrap().split([' ', '\t', ','])));
+        words.retain(|word| !word.is_empty());
+        // Neither the place of `lock` among the prefixes nor the order of an exchange matters.
+        let length = bytes.split_whitespace().count() + usize::from(words[0] == "lock" && !rest.starts_with("lock"));
+        if words[0].starts_with("xchg") {
+            words[1..].sort_unstable();
+        }
+        if words == ["lock"] { lock = Some("lock") } else { listing.push((length, words.join(" "))) }
+    }
+    listing
 }
 
 #[test]
 fn the_encoder_agrees_with_llvm_mc() {
-    let assembled = llvm("llvm-mc", &["-triple=x86_64-linux-gnu", "-filetype=obj"], &output(Format::Assembly));
+    let assembled =
+        llvm("llvm-mc", &["-triple=x86_64-linux-gnu", "-filetype=obj", "-no-warn"], &output(Format::Assembly));
     let (theirs, ours) = (listing(&assembled), listing(&output(Format::Object)));
     assert!(ours.len() > 20 * Op::ALL.len());
     for ((their_length, their_text), (our_length, our_text)) in theirs.iter().zip(&ours) {
         assert_eq!(our_text, their_text);
         // llvm-mc may make these shorter by taking another row, which is not the encoder's business.
-        let has_twin = our_text.contains("mov") || our_text.contains("pextrw");
+        let has_twin = ["mov", "pextrw", "xchg", "push", "pop"].iter().any(|stem| our_text.contains(stem));
         assert!(our_length <= their_length || has_twin, "{our_text} takes {our_length} bytes");
     }
     assert_eq!(ours.len(), theirs.len());

@@ -2,9 +2,9 @@
 
 use lowr_codegen::assembly::{Allowed, Assembly, Memory, Printed, Special, Style};
 use lowr_codegen::emit::Emitter;
-use lowr_codegen::machine::{Register, RegisterSet, Virtual};
+use lowr_codegen::machine::{RegisterSet, Virtual};
 use lowr_codegen::select::Select;
-use lowr_ir::{Result, Type, Value, ensure};
+use lowr_ir::{Result, Type, Value, bail, ensure};
 use lowr_mc::assembler::Syntax;
 
 use super::build::Mem;
@@ -12,9 +12,13 @@ use super::{Selector, address, memory, vector, x87};
 use crate::Subtarget;
 use crate::assembler::names::{self, Name};
 use crate::assembler::{X86Syntax, print};
+use crate::features::Features;
 use crate::frame::Frame;
 use crate::instructions::{Condition, Op, Width};
-use crate::registers::{FILE, FLOAT_64, GENERAL_64, RAX, RBP, RBX, RCX, RDI, RDX, RIP, RSI, RSP, VECTOR, mask, xmm};
+use crate::registers::{
+    FILE, FLOAT_64, GENERAL_64, MASK_16, MASK_64, RAX, RBP, RBX, RCX, RDI, RDX, RIP, RSI, RSP, VECTOR, is_general,
+    is_mask, mask, xmm,
+};
 
 /// The codes of special places. Those below are conditions; the next few lie further down the x87 stack.
 pub const TOP_OF_STACK: u8 = 16;
@@ -22,7 +26,6 @@ pub const ANY_ON_STACK: u8 = TOP_OF_STACK + 8;
 
 impl Assembly for Subtarget {
     const SYNTAX: &'static dyn Syntax = &X86Syntax;
-    const DIALECT_SWITCHES: [&'static str; 2] = [".intel_syntax noprefix\n\t", "\n\t.att_syntax"];
 
     fn constraint(&self, code: &[u8], ty: Type, allowed: &mut Allowed) {
         let mut numbers = |lowest, highest| allowed.numbers.push(lowest..=highest);
@@ -81,7 +84,18 @@ impl Assembly for Subtarget {
 
     fn transfer(s: &mut Selector, to: Virtual, from: Virtual) -> Result<()> {
         let size = |value| FILE.class(s.machine.class(value)).spill.size as u32;
-        vector::cross(s, to, from, 8 * size(to).min(size(from)));
+        let bytes = size(to).min(size(from));
+        let (into_mask, out_of_mask) = match bytes {
+            2 => (Op::KmovwFromGeneral, Op::KmovwToGeneral),
+            4 => (Op::KmovdFromGeneral, Op::KmovdToGeneral),
+            _ => (Op::KmovqFromGeneral, Op::KmovqToGeneral),
+        };
+        match [to, from].map(|value| s.machine.class(value)) {
+            [mask, other] if is_mask(mask) && is_general(other) => into_mask.plain().to(to).rm(from).emit(s),
+            [other, mask] if is_mask(mask) && is_general(other) => out_of_mask.plain().to(to).rm(from).emit(s),
+            classes if classes.into_iter().any(is_mask) => bail!("only an integer can pass through a mask register"),
+            _ => vector::cross(s, to, from, 8 * bytes),
+        }
         Ok(())
     }
 
@@ -120,7 +134,12 @@ impl Subtarget {
         let suits = |class: &_| !(FILE.class(*class).registers & registers).is_empty();
         let Some(own) = self.class(ty) else { return };
         let others = [GENERAL_64, FLOAT_64].into_iter().filter(|_| FILE.class(own).spill.size <= 8);
-        if let Some(class) = [own].into_iter().chain(others).find(suits) {
+        let mask = if self.has(Features::AVX512BW) {
+            Some(MASK_64)
+        } else {
+            (self.has(Features::AVX512F) && ty.bits() <= 16).then_some(MASK_16)
+        };
+        if let Some(class) = [own].into_iter().chain(others).chain(mask.filter(|_| ty.is_int())).find(suits) {
             allowed.add_registers(registers, class);
         }
     }
@@ -138,16 +157,11 @@ fn registers_of(code: &[u8]) -> RegisterSet {
         b"S" => RSI.into(),
         b"D" => RDI.into(),
         b"x" | b"Yi" | b"Yt" | b"Y2" => VECTOR,
-        b"v" => between(xmm(0), mask(0)),
+        b"v" => RegisterSet((1 << mask(0).0) - (1 << xmm(0).0)),
         b"Yz" => xmm(0).into(),
-        b"k" => between(mask(0), mask(8)),
-        b"Yk" => between(mask(1), mask(8)),
+        b"k" | b"Yk" => FILE.class(MASK_16).registers,
         _ => RegisterSet::EMPTY,
     }
-}
-
-fn between(first: Register, end: Register) -> RegisterSet {
-    RegisterSet((1 << end.0) - (1 << first.0))
 }
 
 fn on_stack(place: u8, ty: Type, allowed: &mut Allowed) {

@@ -4,19 +4,19 @@ macro_rules! general { ($($earlier:tt)*) => { gather! { $($earlier)*
     [ANY _ _ _] {
         Mov             "mov"       0x8b        [w(Gv), Ev]         BWDQ MOVES;
         MovTo           "mov"       0x89        [w(Ev), Gv]         BWDQ MOVES;
-        MovNumber       "mov"       0xb8        [w(Zv), Iv]         D MOVES;
+        MovNumber       "mov"       0xb8        [w(Zv), Iv]         WD MOVES;
         MovNumberTo     "mov"       0xc7/0      [w(Ev), Iz]         BWDQ MOVES;
         MovAbs          "movabs"    0xb8        [w(Zv), Iv]         Q MOVES;
-        MovZeroByte     "movzb"     0x0f_b6     [w(Gv), Eb]         DQ MOVES;
+        MovZeroByte     "movzb"     0x0f_b6     [w(Gv), Eb]         WDQ MOVES;
         MovZeroWord     "movzw"     0x0f_b7     [w(Gv), Ew]         DQ MOVES;
-        MovSignByte     "movsb"     0x0f_be     [w(Gv), Eb]         DQ MOVES;
+        MovSignByte     "movsb"     0x0f_be     [w(Gv), Eb]         WDQ MOVES;
         MovSignWord     "movsw"     0x0f_bf     [w(Gv), Ew]         DQ MOVES;
         MovSignDword    "movsl"     0x63        [w(Gv), Ed]         Q MOVES;
-        Lea             "lea"       0x8d        [w(Gv), M]          DQ MOVES;
-        Cmov            "cmov"      0x0f_40     [rw(Gv), Ev]        DQ SUFFIX TESTS;
+        Lea             "lea"       0x8d        [w(Gv), M]          WDQ MOVES;
+        Cmov            "cmov"      0x0f_40     [rw(Gv), Ev]        WDQ SUFFIX TESTS;
         Set             "set"       0x0f_90/0   [w(Eb)]             D TESTS;
-        Push            "push"      0x50        [Zv]                Q SUFFIX NO_REX_W;
-        Pop             "pop"       0x58        [w(Zv)]             Q SUFFIX NO_REX_W;
+        Push            "push"      0x50        [Zv]                WQ SUFFIX NO_REX_W;
+        Pop             "pop"       0x58        [w(Zv)]             WQ SUFFIX NO_REX_W;
         Bswap           "bswap"     0x0f_c8     [rw(Zv)]            DQ MOVES;
         RepMovs         "rep movsb" 0xf3_a4     []                  D;
         RepStos         "rep stosb" 0xf3_aa     []                  D;
@@ -42,7 +42,7 @@ macro_rules! general { ($($earlier:tt)*) => { gather! { $($earlier)*
         CmpNumber       "cmp"       0x81/7      [Ev, Iz]            ALU_IMMEDIATE;
         Test            "test"      0x85        [Ev, Gv]            ALU;
         TestNumber      "test"      0xf7/0      [Ev, Iz]            ALU ACCUMULATOR;
-        Bt              "bt"        0x0f_a3     [Ev, Gv]            DQ COMPUTES;
+        Bt              "bt"        0x0f_a3     [Ev, Gv]            WDQ COMPUTES;
         Inc             "inc"       0xff/0      [rw(Ev)]            ALU;
         Dec             "dec"       0xff/1      [rw(Ev)]            ALU;
         Not             "not"       0xf7/2      [rw(Ev)]            BWDQ MOVES;
@@ -66,12 +66,12 @@ macro_rules! general { ($($earlier:tt)*) => { gather! { $($earlier)*
         ShrNumber       "shr"       0xc1/5      [rw(Ev), Ib]        ALU BY_ONE;
         Sar             "sar"       0xd3/7      [rw(Ev), CL]        ALU;
         SarNumber       "sar"       0xc1/7      [rw(Ev), Ib]        ALU BY_ONE;
-        Shld            "shld"      0x0f_a5     [rw(Ev), Gv, CL]    DQ COMPUTES;
-        ShldNumber      "shld"      0x0f_a4     [rw(Ev), Gv, Ib]    DQ COMPUTES;
-        Shrd            "shrd"      0x0f_ad     [rw(Ev), Gv, CL]    DQ COMPUTES;
-        ShrdNumber      "shrd"      0x0f_ac     [rw(Ev), Gv, Ib]    DQ COMPUTES;
-        Bsf             "bsf"       0x0f_bc     [w(Gv), Ev]         DQ COMPUTES;
-        Bsr             "bsr"       0x0f_bd     [w(Gv), Ev]         DQ COMPUTES;
+        Shld            "shld"      0x0f_a5     [rw(Ev), Gv, CL]    WDQ COMPUTES;
+        ShldNumber      "shld"      0x0f_a4     [rw(Ev), Gv, Ib]    WDQ COMPUTES;
+        Shrd            "shrd"      0x0f_ad     [rw(Ev), Gv, CL]    WDQ COMPUTES;
+        ShrdNumber      "shrd"      0x0f_ac     [rw(Ev), Gv, Ib]    WDQ COMPUTES;
+        Bsf             "bsf"       0x0f_bc     [w(Gv), Ev]         WDQ COMPUTES;
+        Bsr             "bsr"       0x0f_bd     [w(Gv), Ev]         WDQ COMPUTES;
 
         Call            "call"      0xe8        [Jz]                Q COMPUTES NO_REX_W;
         CallIndirect    "call"      0xff/2      [Ev]                Q COMPUTES NO_REX_W INDIRECT;
@@ -98,8 +98,8 @@ macro_rules! general { ($($earlier:tt)*) => { gather! { $($earlier)*
         Fstpl           "fstpl"     0xdd/3      [M]                 D;
         Fstpt           "fstpt"     0xdb/7      [M]                 D;
         Fistp           "fistpll"   0xdf/7      [M]                 D;
-        Fldcw           "fldcw"     0xd9/5      [M]                 D;
-        Fnstcw          "fnstcw"    0xd9/7      [M]                 D;
+        Fldcw           "fldcw"     0xd9/5      [Mw]                D;
+        Fnstcw          "fnstcw"    0xd9/7      [Mw]                D;
         Fdrop           "fstp"      0xdd/0xd8   [ST0]               X87;
         Faddp           "faddp"     0xde/0xc1   [ST1]               X87;
         Fmulp           "fmulp"     0xde/0xc9   [ST1]               X87;

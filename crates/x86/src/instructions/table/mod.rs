@@ -20,7 +20,13 @@ mod general;
 #[macro_use]
 mod masks;
 #[macro_use]
+mod ordinary;
+#[macro_use]
 mod sse;
+#[macro_use]
+mod system;
+#[macro_use]
+mod x87;
 #[macro_use]
 mod state;
 
@@ -35,10 +41,13 @@ mod shorthand {
     macro_rules! names {
         ($($name:ident)*) => { $(pub const $name: Traits = Traits::$name;)* };
     }
-    names!(D Q X Y Z DQ WDQ BWDQ XY YZ XYZ SUFFIX CONDITIONAL READS_FLAGS WRITES_FLAGS NO_REX_W LOCKED PURE COMMUTES);
+    names!(B W D Q X Y Z DQ WDQ BWDQ XY YZ XYZ SUFFIX CONDITIONAL READS_FLAGS WRITES_FLAGS NO_REX_W LOCKED PURE COMMUTES);
     names!(SHORT_IMMEDIATE ACCUMULATOR BY_ONE FIXED_MODRM INDIRECT MERGES W1 EVEX_W1 NO_V MARKED_VEX LENGTH_SUFFIX);
     names!(VEX_W1 UNMASKED BROADCASTS ROUNDS SUPPRESSES EVEX_MEMORY BY_LANE BY_NARROW_LANE);
 
+    pub const WD: Traits = W.union(D);
+    pub const WQ: Traits = W.union(Q);
+    pub const BWD: Traits = B.union(WD);
     pub const MOVES: Traits = SUFFIX.union(PURE);
     pub const COMPUTES: Traits = SUFFIX.union(WRITES_FLAGS);
     pub const ALU: Traits = BWDQ.union(COMPUTES);
@@ -78,7 +87,7 @@ macro_rules! gather {
     };
 }
 
-gather! { (general bits sse avx avx512 masks extensions state) }
+gather! { (general bits sse avx avx512 masks extensions state ordinary system x87) }
 
 /// The tables hold no pointers, which every start of the program would have to relocate.
 const fn starts<const COUNT: usize>(texts: &[&str]) -> [u16; COUNT] {

@@ -49,6 +49,7 @@ macro_rules! sse { ($($earlier:tt)*) => { gather! { $($earlier)*
         Movss      "movss"     0xf3_0f_10 [w(V), Md]    X;
         MovssTo    "movss"     0xf3_0f_11 [Md, V]       X;
         MovssMerge "movss"     0xf3_0f_10 [w(V), H, U]  X;
+        MovssInto  "movss"     0xf3_0f_11 [w(U), H, V]  X;
         Cvtsi2ss   "cvtsi2ss"  0xf3_0f_2a [w(V), H, Ev] DQ SUFFIX UNMASKED ROUNDS MERGES;
         Cvttss2si  "cvttss2si" 0xf3_0f_2c [w(Gv), Wd]   DQ UNMASKED SUPPRESSES;
         Cvtss2si   "cvtss2si"  0xf3_0f_2d [w(Gv), Wd]   DQ UNMASKED ROUNDS;
@@ -196,6 +197,7 @@ macro_rules! sse { ($($earlier:tt)*) => { gather! { $($earlier)*
         Movsd      "movsd"     0xf2_0f_10 [w(V), Mq]    X EVEX_W1;
         MovsdTo    "movsd"     0xf2_0f_11 [Mq, V]       X EVEX_W1;
         MovsdMerge "movsd"     0xf2_0f_10 [w(V), H, U]  X EVEX_W1;
+        MovsdInto  "movsd"     0xf2_0f_11 [w(U), H, V]  X EVEX_W1;
         Cvtsi2sd   "cvtsi2sd"  0xf2_0f_2a [w(V), H, Ev] DQ SUFFIX UNMASKED ROUNDS MERGES;
         Cvttsd2si  "cvttsd2si" 0xf2_0f_2c [w(Gv), Wq]   DQ UNMASKED SUPPRESSES;
         Cvtsd2si   "cvtsd2si"  0xf2_0f_2d [w(Gv), Wq]   DQ UNMASKED ROUNDS;
