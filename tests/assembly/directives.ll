@@ -68,3 +68,13 @@ define void @f3() {
   call void asm sideeffect "note; .purgem twice", ""()
   ret void
 }
+
+; --- a label that only the first function defines
+define void @f1() {
+  call void asm sideeffect ".ifndef once; .pushsection .once,\22a\22; .globl once; once: .byte 1; .popsection; .endif", ""()
+  ret void
+}
+define void @f2() {
+  call void asm sideeffect ".ifndef once; .pushsection .once,\22a\22; .globl once; once: .byte 2; .popsection; .endif", ""()
+  ret void
+}

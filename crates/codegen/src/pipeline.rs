@@ -86,7 +86,8 @@ impl<'a, T: Target> Worker<'a, T> {
         select::run(program, target, function, flow, weights, &mut passes.selection, machine)?;
         progress.machine::<T::Subtarget>(Stage::Select, machine);
 
-        let is_refined = goal != Goal::Quick && passes.refiner.prepare::<T::Subtarget>(machine, goal);
+        let is_refined =
+            goal != Goal::Quick && passes.refiner.prepare(machine, registers, goal, T::Subtarget::HAS_VERIFIER);
         progress.machine::<T::Subtarget>(Stage::Refine, machine);
 
         if !(is_refined && passes.global_allocator.run(machine, registers)) {

@@ -4,7 +4,7 @@
 //! module's order, so neither the output nor the choice among several errors depends on the number of threads.
 //!
 //! Assembly can define macros and symbols for all the assembly after it. So the module's own comes before any other
-//! job, and if a function turns out to define any, those with assembly from there on are done again, in order.
+//! job, and if a function turns out to define or ask for any, all those with assembly are done again, in order.
 
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -51,7 +51,7 @@ struct Outcome {
     number: usize,
     product: Result<Product>,
     /// `None` for a job without assembly.
-    leaves_definitions: Option<bool>,
+    needs_order: Option<bool>,
 }
 
 struct Queue {
@@ -89,7 +89,7 @@ pub(crate) fn run_jobs<T: Target>(
     if assembly.is_some() {
         let mut worker = Worker::new(source, program, target, definitions);
         let product = Ok(attempt(&mut worker, &jobs, 0).product?);
-        outcomes.push(Outcome { number: 0, product, leaves_definitions: None });
+        outcomes.push(Outcome { number: 0, product, needs_order: None });
         definitions = worker.session.hand_on().clone();
         order.retain(|&number| number > 0);
     }
@@ -101,7 +101,7 @@ pub(crate) fn run_jobs<T: Target>(
             let outcome = attempt(&mut worker, &jobs, number);
             if outcome.product.is_err() {
                 // Assembly may only have lacked an earlier function's definitions.
-                if outcome.leaves_definitions.is_none() {
+                if outcome.needs_order.is_none() {
                     queue.first_failure.fetch_min(number, Ordering::Relaxed);
                 }
                 // Its buffers still hold what the job left half done.
@@ -116,8 +116,8 @@ pub(crate) fn run_jobs<T: Target>(
         timings.add(&spent);
     }
     outcomes.sort_by_key(|outcome| outcome.number);
-    if let Some(first) = outcomes.iter().position(|outcome| outcome.leaves_definitions == Some(true)) {
-        repeat_in_order(new_worker(), &jobs, &mut outcomes[first..]);
+    if outcomes.iter().any(|outcome| outcome.needs_order == Some(true)) {
+        repeat_in_order(new_worker(), &jobs, &mut outcomes);
     }
 
     let mut all = Products { fragments: Vec::with_capacity(jobs.len() + 1), ..Products::default() };
@@ -135,12 +135,12 @@ pub(crate) fn run_jobs<T: Target>(
 fn attempt<T: Target>(worker: &mut Worker<T>, jobs: &[Job], number: usize) -> Outcome {
     let product = catch_unwind(AssertUnwindSafe(|| worker.run(jobs[number], number as u32)));
     let product = product.unwrap_or_else(|_| Err(internal_error(jobs[number])));
-    Outcome { number, product, leaves_definitions: worker.session.leaves_definitions() }
+    Outcome { number, product, needs_order: worker.session.needs_order() }
 }
 
 #[cold]
 fn repeat_in_order<T: Target>(mut worker: Worker<T>, jobs: &[Job], outcomes: &mut [Outcome]) {
-    for outcome in outcomes.iter_mut().filter(|outcome| outcome.leaves_definitions.is_some()) {
+    for outcome in outcomes.iter_mut().filter(|outcome| outcome.needs_order.is_some()) {
         *outcome = attempt(&mut worker, jobs, outcome.number);
         if outcome.product.is_err() {
             break;

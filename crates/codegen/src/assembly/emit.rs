@@ -31,9 +31,9 @@ impl Session {
         (self.fragment, self.assembler) = (fragment, None);
     }
 
-    /// `None` unless the latest fragment had assembly; and then whether that left definitions for later ones.
-    pub fn leaves_definitions(&self) -> Option<bool> {
-        self.assembler.as_ref().map(Assembler::leaves_definitions)
+    /// `None` unless the latest fragment had assembly; and then whether the order of fragments matters to it.
+    pub fn needs_order(&self) -> Option<bool> {
+        self.assembler.as_ref().map(Assembler::needs_order)
     }
 
     /// Lets the next fragment see what the latest one defined. Returns all that it will see.

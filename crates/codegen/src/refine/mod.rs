@@ -12,7 +12,7 @@ mod wrap;
 
 use lowr_ir::{ControlFlow, Dominators, Loops};
 
-use crate::machine::{Block, Instruction, MachineFunction};
+use crate::machine::{Block, Instruction, MachineFunction, RegisterFile};
 use crate::{Goal, Subtarget};
 
 /// Loops that nest deeper than this would make the analyses slow, and leave the function unrefined.
@@ -40,9 +40,15 @@ pub struct Refiner {
 
 impl Refiner {
     /// Returns whether the function is fit for the global allocator and for [`Refiner::arrange`].
-    pub fn prepare<T: Subtarget>(&mut self, function: &mut MachineFunction, goal: Goal) -> bool {
+    pub fn prepare(
+        &mut self,
+        function: &mut MachineFunction,
+        file: &RegisterFile,
+        goal: Goal,
+        has_verifier: bool,
+    ) -> bool {
         self.analyse(function);
-        self.simplifier.run(function, T::REGISTERS, &self.flow);
+        self.simplifier.run(function, file, &self.flow);
         if function.has_wild_edges || self.loops.ids().any(|id| self.loops.get(id).depth > MAX_LOOP_DEPTH) {
             return false;
         }
@@ -50,9 +56,9 @@ impl Refiner {
         function.size_weight = if goal == Goal::Size { SIZE_WEIGHT_FOR_SIZE } else { SIZE_WEIGHT };
         self.dominators.compute(function, &self.flow);
         self.hoister.run(function, &self.loops, &self.dominators, &mut self.instructions);
-        if T::HAS_VERIFIER {
+        if has_verifier {
             self.remover.run(function, &self.dominators);
-            self.simplifier.run(function, T::REGISTERS, &self.flow);
+            self.simplifier.run(function, file, &self.flow);
         }
         if goal == Goal::Speed && wrap::shrink_wrap(function, &self.flow, &self.loops, &self.dominators) {
             self.analyse(function);

@@ -187,7 +187,10 @@ impl Statement<'_> {
             "gt" => self.number()? > 0,
             "ge" => self.number()? >= 0,
             "b" | "nb" => self.take_rest().is_empty() == (test == "b"),
-            "def" | "ndef" | "notdef" => self.name().map(|name| self.is_defined(&name))? == (test == "def"),
+            "def" | "ndef" | "notdef" => {
+                self.assembler.pass.asks_for_labels = true;
+                self.name().map(|name| self.is_defined(&name))? == (test == "def")
+            }
             "c" | "nc" => {
                 let first = self.take_while(|byte| byte != b',').trim_ascii();
                 self.expect(",")?;

@@ -1,6 +1,6 @@
-//! The macros and variables that outlast the text that defines them.
+//! The macros, variables and labels that outlast the text that defines them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::macros::Macro;
@@ -15,6 +15,7 @@ pub struct Definitions {
     /// `None` hides an inherited one.
     macros: BTreeMap<Name, Option<Arc<Macro>>>,
     variables: BTreeMap<Name, Variable>,
+    pub(super) labels: BTreeSet<Name>,
 }
 
 /// A [`Value`] whose symbols go by their names, which mean the same in every fragment.
@@ -33,13 +34,15 @@ impl Variable {
 }
 
 impl Definitions {
-    pub(super) fn is_empty(&self) -> bool {
-        self.macros.is_empty() && self.variables.is_empty()
+    /// Labels do not, unless that text asks whether they are defined.
+    pub(super) fn affect_later_text(&self) -> bool {
+        !self.macros.is_empty() || !self.variables.is_empty()
     }
 
     pub(super) fn absorb(&mut self, later: Definitions) {
         self.macros.extend(later.macros);
         self.variables.extend(later.variables);
+        self.labels.extend(later.labels);
     }
 
     /// Makes a symbol of each variable, with its last value.

@@ -110,7 +110,8 @@ struct Pass {
     bound: FxHashMap<Box<[u8]>, Label>,
     /// The labels that branches know named symbols by.
     labels: FxHashMap<Symbol, Label>,
-    defined: FxHashSet<Symbol>,
+    /// Whether the text asked if some name is defined.
+    asks_for_labels: bool,
     locals: FxHashSet<Symbol>,
     /// How often each numeric label has been defined.
     instances: FxHashMap<u64, u32>,
@@ -176,16 +177,14 @@ impl Assembler {
         Ok(false)
     }
 
-    /// Whether later fragments would see any macros or symbols that this one set.
-    pub fn leaves_definitions(&self) -> bool {
-        !self.pass.definitions.is_empty()
+    /// Whether it matters that each fragment inherits from those before it.
+    pub fn needs_order(&self) -> bool {
+        self.pass.definitions.affect_later_text() || self.pass.asks_for_labels
     }
 
     /// What the next fragment inherits.
     pub fn into_definitions(mut self) -> Arc<Definitions> {
-        if self.leaves_definitions() {
-            Arc::make_mut(&mut self.inherited).absorb(self.pass.definitions);
-        }
+        Arc::make_mut(&mut self.inherited).absorb(self.pass.definitions);
         self.inherited
     }
 

@@ -27,8 +27,8 @@ impl Statement<'_> {
     }
 
     pub(super) fn is_defined(&mut self, name: &[u8]) -> bool {
-        self.assembler.variable(name, self.stream).is_some()
-            || self.assembler.pass.defined.contains(&self.stream.named(name))
+        let labels = [&self.assembler.pass.definitions.labels, &self.assembler.inherited.labels];
+        labels.iter().any(|labels| labels.contains(name)) || self.assembler.variable(name, self.stream).is_some()
     }
 
     pub(super) fn label_of(&mut self, symbol: Symbol) -> Label {
@@ -72,9 +72,8 @@ impl Statement<'_> {
 
     fn new_symbol(&mut self, name: &[u8]) -> Result<Symbol> {
         self.expect_undefined(name)?;
-        let symbol = self.stream.named(name);
-        self.assembler.pass.defined.insert(symbol);
-        Ok(symbol)
+        self.assembler.pass.definitions.labels.insert(name.into());
+        Ok(self.stream.named(name))
     }
 
     fn expect_undefined(&mut self, name: &[u8]) -> Result<()> {

@@ -321,6 +321,9 @@ impl<'a> Object<'a> {
         let may_move = target.0.is_some_and(|index| self.entry(index).binding == Binding::Weak);
         match (target.1, minus, (self.unit.architecture.data_relocation)(size, true)) {
             (Some(place), Some(minus), _) if place.section == minus.section && !may_move => {
+                if size < 8 && !matches!(from(minus, place) >> (8 * size - 1), -1..=1) {
+                    return Err(Error(format!("the distance between two symbols does not fit in {} bits", 8 * size)));
+                }
                 let field = &mut self.sections[at.section as usize].bytes[at.offset as usize..][..size.into()];
                 self.unit.architecture.byte_order.write(from(minus, place) as u64, field);
                 Ok(())

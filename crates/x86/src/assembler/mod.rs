@@ -73,7 +73,7 @@ impl Syntax for X86Syntax {
                 out.extend(b" noprefix");
             }
         }
-        [&out, rest, if out.is_empty() { b"" } else { &b"\n\t.att_syntax"[..] }].concat()
+        [&out[..], rest, if out.is_empty() { b"" } else { &b"\n\t.att_syntax"[..] }].concat()
     }
 
     fn data_relocation(&self, modifier: u8, size: u8) -> Option<u32> {
