@@ -11,11 +11,11 @@ define void @f() {
 
 ; --- a target's intrinsic
 define void @f() {
-  call void @llvm.x86.sse2.pause()
-; error: the intrinsic 'llvm.x86.sse2.pause' is not supported
+  call void @llvm.x86.xend()
+; error: the intrinsic 'llvm.x86.xend' is not supported
   ret void
 }
-declare void @llvm.x86.sse2.pause()
+declare void @llvm.x86.xend()
 
 ; --- a segment
 define i32 @f(i64 %offset) {

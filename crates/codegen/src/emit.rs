@@ -191,6 +191,7 @@ impl Emitter<'_, '_> {
             match entry {
                 PoolEntry::Value(value) => image.set_constant(self.view, value)?,
                 PoolEntry::Bits { bits, size } => image.set_bytes(&bits.to_le_bytes()[..size.into()]),
+                PoolEntry::Bytes(bytes) => image.set_bytes(bytes.of(&self.function.pool_bytes)),
             }
             let align = Align::new(image.size());
             let section = if image.needs_fixups() {

@@ -37,7 +37,7 @@ pub use function::{Bundle, CallSite, DebugRecord, DebugRecordKind, Function, Met
 pub use instruction::{
     Access, AtomicOp, Flags, FloatPredicate, Instruction, IntPredicate, Opcode, Ordering, SyncScope,
 };
-pub use intrinsics::Intrinsic;
+pub use intrinsics::{Intrinsic, TargetIntrinsic};
 pub use layout::{Align, DataLayout, Layout};
 pub use loops::{Loop, LoopId, Loops};
 pub use module::*;

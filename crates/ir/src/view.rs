@@ -124,6 +124,12 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The bits that all the lanes of a constant vector have.
+    pub fn uniform(self, vector: Value) -> Option<u64> {
+        let first = self.lane(vector, 0)?;
+        (1..self.type_of(vector).lanes()).all(|lane| self.lane(vector, lane) == Some(first)).then_some(first)
+    }
+
     /// The first lane that a shuffle's mask picks, if it picks consecutive ones.
     pub fn run_start(self, mask: Value) -> Option<u32> {
         let start = self.lane(mask, 0)?;
@@ -153,7 +159,7 @@ impl<'a> View<'a> {
         Call { callee: operands[0], arguments: &operands[1..=site.argument_count as usize], site }
     }
 
-    /// The target-independent intrinsic that `callee` names.
+    /// The intrinsic that `callee` names, if it is target-independent or the target has claimed it.
     #[inline]
     pub fn intrinsic(self, callee: Value) -> Option<Intrinsic> {
         match callee.kind() {

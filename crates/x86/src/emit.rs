@@ -12,8 +12,8 @@ use crate::instructions::{
     Concrete, Condition, Decoration, Encoding, Field, Memory, Op, Pseudo, Reach, Segment, Traits, Width,
 };
 use crate::object::ALWAYS;
-use crate::registers::{FILE, RDI, RIP, VECTOR_128, is_general, is_mask};
-use crate::{Subtarget, encode, peephole, syntax};
+use crate::registers::{FILE, RDI, RIP, is_general, is_mask};
+use crate::{Subtarget, encode, peephole, syntax, upper};
 
 impl Emit for Subtarget {
     type Frame = Frame;
@@ -21,6 +21,7 @@ impl Emit for Subtarget {
     const FUNCTION_ALIGN: Align = Align::new(16);
 
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Frame> {
+        upper::mark_exits(function);
         Frame::lay_out(view, function)
     }
 
@@ -122,7 +123,7 @@ impl Writer<'_, '_, '_> {
                 (Op::MovNumberTo, Width::of_bytes(self.emitter.function.slots[slot as usize].layout.size));
         } else if matches!(op, Op::Call | Op::CallIndirect) {
             self.clean_vectors(instruction);
-        } else if op.row().traits.contains(Traits::MERGES) {
+        } else if op.row().traits.contains(Traits::MERGES) && self.has_no_upper_source(instruction) {
             // Without this the instruction would wait for whatever wrote its register last.
             if concrete.rm != concrete.reg {
                 self.zero_vector(concrete.reg);
@@ -149,22 +150,24 @@ impl Writer<'_, '_, '_> {
         } else if reach == Reach::ThreadSegment {
             memory.segment = Segment::Fs;
         }
+        let (mut decoration, mut immediate) = (Decoration::NONE, instruction.immediate);
+        if op.row().traits.contains(Traits::EVEX) {
+            decoration = Decoration::from_code(instruction.condition, mask);
+        } else if let Some(register) = mask.get() {
+            immediate = i64::from(register.0 % 16) << 4;
+        }
         let (condition, symbol) = (Condition::from_code(instruction.condition), self.emitter.symbol(address.anchor));
         Concrete {
             op,
             width,
             condition,
             least_encoding: self.least_encoding,
-            decoration: if op.row().traits.contains(Traits::EVEX) {
-                Decoration::from_code(instruction.condition, mask)
-            } else {
-                Decoration::NONE
-            },
+            decoration,
             reg,
             vvvv,
             rm,
             memory,
-            immediate: instruction.immediate,
+            immediate,
             symbol,
             reach,
         }
@@ -247,11 +250,13 @@ impl Writer<'_, '_, '_> {
         self.put(Concrete { vvvv: register, ..Concrete::new(Op::Xorps, Width::Xmm).reg(register).rm(register) });
     }
 
-    /// Code without AVX runs slowly while the upper halves are in use, so they are cleared unless they are passed on.
+    fn has_no_upper_source(&self, instruction: &Instruction) -> bool {
+        let operands = self.emitter.function.operands_of(instruction);
+        operands.iter().all(|operand| operand.role != Role::Reuse && operand.field != Field::Vvvv as u8)
+    }
+
     fn clean_vectors(&mut self, exit: &Instruction) {
-        let function = self.emitter.function;
-        let is_long = |operand: &Operand| operand.role == Role::Use && function.class(operand.value).0 > VECTOR_128.0;
-        if self.frame.uses_long_vectors && !function.operands_of(exit).iter().any(is_long) {
+        if upper::is_marked(exit) {
             self.put(Concrete::new(Op::Zeroupper, Width::Xmm));
         }
     }

@@ -35,6 +35,7 @@ macro_rules! host_has {
     ("crc32") => { host_has!("sse4.2") };
     ("pclmul") => { host_has!("pclmulqdq") };
     ("rdrnd") => { host_has!("rdrand") };
+    ("prefer-256-bit") => { false };
     ("fsgsbase") => { host_has!(ebx 0) };
     ("clflushopt") => { host_has!(ebx 23) };
     ("clwb") => { host_has!(ebx 24) };
@@ -93,6 +94,7 @@ features! {
     CLFLUSHOPT "clflushopt",
     CLWB "clwb",
     RDPID "rdpid",
+    PREFER_256 "prefer-256-bit",
 }
 
 #[cfg(not(target_arch = "x86_64"))]
@@ -140,7 +142,7 @@ const GOLDMONT: Features = set!(V2 + MOVBE AES PCLMUL SHA RDRND RDSEED XSAVEOPT 
 const IVY_BRIDGE: Features = set!(V2 + F16C PCLMUL XSAVEOPT RDRND FSGSBASE);
 const BROADWELL: Features = set!(IVY_BRIDGE V3 + ADX RDSEED);
 const SKYLAKE: Features = set!(BROADWELL + AES XSAVEC XSAVES CLFLUSHOPT);
-const ICE_LAKE: Features = set!(SKYLAKE AVX512_ICE_LAKE + SHA GFNI VAES VPCLMULQDQ RDPID);
+const ICE_LAKE: Features = set!(SKYLAKE AVX512_ICE_LAKE + PREFER_256 SHA GFNI VAES VPCLMULQDQ RDPID);
 const BULLDOZER: Features = set!(V2 + AVX LZCNT AES PCLMUL XSAVE);
 const ZEN_3: Features = set!(SKYLAKE + SHA CLWB RDPID VAES VPCLMULQDQ);
 
@@ -152,7 +154,7 @@ const CPUS: &[(&str, Features)] = &[
     ("penryn", set!(+ SSE4_1 CX16)),
     ("x86-64-v2 nehalem corei7", V2),
     ("x86-64-v3", V3),
-    ("x86-64-v4", set!(V3 AVX512)),
+    ("x86-64-v4", set!(V3 AVX512 + PREFER_256)),
     ("westmere", set!(V2 + PCLMUL)),
     ("silvermont slm", set!(V2 + MOVBE PCLMUL RDRND)),
     ("goldmont", GOLDMONT),
@@ -168,12 +170,12 @@ const CPUS: &[(&str, Features)] = &[
     ("sierraforest grandridge clearwaterforest", set!(ZEN_3 + GFNI AVXVNNI AVXIFMA)),
     ("knl", set!(BROADWELL + AES AVX512CD)),
     ("knm", set!(BROADWELL + AES AVX512CD AVX512VPOPCNTDQ)),
-    ("skylake-avx512 skx", set!(SKYLAKE AVX512 + CLWB)),
-    ("cascadelake cooperlake", set!(SKYLAKE AVX512 + CLWB AVX512VNNI)),
-    ("cannonlake", set!(SKYLAKE AVX512 + SHA AVX512VBMI AVX512IFMA)),
+    ("skylake-avx512 skx", set!(SKYLAKE AVX512 + PREFER_256 CLWB)),
+    ("cascadelake cooperlake", set!(SKYLAKE AVX512 + PREFER_256 CLWB AVX512VNNI)),
+    ("cannonlake", set!(SKYLAKE AVX512 + PREFER_256 SHA AVX512VBMI AVX512IFMA)),
     ("icelake-client rocketlake", ICE_LAKE),
-    ("icelake-server tigerlake znver4", set!(ICE_LAKE + CLWB)),
-    ("sapphirerapids emeraldrapids graniterapids graniterapids-d znver5", set!(ICE_LAKE + CLWB AVXVNNI)),
+    ("icelake-server tigerlake", set!(ICE_LAKE + CLWB)),
+    ("sapphirerapids emeraldrapids graniterapids graniterapids-d", set!(ICE_LAKE + CLWB AVXVNNI)),
     ("diamondrapids novalake", set!(ICE_LAKE + CLWB AVXVNNI AVXIFMA)),
     ("bdver1", BULLDOZER),
     ("bdver2", set!(BULLDOZER + F16C FMA BMI)),
@@ -183,10 +185,18 @@ const CPUS: &[(&str, Features)] = &[
     ("znver1", set!(SKYLAKE + SHA)),
     ("znver2", set!(SKYLAKE + SHA CLWB RDPID)),
     ("znver3", ZEN_3),
+    ("znver4", set!(ZEN_3 AVX512_ICE_LAKE + GFNI)),
+    ("znver5", set!(ZEN_3 AVX512_ICE_LAKE + GFNI AVXVNNI)),
 ];
 
 fn find(table: &[(&str, Features)], name: &str) -> Option<Features> {
     table.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|row| row.1)
+}
+
+impl From<Feature> for Features {
+    fn from(feature: Feature) -> Features {
+        Features::from_bits_retain(1 << feature as u32)
+    }
 }
 
 impl Features {
@@ -216,6 +226,16 @@ impl Features {
             }
         }
         self
+    }
+
+    /// Such as "the features avx512bw and avx512vl, which are off". Those that the others bring along go unsaid.
+    pub fn describe(self) -> String {
+        let brought = self.iter().fold(Features::empty(), |all, one| all | (one.with_needs() - one));
+        let names = Vec::from_iter(TABLE.iter().filter(|row| (self - brought).contains(row.1)).map(|row| row.0));
+        match names[..] {
+            [name] => format!("the feature {name}, which is off"),
+            _ => format!("the features {}, which are off", names.join(" and ")),
+        }
     }
 
     fn with_needs(self) -> Features {

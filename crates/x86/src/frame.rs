@@ -13,7 +13,7 @@ use lowr_mc::Unwind;
 use crate::abi::STACK_ALIGN;
 use crate::emit::Writer;
 use crate::instructions::{Concrete, Condition, Memory, Op, Width};
-use crate::registers::{CALLEE_SAVED, R11, RBP, RBX, RSP, VECTOR_128, dwarf_number};
+use crate::registers::{CALLEE_SAVED, R11, RBP, RBX, RSP, dwarf_number};
 
 /// A function that makes no calls may use this much below the stack pointer.
 const RED_ZONE: u64 = 128;
@@ -29,8 +29,6 @@ pub struct Frame {
     slot_base: Register,
     outgoing_size: u32,
     probes: bool,
-    /// Whether the function leaves the upper halves of the vector registers dirty.
-    pub uses_long_vectors: bool,
 }
 
 /// What the unwinder has been told of the frame.
@@ -104,7 +102,6 @@ impl Frame {
             slot_base,
             outgoing_size: outgoing_size as u32,
             probes: view.attributes().string("probe-stack").is_some(),
-            uses_long_vectors: function.classes.iter().any(|class| class.0 > VECTOR_128.0),
         };
         if frame.probes_in_prologue() {
             // That takes `r11`, which is free only on entry.

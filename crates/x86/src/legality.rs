@@ -1,15 +1,15 @@
 //! What the selector takes as it is. The legaliser rewrites everything else into this.
 
+mod vectors;
+
 use lowr_codegen::improve::Costs;
 use lowr_codegen::legalise::{Capabilities, Operation};
 use lowr_codegen::select::{Part, Select};
-use lowr_ir::limits::MAX_LANES;
-use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, Value, View};
+use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, View};
 
+pub use self::vectors::{is_mask_type, lane_bits, vector_width};
 use crate::features::Features;
 use crate::{Subtarget, abi};
-
-const XMM_BITS: u32 = 128;
 
 /// `i8` to `i64`.
 #[inline]
@@ -30,74 +30,7 @@ fn is_computed(ty: Type) -> bool {
     is_sse(ty) || ty == Type::X86_FP80
 }
 
-pub fn lane_bits(vector: Type) -> u32 {
-    if vector.scalar().is_ptr() { 64 } else { vector.bits() }
-}
-
-fn vector_bits(vector: Type) -> u32 {
-    lane_bits(vector) * vector.lanes()
-}
-
 impl Subtarget {
-    fn holds_vector(&self, ty: Type) -> bool {
-        let lane = ty.scalar();
-        let has_registers = match vector_bits(ty) {
-            XMM_BITS => true,
-            256 => self.features.contains(Features::AVX),
-            512 => self.features.contains(Features::AVX512F),
-            _ => false,
-        };
-        has_registers
-            && !ty.is_scalable()
-            && (is_integer(lane) || is_sse(lane) || matches!(lane, Type::PTR | Type::HALF))
-    }
-
-    /// Whether there are instructions for the lanes of a vector of this length.
-    fn computes_on(&self, vector: Type) -> bool {
-        let lane = vector.scalar();
-        match vector_bits(vector) {
-            XMM_BITS => lane != Type::HALF,
-            256 => is_sse(lane) || lane != Type::HALF && self.features.contains(Features::AVX2),
-            _ => false,
-        }
-    }
-
-    /// An operation that treats the lanes of its first operand, a vector, alike.
-    #[inline(never)]
-    fn supports_on_lanes(&self, first: Type, operation: Operation) -> bool {
-        use Intrinsic::*;
-        let (ty, lane) = (operation.ty(), first.scalar());
-        let is_converted =
-            |from: Type, to: Type| (lane, ty.scalar()) == (from, to) && vector_bits(ty) == vector_bits(first);
-        let is_short = vector_bits(first) == XMM_BITS;
-        self.computes_on(first)
-            && match (operation.opcode(), operation.intrinsic) {
-                (
-                    _,
-                    Some(Smin | Smax | Umin | Umax | Abs | UsubSat | Sqrt | Fabs | Copysign | Fmuladd | ByteDistances),
-                ) => true,
-                (_, Some(SaddSat | UaddSat | SsubSat)) => lane_bits(first) <= 16,
-                (_, Some(Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven)) => {
-                    self.features.contains(Features::SSE4_1)
-                }
-                (_, Some(Fma)) => self.features.contains(Features::FMA),
-                (_, Some(SignBits)) => is_short || lane_bits(first) != 16,
-                (Opcode::SiToFp, _) => {
-                    is_converted(Type::I32, Type::FLOAT) || is_short && is_converted(Type::I32, Type::DOUBLE)
-                }
-                (Opcode::FpToSi, _) => {
-                    is_converted(Type::FLOAT, Type::I32) || is_short && is_converted(Type::DOUBLE, Type::I32)
-                }
-                (Opcode::FpExt, _) => is_short && is_converted(Type::FLOAT, Type::DOUBLE),
-                (Opcode::FpTrunc, _) => is_short && is_converted(Type::DOUBLE, Type::FLOAT),
-                (Opcode::PtrToInt | Opcode::IntToPtr, _) => lane_bits(first) == lane_bits(ty),
-                (Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem | Opcode::FRem, _) => false,
-                (opcode, _) => {
-                    opcode.is_binary() || matches!(opcode, Opcode::FNeg | Opcode::ICmp | Opcode::FCmp | Opcode::Select)
-                }
-            }
-    }
-
     /// The opcodes whose answer takes more than a look at the result's type.
     #[inline(never)]
     fn supports_rare(&self, view: View, operation: Operation) -> bool {
@@ -108,16 +41,12 @@ impl Subtarget {
             is_sse(float) && is_word(integer) || is_computed(float) && integer == Type::I64
         };
         match operation.opcode() {
-            ShuffleVector => {
-                first == ty && vector_bits(ty) == XMM_BITS || takes_or_joins_halves(view, first, ty, operands[2])
-            }
-            ExtractElement | InsertElement => {
-                let index = operands.last().and_then(|&index| view.unsigned(index));
-                vector_bits(first) == XMM_BITS && index.is_some_and(|index| index < first.lanes().into())
-            }
             Invoke | CallBr | VaArg | LandingPad => true,
-            _ if first.is_vector() => self.supports_on_lanes(first, operation),
+            _ if first.is_vector() || ty.is_vector() => self.supports_on_vectors(view, operation),
             FAdd | FSub | FMul | FDiv | FNeg | FCmp => is_computed(first),
+            FpExt | FpTrunc if [[first, ty], [ty, first]].contains(&[Type::HALF, Type::FLOAT]) => {
+                self.has(Features::F16C)
+            }
             FpExt | FpTrunc => is_computed(first) && is_computed(ty),
             SiToFp => converts(first, ty),
             FpToSi => converts(ty, first),
@@ -139,10 +68,9 @@ impl Subtarget {
         use Intrinsic::*;
         let first = || view.type_of(operation.operands[0]);
         match intrinsic {
-            _ if operation.ty().is_vector() || intrinsic == SignBits => {
-                let first = operation.operands.first().map(|&first| view.type_of(first));
-                first.is_some_and(|first| first.is_vector() && self.supports_on_lanes(first, operation))
-            }
+            Target(_) => true,
+            SignBits | MaskedStore | MaskedScatter | MaskedCompressstore => self.supports_on_vectors(view, operation),
+            _ if operation.ty().is_vector() => self.supports_on_vectors(view, operation),
             Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven => {
                 is_sse(first()) && self.features.contains(Features::SSE4_1)
             }
@@ -174,12 +102,6 @@ fn is_atomic(operation: Operation, ty: Type) -> bool {
     (is_integer(ty) || ty == Type::PTR) && is_aligned(operation, ty)
 }
 
-fn takes_or_joins_halves(view: View, from: Type, to: Type, mask: Value) -> bool {
-    let counts_from = |start: u32| view.run_start(mask) == Some(start);
-    to.lanes() == 2 * from.lanes() && counts_from(0)
-        || 2 * to.lanes() == from.lanes() && (counts_from(0) || counts_from(to.lanes()))
-}
-
 impl Capabilities for Subtarget {
     #[inline]
     fn holds(&self, ty: Type) -> bool {
@@ -187,7 +109,11 @@ impl Capabilities for Subtarget {
             || is_integer(ty)
             || matches!(ty, Type::I1 | Type::I128)
             || ty.is_float() && ty != Type::PPC_FP128
-            || ty.is_vector() && self.holds_vector(ty)
+            || ty.is_vector() && (self.holds_vector(ty) || self.holds_mask(ty))
+    }
+
+    fn passes(&self, ty: Type) -> bool {
+        !is_mask_type(ty)
     }
 
     #[inline(always)]
@@ -195,6 +121,7 @@ impl Capabilities for Subtarget {
         use Opcode::*;
         let (ty, operands) = (operation.ty(), operation.operands);
         match operation.opcode() {
+            _ if self.has(Features::AVX512F) && vectors::moves_mask(view, operation) => false,
             Argument | Ret | Br | Phi | BitCast | Freeze | ExtractValue | InsertValue => true,
             Load | Store if operation.instruction.access().ordering == Ordering::NotAtomic => true,
             Call => operation.intrinsic.is_none_or(|intrinsic| self.supports_intrinsic(view, intrinsic, operation)),
@@ -210,28 +137,8 @@ impl Capabilities for Subtarget {
         }
     }
 
-    /// As llc has it, which for these types is all the ABI that there is.
     fn carrier(&self, ty: Type) -> Type {
-        if !ty.is_vector() {
-            return Type::int(ty.bits().next_power_of_two().clamp(8, 64));
-        }
-        let lane = if ty.scalar() == Type::BFLOAT { Type::HALF } else { ty.scalar() };
-        let vector = |lane: Type, lanes: u32| Some(Type::vector(lane, lanes)).filter(|&it| self.holds_vector(it));
-        let of_size = |bits: u32| vector(lane, bits / lane_bits(lane));
-        let unit = match ty.lanes() {
-            1 => None,
-            lanes if lane == Type::HALF && lanes < 8 => of_size(XMM_BITS),
-            lanes if !lanes.is_power_of_two() => vector(lane, lanes.next_power_of_two().min(MAX_LANES)),
-            lanes if lane.is_int() && !is_integer(lane) => {
-                let mut wider =
-                    [Type::I8, Type::I16, Type::I32, Type::I64].into_iter().filter(|it| it.bits() > lane.bits());
-                wider.find_map(|wider| vector(wider, lanes))
-            }
-            lanes => {
-                [512, 256].into_iter().filter_map(of_size).find(|unit| unit.lanes() <= lanes).or(of_size(XMM_BITS))
-            }
-        };
-        unit.unwrap_or(ty.scalar())
+        if ty.is_vector() { self.vector_carrier(ty) } else { Type::int(ty.bits().next_power_of_two().clamp(8, 64)) }
     }
 
     fn returns_in_memory(&self, units: &[Type]) -> bool {

@@ -8,15 +8,17 @@ mod encode;
 pub mod features;
 mod frame;
 mod instructions;
+pub mod intrinsics;
 mod legality;
 mod object;
 mod peephole;
 mod registers;
 mod select;
 mod syntax;
+mod upper;
 
 use lowr_codegen::machine::{Instruction, RegisterFile};
-use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, ensure};
+use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source, ensure};
 use lowr_mc::Architecture;
 
 use features::Features;
@@ -55,6 +57,10 @@ impl lowr_codegen::Target for X86 {
         "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
     }
 
+    fn adapt_module(&mut self, source: &mut dyn Source<'_>) -> Result<()> {
+        source.module_mut().claim_intrinsics("llvm.x86.", intrinsics::find)
+    }
+
     /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Subtarget> {
         attributes::check(attributes)?;
@@ -64,7 +70,15 @@ impl lowr_codegen::Target for X86 {
         let features = cpu.changed(&own, |_| {}).changed(&self.changes, |_| {});
         ensure!(!own.contains("+retpoline") && !own.contains("+lvi-"), "hardened indirect branches are not supported");
         let volunteers_vectors = features.contains(Features::SSE2) && !attributes.has(AttributeKind::NoImplicitFloat);
-        Ok(Subtarget { features, volunteers_vectors })
+        let tuning = text("tune-cpu").and_then(|cpu| Features::of_cpu(&cpu)).unwrap_or(features);
+        let number = |key| text(key).and_then(|it| it.parse::<u32>().ok());
+        let prefers_256 =
+            number("prefer-vector-width").map_or(tuning.contains(Features::PREFER_256), |bits| bits < 512);
+        let avoids_512 = prefers_256
+            && features.contains(Features::AVX512VL)
+            && number("min-legal-vector-width").is_some_and(|bits| bits <= 256);
+        let uses_512_bits = features.contains(Features::AVX512F) && !avoids_512;
+        Ok(Subtarget { features, uses_512_bits, volunteers_vectors })
     }
 }
 
@@ -72,6 +86,8 @@ impl lowr_codegen::Target for X86 {
 #[derive(Clone, Copy)]
 pub struct Subtarget {
     features: Features,
+    /// They slow some processors down, so there a function may say that it has no need of them.
+    uses_512_bits: bool,
     /// Whether code that has no floats or vectors may use their registers to move memory.
     volunteers_vectors: bool,
 }

@@ -58,7 +58,7 @@ impl Rewriter<'_> {
         let mut carried = SmallVec::<[(InstructionId, Value); 4]>::new();
         for id in arguments {
             let mut argument = self.inspect(|view| view.function[id]);
-            if self.forms.holds(argument.ty) {
+            if self.forms.passes(argument.ty) {
                 self.edit.borrow_mut().place(id);
             } else {
                 argument.ty = self.carrier(argument.ty);
@@ -116,7 +116,7 @@ impl Rewriter<'_> {
         };
         let has_odd_lanes = ty.is_vector() && ty.scalar().is_int() && !matches!(ty.bits(), 8 | 16 | 32 | 64 | 128);
         has_odd_lanes
-            && !self.forms.holds(ty)
+            && !self.forms.passes(ty)
             && function.is_none_or(|id| !self.module()[id].linkage.is_local())
             && self.forms.target.returns_in_memory(&self.units_of(ty))
     }
@@ -151,7 +151,7 @@ impl Rewriter<'_> {
 
     /// The one unit, or a struct of them all.
     fn carrier(&self, ty: Type) -> Type {
-        if self.forms.holds(ty) {
+        if self.forms.passes(ty) {
             return ty;
         }
         match &self.units_of(ty)[..] {
@@ -162,7 +162,7 @@ impl Rewriter<'_> {
 
     fn carry(&self, value: Value, extension: Extension) -> Value {
         let ty = self.ty(value);
-        if self.forms.holds(ty) {
+        if self.forms.passes(ty) {
             return value;
         }
         let types = self.units_of(ty);
@@ -171,6 +171,9 @@ impl Rewriter<'_> {
             Some(&unit) if ty.is_int() && types.len() == 1 => return self.resize(value, unit, extension),
             _ if ty.is_int() => self.words(value, extension),
             Some(&unit) if ty.is_vector() && self.forms.of(ty) == Form::Pieces(unit) => self.parts(value),
+            Some(&unit) if self.is_widened_mask(ty, unit) => {
+                self.chunks(self.cast(Opcode::SExt, value, ty.with_scalar(unit.scalar())), unit)
+            }
             Some(&unit) if ty.is_vector() && unit.is_vector() => {
                 let lanes: List =
                     self.lanes(value).into_iter().map(|lane| self.fit_lane(lane, unit.scalar())).collect();
@@ -184,7 +187,7 @@ impl Rewriter<'_> {
 
     /// The reverse of [`Self::carry`].
     fn unload(&self, carrier: Value, ty: Type) -> Value {
-        if self.forms.holds(ty) {
+        if self.forms.passes(ty) {
             return carrier;
         }
         let types = self.units_of(ty);
@@ -193,6 +196,9 @@ impl Rewriter<'_> {
             _ if ty.is_int() && types.len() == 1 => self.truncate(carrier, ty),
             _ if ty.is_int() => self.with_words(ty, &units),
             Some(&unit) if ty.is_vector() && self.forms.of(ty) == Form::Pieces(unit) => self.join(ty, &units),
+            Some(&unit) if self.is_widened_mask(ty, unit) => {
+                self.cast(Opcode::Trunc, self.concatenate(ty.with_scalar(unit.scalar()), units), ty)
+            }
             Some(&unit) if ty.is_vector() && unit.is_vector() => {
                 let lanes = units.into_iter().flat_map(|unit| self.lanes(unit)).take(ty.lanes() as usize);
                 self.assemble(ty, &lanes.map(|lane| self.fit_lane(lane, ty.scalar())).collect::<List>())
@@ -205,6 +211,11 @@ impl Rewriter<'_> {
                 self.join(ty, &parts.map(|(unit, part)| self.unload(unit, part)).collect::<List>())
             }
         }
+    }
+
+    /// Whether a mask that has registers of its own travels in vectors of wider lanes.
+    fn is_widened_mask(&self, ty: Type, unit: Type) -> bool {
+        unit.is_vector() && self.packed_piece(ty).is_some()
     }
 
     fn fit_lane(&self, lane: Value, ty: Type) -> Value {

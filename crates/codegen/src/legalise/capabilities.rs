@@ -39,14 +39,23 @@ impl<'a> Operation<'a> {
 /// instructions on `i64` other than signed division; and for each held vector, either its lanes at constant indices
 /// or its two halves.
 ///
-/// The legaliser also offers three forms that the IR itself lacks, and does without any that the target declines:
+/// The legaliser also offers forms that the IR itself lacks, and does without any that the target declines:
 ///
-/// - A vector comparison that gives, and a select that takes, a mask of integer lanes as wide as the other lanes.
-/// - A conversion between vectors of one size, in which only the lower half of that with more lanes takes part.
-/// - [`Intrinsic::SignBits`], which gathers the signs of a vector's lanes in the low bits of an `i32`.
+/// - A vector comparison that gives, and a select or a masked access that takes, a mask of integer lanes as wide as the
+///   other lanes.
+/// - A conversion between vectors of different lengths, in which only the lowest lanes of the longer take part.
+/// - [`Intrinsic::SignBits`], which gathers the signs of a vector's lanes in the low bits of an `i32`, or of an `i64`
+///   for 64 lanes. A target that has it for a vector of `i1` must have its reverse too, [`Intrinsic::MaskOfBits`],
+///   and then needs no way to reach that vector's lanes or halves.
 pub trait Capabilities {
     /// Whether values of an integer, float, pointer or vector type fit the target's registers.
     fn holds(&self, ty: Type) -> bool;
+
+    /// Whether a held type may also be an argument, a result or a member of a held aggregate. If not, it has a
+    /// carrier, and the target must not support the calls, arguments and returns that have it.
+    fn passes(&self, _: Type) -> bool {
+        true
+    }
 
     /// Whether the selector takes an operation as it is. The answer matters only if all its types are held.
     fn supports(&self, view: View, operation: Operation) -> bool;

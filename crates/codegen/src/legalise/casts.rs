@@ -10,7 +10,7 @@ use super::rewriter::{List, Rewriter};
 use super::shuffles::Picks;
 
 /// Longer vectors go lane by lane, which keeps the work linear.
-const MOST_LANES: u32 = 256;
+pub const MOST_LANES: u32 = 256;
 
 impl Rewriter<'_> {
     /// Whether a vector lies in vector registers, with integer lanes that shuffles can double and halve.
@@ -25,19 +25,24 @@ impl Rewriter<'_> {
         let (opcode, ty, value) = (operation.opcode(), operation.ty(), operation.operands[0]);
         let (from, words) = (self.ty(value), ty.with_scalar(Type::I32));
         let is_signed = matches!(opcode, Opcode::SExt | Opcode::SiToFp);
-        match opcode {
-            _ if ty.lanes() > MOST_LANES || self.piece_type(from).and(self.piece_type(ty)).is_none() => None,
+        let is_in_vectors = |ty: Type| ty.scalar() != Type::I1 && self.piece_type(ty).is_some();
+        if ty.lanes() > MOST_LANES || !is_in_vectors(from) || !is_in_vectors(ty) {
+            return None;
+        }
+        self.convert(opcode, value, ty).or_else(|| match opcode {
             Opcode::Trunc | Opcode::ZExt | Opcode::SExt => (self.is_resizable(from) && self.is_resizable(ty))
                 .then(|| self.resize_lanes(value, ty, Extension::signed_if(is_signed))),
-            Opcode::SiToFp | Opcode::UiToFp if from.bits() < 32 && self.is_resizable(from) => {
-                self.convert(Opcode::SiToFp, self.resize_lanes(value, words, Extension::signed_if(is_signed)), ty)
-            }
+            Opcode::SiToFp | Opcode::UiToFp if from.bits() < 32 && self.is_resizable(from) => self.convert(
+                Opcode::SiToFp,
+                self.cast(if is_signed { Opcode::SExt } else { Opcode::ZExt }, value, words),
+                ty,
+            ),
             Opcode::UiToFp if from == words => self.convert_unsigned(value, ty),
             Opcode::FpToSi | Opcode::FpToUi if ty.bits() < 32 && self.is_resizable(ty) => {
-                Some(self.resize_lanes(self.convert(Opcode::FpToSi, value, words)?, ty, Extension::Any))
+                Some(self.cast(Opcode::Trunc, self.convert(Opcode::FpToSi, value, words)?, ty))
             }
-            _ => self.convert(opcode, value, ty),
-        }
+            _ => None,
+        })
     }
 
     /// The vector whose lanes have these lower and upper halves.
@@ -84,31 +89,28 @@ impl Rewriter<'_> {
         Some(self.binary(Opcode::FAdd, self.binary(Opcode::FMul, high, scale), low))
     }
 
-    /// A conversion that the target has, on whole chunks or between a chunk and the lower half of another.
-    fn convert(&self, opcode: Opcode, vector: Value, ty: Type) -> Option<Value> {
-        let instruction = &self.instruction(opcode, ty);
-        let operation = Operation { instruction, intrinsic: None, operands: &[vector] };
-        if let Some(result) = self.on_chunks(operation, ty, &[vector]) {
-            return Some(result);
-        }
-        let (source, result) = (self.lane_chunk(self.ty(vector))?, self.lane_chunk(ty)?);
-        let (step, instruction) = (source.lanes().min(result.lanes()), &self.instruction(opcode, result));
-        let is_legal = self.is_legal(Operation { instruction, intrinsic: None, operands: &[self.poison(source)] });
-        if !is_legal || source.lanes().max(result.lanes()) != 2 * step {
-            return None;
-        }
+    /// A conversion that the target has, on as many lanes at a time as it can.
+    pub fn convert(&self, opcode: Opcode, vector: Value, ty: Type) -> Option<Value> {
+        let mut steps = (1..=ty.lanes().next_power_of_two().ilog2()).rev().map(|log| 1 << log);
+        let (step, source, result) = steps.find_map(|step| {
+            let room = |ty: Type| self.piece_type(Type::vector(ty.scalar(), step)).filter(|it| it.lanes() >= step);
+            let (source, result) = (room(self.ty(vector))?, room(ty)?);
+            let (instruction, operands) = (&self.instruction(opcode, result), &[self.poison(source)]);
+            self.is_legal(Operation { instruction, intrinsic: None, operands }).then_some((step, source, result))
+        })?;
         let convert_from = |start: u32| {
             let end = ty.lanes().min(start + step);
             let picks: Picks = (start..start + source.lanes()).map(|lane| (lane < end).then_some(lane)).collect();
             self.emit(opcode, result, &[self.pick_lanes([vector; 2], &picks)])
         };
-        let mut chunks: List = (0..ty.lanes()).step_by(step as usize).map(convert_from).collect();
-        if result.lanes() > step {
-            let lower_halves: Picks = (0..step).chain(2 * step..3 * step).map(Some).collect();
-            let join = |pair: &[Value]| {
-                if let &[low, high] = pair { self.pick_lanes([low, high], &lower_halves) } else { pair[0] }
-            };
-            chunks = chunks.chunks(2).map(join).collect();
+        let (mut chunks, mut filled): (List, _) =
+            ((0..ty.lanes()).step_by(step as usize).map(convert_from).collect(), step);
+        while filled < result.lanes() && chunks.len() > 1 {
+            let pick = |lane: u32| (lane < 2 * filled).then(|| lane / filled * result.lanes() + lane % filled);
+            let picks: Picks = (0..result.lanes()).map(pick).collect();
+            let join =
+                |pair: &[Value]| if let &[low, high] = pair { self.pick_lanes([low, high], &picks) } else { pair[0] };
+            (chunks, filled) = (chunks.chunks(2).map(join).collect(), 2 * filled);
         }
         Some(self.concatenate(ty, chunks))
     }

@@ -63,6 +63,11 @@ impl<C: Capabilities + ?Sized> Forms<'_, C> {
         ty == Type::VOID || self.target.holds(ty) || self.holds_otherwise(ty)
     }
 
+    /// Whether a type needs no carrier.
+    pub fn passes(self, ty: Type) -> bool {
+        self.holds(ty) && self.target.passes(ty)
+    }
+
     fn holds_otherwise(self, ty: Type) -> bool {
         matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN) || ty.is_aggregate() && self.summary(ty).is_held
     }
@@ -85,7 +90,7 @@ impl<C: Capabilities + ?Sized> Forms<'_, C> {
         let array = self.module.types.array_parts(ty);
         let members = self.module.types.fields(ty).iter().map(|&field| (field, 1)).chain(array);
         let summary = members.fold(Summary { is_held: true, weight: 1 }, |all, (member, count)| Summary {
-            is_held: all.is_held && self.holds(member),
+            is_held: all.is_held && self.passes(member),
             weight: all.weight.saturating_add(self.weight(member).saturating_mul(count)),
         });
         self.aggregates.0.borrow_mut().insert(ty, summary);

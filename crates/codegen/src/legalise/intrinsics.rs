@@ -28,10 +28,11 @@ impl Rewriter<'_> {
             VectorReverse | VectorExtract | VectorInsert | Stepvector | GetActiveLaneMask => {
                 self.assemble(ty, &self.arranged_lanes(intrinsic, operation)?)
             }
+            _ if reduction_step(intrinsic).is_some() && ty == Type::I1 => self.reduce_bits(intrinsic, operands[0]),
             _ if reduction_step(intrinsic).is_some() => self.reduce(reduction_step(intrinsic)?, operation)?,
-            SignBits | ByteDistances => return None,
+            SignBits | MaskOfBits | ByteDistances | Target(_) => return None,
             _ if intrinsic.has_side_effects() => return None,
-            _ if self.ty(*operands.first()?).is_vector() => self.lane_by_lane(operation),
+            _ if self.ty(*operands.first()?).is_vector() => self.vector_intrinsic(intrinsic, operation),
             Ptrmask => {
                 let address = self.bits_of(operands[0]);
                 self.with_bits(ty, self.and(address, self.resize(operands[1], self.ty(address), Extension::Sign)))

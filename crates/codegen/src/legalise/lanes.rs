@@ -87,10 +87,18 @@ impl Rewriter<'_> {
         })
     }
 
-    /// The held vectors of type `ty` that a vector consists of. Its own pieces must be no shorter.
+    /// The held vectors that a vector is, or is kept in.
+    pub fn pieces(&self, vector: Value) -> List {
+        if self.forms.holds(self.ty(vector)) { List::from_elem(vector, 1) } else { self.parts(vector) }
+    }
+
+    /// The held vectors of type `ty` that a vector consists of. Unless it is packed, its own must be no shorter.
     pub fn chunks(&self, vector: Value, ty: Type) -> List {
         let (whole, lanes) = (self.ty(vector), ty.lanes());
-        let mut chunks = if self.forms.holds(whole) { List::from_elem(vector, 1) } else { self.parts(vector) };
+        let mut chunks = self.pieces(vector);
+        if self.packed_piece(whole).is_some() {
+            return self.regroup(chunks, whole.lanes(), ty);
+        }
         while self.ty(chunks[0]).lanes() > lanes {
             chunks = chunks.iter().flat_map(|&chunk| self.halves(chunk)).collect();
         }
@@ -101,6 +109,9 @@ impl Rewriter<'_> {
     /// The reverse of [`Self::chunks`].
     pub fn concatenate(&self, ty: Type, mut chunks: List) -> Value {
         let piece = self.piece_type(ty).unwrap_or(ty);
+        if self.packed_piece(ty).is_some() {
+            chunks = self.regroup(chunks, ty.lanes(), piece);
+        }
         while self.ty(chunks[0]) != piece {
             let lanes = 2 * self.ty(chunks[0]).lanes();
             chunks =
@@ -129,7 +140,7 @@ impl Rewriter<'_> {
             let instruction = &self.instruction(Opcode::ExtractElement, ty.scalar());
             self.is_legal(Operation { instruction, intrinsic: None, operands: &[self.poison(chunk), self.index(0)] })
         };
-        self.chunk_types(ty).find(has_lanes).or_else(|| self.chunk_types(ty).last())
+        self.packed_piece(ty).or_else(|| self.chunk_types(ty).find(has_lanes)).or_else(|| self.chunk_types(ty).last())
     }
 
     pub fn lanes(&self, vector: Value) -> List {
@@ -163,11 +174,17 @@ impl Rewriter<'_> {
     }
 
     fn extract(&self, chunk: Value, index: u32) -> Value {
+        if self.packed_piece(self.ty(chunk)).is_some() {
+            return self.extract_bit(chunk, index);
+        }
         let instruction = &self.instruction(Opcode::ExtractElement, self.ty(chunk).scalar());
         self.place(Operation { instruction, intrinsic: None, operands: &[chunk, self.index(index)] })
     }
 
     fn insert(&self, chunk: Value, index: u32, lane: Value) -> Value {
+        if self.packed_piece(self.ty(chunk)).is_some() {
+            return self.insert_bit(chunk, index, lane);
+        }
         let instruction = &self.instruction(Opcode::InsertElement, self.ty(chunk));
         self.place(Operation { instruction, intrinsic: None, operands: &[chunk, lane, self.index(index)] })
     }

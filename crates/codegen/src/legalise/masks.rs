@@ -7,16 +7,17 @@
 use lowr_ir::{IntPredicate, Intrinsic, Opcode, Type, Value};
 
 use super::Operation;
-use super::forms::WORD_BITS;
+use super::forms::{Form, WORD_BITS};
+use super::packed::word_for;
 use super::rewriter::{List, Rewriter};
 
 impl Rewriter<'_> {
     fn is_mask(&self, ty: Type) -> bool {
-        ty.is_vector() && ty.scalar() == Type::I1 && !self.forms.holds(ty)
+        ty.is_vector() && ty.scalar() == Type::I1 && self.forms.of(ty) == Form::Members
     }
 
     /// The type of the wide mask for a vector.
-    fn wide_type(&self, ty: Type) -> Option<Type> {
+    pub fn wide_type(&self, ty: Type) -> Option<Type> {
         Some(ty.with_scalar(self.integer_like(ty.scalar()))).filter(|&wide| self.is_resizable(wide))
     }
 
@@ -65,11 +66,16 @@ impl Rewriter<'_> {
     }
 
     /// A mask as a wide one of type `ty`.
-    fn widened(&self, mask: Value, ty: Type) -> Value {
+    pub fn widened(&self, mask: Value, ty: Type) -> Value {
         let Some(mut wide) = self.wide_form(mask) else {
             let extend = |lane| self.resize(lane, ty.scalar(), super::integers::Extension::Sign);
             return self.assemble(ty, &self.lanes(mask).into_iter().map(extend).collect::<List>());
         };
+        if let Some(extended) =
+            (self.ty(wide).bits() < ty.bits()).then(|| self.convert(Opcode::SExt, wide, ty)).flatten()
+        {
+            return extended;
+        }
         while self.ty(wide) != ty {
             wide =
                 if self.ty(wide).bits() < ty.bits() { self.double_lanes(wide, wide) } else { self.halve_lanes(wide) };
@@ -80,8 +86,7 @@ impl Rewriter<'_> {
     /// A word whose low bits are the lanes' signs. Its other bits are arbitrary.
     fn sign_bits(&self, wide: Value) -> Option<Value> {
         let lanes = Some(self.ty(wide).lanes()).filter(|&lanes| lanes <= WORD_BITS)?;
-        let (word, instruction) =
-            (Type::int(lanes.next_power_of_two().max(32)), &self.instruction(Opcode::Call, Type::I32));
+        let (word, instruction) = (word_for(lanes), &self.instruction(Opcode::Call, Type::I32));
         let chunk_type = self.chunk_types(self.ty(wide)).find(|&chunk| {
             self.is_legal(Operation {
                 instruction,

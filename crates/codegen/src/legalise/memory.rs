@@ -1,6 +1,6 @@
 //! Loads and stores of values that are not held or not aligned, which touch exactly the value's own bytes; and addresses.
 
-use lowr_ir::{Access, Align, AttributeKind, Flags, Intrinsic, Opcode, Type, Value};
+use lowr_ir::{Access, Align, Flags, Opcode, Type, Value};
 
 use super::Operation;
 use super::forms::{Form, WORD_BITS};
@@ -85,7 +85,7 @@ impl Rewriter<'_> {
         let (&address, stored) = operation.operands.split_last()?;
         let place = Place { address, align: operation.instruction.access().align, flags: operation.instruction.flags };
         let ty = stored.first().map_or(operation.ty(), |&value| self.ty(value));
-        let form = self.forms.of(ty);
+        let form = if self.packed_piece(ty).is_some() { Form::Bits } else { self.forms.of(ty) };
         if form == Form::Held {
             return self.misaligned_access(operation, ty, place);
         }
@@ -286,37 +286,5 @@ impl Rewriter<'_> {
     pub fn load_relative(&self, base: Value, offset: Value) -> Value {
         let entry = Place { address: self.add_to_address(base, offset), align: Align::new(4), flags: Flags::empty() };
         self.add_to_address(base, self.load(Type::I32, entry))
-    }
-
-    /// A branch around each lane's access, as the memory of the others may not exist.
-    pub fn masked_access(&self, intrinsic: Intrinsic, operation: Operation) -> Value {
-        let is_load = operation.ty() != Type::VOID;
-        let [data, pointer, mask] = if is_load { [2, 0, 1] } else { [0, 1, 2] };
-        let align = self.inspect(|view| {
-            let attributes = view.function.call_sites[operation.instruction.call_site()].attributes;
-            view.module
-                .attributes
-                .parameter(attributes, pointer)
-                .int(AttributeKind::Align)
-                .map_or(Align::ONE, Align::new)
-        });
-        let [data, pointer, mask] = [data, pointer, mask].map(|index| operation.operands[index]);
-        let ty = self.ty(data);
-        let size = self.module().layout(ty.scalar()).map_or(0, |layout| layout.size);
-        let is_compact = matches!(intrinsic, Intrinsic::MaskedExpandload | Intrinsic::MaskedCompressstore);
-        let addresses = self.ty(pointer).is_vector().then(|| self.lanes(pointer));
-        let (base, mut taken) = (Place { address: pointer, align, flags: Flags::empty() }, self.int(Type::I64, 0));
-        let mut lanes = self.lanes(data);
-        for (index, (lane, is_active)) in lanes.iter_mut().zip(self.lanes(mask)).enumerate() {
-            let place = match &addresses {
-                Some(addresses) => Place { address: addresses.get(index).copied().unwrap_or(addresses[0]), ..base },
-                None if is_compact => self.element_place(base, taken, size),
-                None => self.further(base, index as u64 * size),
-            };
-            let access = || if is_load { self.load(ty.scalar(), place) } else { self.store(*lane, place) };
-            *lane = self.when(is_active, is_load.then_some(*lane), access).unwrap_or(*lane);
-            taken = self.add(taken, self.zext(is_active, Type::I64));
-        }
-        if is_load { self.assemble(ty, &lanes) } else { data }
     }
 }

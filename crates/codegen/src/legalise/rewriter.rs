@@ -156,6 +156,9 @@ impl<'r> Rewriter<'r> {
             opcode if opcode.is_cast() && ty.is_vector() => {
                 Some(self.vector_cast_rule(operation).unwrap_or_else(|| self.lane_by_lane(operation)))
             }
+            GetElementPtr if ty.is_vector() => {
+                Some(self.vector_addresses(operation).unwrap_or_else(|| self.lane_by_lane(operation)))
+            }
             _ if ty.is_vector() => Some(self.lane_by_lane(operation)),
             Alloca | GetElementPtr | PtrToInt | PtrToAddr | IntToPtr => self.address_rule(operation),
             Trunc | ZExt | SExt => self.resize_rule(operation),

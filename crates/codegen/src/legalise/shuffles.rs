@@ -19,6 +19,9 @@ impl Rewriter<'_> {
     pub fn pick_lanes(&self, sources: [Value; 2], picks: &[Option<u32>]) -> Value {
         let source_type = self.ty(sources[0]);
         let ty = Type::vector(source_type.scalar(), picks.len() as u32);
+        if let (Some(_), Some(piece)) = (self.packed_piece(source_type), self.packed_piece(ty)) {
+            return self.pick_bits(sources, picks, piece);
+        }
         let mut chunk_types = self.chunk_types(if ty.lanes() < source_type.lanes() { ty } else { source_type });
         chunk_types.find_map(|chunk_type| self.pick_chunks(ty, chunk_type, sources, picks)).unwrap_or_else(|| {
             let lanes: List = sources.into_iter().flat_map(|source| self.lanes(source)).collect();
@@ -26,6 +29,19 @@ impl Rewriter<'_> {
             let unused = self.zero(ty.scalar());
             self.assemble(ty, &picks.iter().map(|pick| lane(pick).unwrap_or(unused)).collect::<List>())
         })
+    }
+
+    /// The `lanes` lanes of a vector from `start` on. Those past its end are zero.
+    pub fn slice(&self, vector: Value, start: u32, lanes: u32) -> Value {
+        let ty = self.ty(vector);
+        let pick = |lane: u32| Some(if lane < ty.lanes() { lane } else { ty.lanes() + lane % ty.lanes() });
+        self.pick_lanes([vector, self.zero(ty)], &(start..start + lanes).map(pick).collect::<Picks>())
+    }
+
+    /// A vector with a scalar in each of its lanes.
+    pub fn broadcast(&self, scalar: Value, ty: Type) -> Value {
+        let first = self.at_lane(self.poison(ty), 0, Some(scalar));
+        self.pick_lanes([first; 2], &Picks::from_elem(Some(0), ty.lanes() as usize))
     }
 
     /// Works if each chunk of the result is a chunk of a source, or a shuffle of two that the target has.

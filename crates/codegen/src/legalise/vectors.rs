@@ -67,11 +67,13 @@ impl Rewriter<'_> {
         self.chunk_width(operation).map(|_| self.lane_by_lane(operation))
     }
 
-    fn chunk_width(&self, operation: Operation) -> Option<u32> {
+    pub fn chunk_width(&self, operation: Operation) -> Option<u32> {
         use Opcode::*;
         let ty = Some(operation.ty()).filter(|ty| ty.is_vector())?;
         let vectors = operation.operands.iter().map(|&operand| self.ty(operand)).filter(|ty| ty.is_vector());
-        let longest = vectors.chain([ty]).map(|ty| self.piece_type(ty).map(Type::lanes)).min()??;
+        // A packed mask can be cut or padded to any length that is held.
+        let room = |ty: Type| self.piece_type(ty).map(|piece| (self.packed_piece(ty).is_some(), piece.lanes()));
+        let (_, longest) = vectors.chain([ty]).map(room).min()??;
         // Spare lanes hold anything, and a division must not see that.
         let may_trap = matches!(operation.opcode(), UDiv | SDiv | URem | SRem);
         let widths = (1..=longest.ilog2()).rev().map(|log| 1 << log);
@@ -97,8 +99,12 @@ impl Rewriter<'_> {
             return result;
         }
         match (self.forms.of(from), self.forms.of(ty)) {
+            _ if self.packed_piece(from).is_some() => self.with_bits(ty, self.pack_bits(value)),
             _ if from.is_vector() => self.with_bits(ty, self.pack(value)),
-            _ if ty.is_vector() => self.unpack(self.bits_of(value), ty),
+            _ if ty.is_vector() => match self.packed_piece(ty) {
+                Some(piece) => self.unpack_bits(self.bits_of(value), ty, piece),
+                None => self.unpack(self.bits_of(value), ty),
+            },
             (Form::Bits, _) => self.bitcast(self.part(value, 0), ty),
             (_, Form::Bits) => self.join(ty, &[self.bits_of(value)]),
             _ => self.fold_resize(value, ty, Extension::Any).unwrap_or_else(|| self.load(ty, self.spill(value))),

@@ -31,6 +31,7 @@ pub struct MachineFunction {
     pub layout: Vec<Block>,
     pub slots: Vec<Slot>,
     pub pool: Vec<PoolEntry>,
+    pub pool_bytes: Vec<u8>,
     /// Each is a run of `table_entries`.
     pub jump_tables: Vec<Span>,
     /// Indices into `edges`.
@@ -96,6 +97,8 @@ pub enum PoolEntry {
         bits: u128,
         size: u8,
     },
+    /// A run of [`MachineFunction::pool_bytes`].
+    Bytes(Span),
 }
 
 /// What the body asks of its frame, beyond its slots.
@@ -128,6 +131,7 @@ impl MachineFunction {
         self.layout.clear();
         self.slots.clear();
         self.pool.clear();
+        self.pool_bytes.clear();
         self.jump_tables.clear();
         self.table_entries.clear();
         self.runtime_names.clear();

@@ -42,6 +42,8 @@ pub struct Program<'a> {
     large_data_threshold: u64,
     large_section_flag: Option<(u32, &'static str)>,
     pub(crate) has_verifier: bool,
+    /// The kind of the attachment `!nontemporal`.
+    pub(crate) non_temporal: u32,
     no_function: Function,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Program<'a> {
             large_data_threshold: flag("Large Data Threshold").unwrap_or(0) as u64,
             large_section_flag: T::LARGE_SECTION_FLAG,
             has_verifier: T::Subtarget::HAS_VERIFIER,
+            non_temporal: module.words.intern(b"nontemporal"[..].into()),
             no_function: Function::default(),
         };
         program.list_symbols()?;

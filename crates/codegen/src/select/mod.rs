@@ -98,6 +98,8 @@ pub struct Selector<'a, T: Select> {
     weights: &'a Weights,
     /// Whether the odds of the terminator being selected are the input's.
     has_stated_odds: bool,
+    /// Whether any load or store asks to bypass the caches.
+    has_non_temporal: bool,
     /// The call that took the place of the block's terminator.
     tail_call: Option<InstructionId>,
     block: Block,
@@ -131,6 +133,7 @@ pub(crate) fn run<T: Subtarget>(
         scratch,
         weights,
         has_stated_odds: false,
+        has_non_temporal: function.notes.attachments.iter().any(|(_, it)| it.kind == program.non_temporal),
         tail_call: None,
         block: Block(0),
         root: InstructionId(0),
@@ -248,6 +251,16 @@ impl<T: Select> Selector<'_, T> {
             pool.push(entry);
             pool.len() as u32 - 1
         }))
+    }
+
+    /// Whether a load or a store asks to bypass the caches.
+    #[inline]
+    pub fn is_non_temporal(&self, access: &Instruction) -> bool {
+        self.has_non_temporal && {
+            let all = &self.view.function.notes.attachments;
+            let from = &all[all.partition_point(|it| it.0 < access.origin)..];
+            from.iter().take_while(|it| it.0 == access.origin).any(|it| it.1.kind == self.program.non_temporal)
+        }
     }
 
     /// Fails the current instruction once the target returns.

@@ -227,7 +227,10 @@ impl<'a, T: Select> Selector<'a, T> {
         match cast.opcode {
             Opcode::AddrSpaceCast if T::CASTS_ADDRESS_SPACES => false,
             Opcode::Trunc | Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr | Opcode::AddrSpaceCast => {
-                !to.is_vector() && to != Type::I1 && bits(to) <= bits(from) || bits(to) == bits(from)
+                match to.is_vector() {
+                    true => to.lanes() == from.lanes() && bits(to) == bits(from),
+                    false => to != Type::I1 && bits(to) <= bits(from) || bits(to) == bits(from),
+                }
             }
             Opcode::BitCast => {
                 from == to || self.target.class(from).is_some_and(|it| Some(it) == self.target.class(to))

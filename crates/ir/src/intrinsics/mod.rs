@@ -1,11 +1,40 @@
-//! Target-independent intrinsics: finding one by name, and checking a declaration's signature.
+//! Intrinsics: finding one by name, and checking a declaration's signature.
 
 mod table;
 
 use smallvec::SmallVec;
 
 pub use self::table::Intrinsic;
-use crate::{Type, Types};
+use crate::{GlobalKind, Module, Result, Type, Types};
+
+/// One of a target's own intrinsics. No reader makes these: see [`Module::claim_intrinsics`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TargetIntrinsic {
+    /// It means something to the target alone.
+    pub code: u16,
+    pub has_side_effects: bool,
+}
+
+impl Module<'_> {
+    /// Looks up each declared function whose name starts with `prefix`, so that no call has to. `find` gets the rest
+    /// of the name and the function's type. The passes then hand calls to what it finds on to the target as they are.
+    pub fn claim_intrinsics(
+        &mut self,
+        prefix: &str,
+        find: impl Fn(&Module, &[u8], Type) -> Result<Option<TargetIntrinsic>>,
+    ) -> Result<()> {
+        for id in self.global_ids() {
+            let global = &self[id];
+            let declared = global.as_function().filter(|header| !header.has_body);
+            let Some(rest) = declared.and_then(|_| global.name.strip_prefix(prefix.as_bytes())) else { continue };
+            let found = find(self, rest, global.value_type).map_err(|error| error.in_global(id))?;
+            if let GlobalKind::Function(header) = &mut self.globals[id.index()].kind {
+                header.intrinsic = found.map(Intrinsic::Target);
+            }
+        }
+        Ok(())
+    }
+}
 
 struct Row {
     name: &'static str,
@@ -96,7 +125,10 @@ impl Intrinsic {
     }
 
     pub fn has_side_effects(self) -> bool {
-        self.row().effects == Effects::Impure
+        match self {
+            Self::Target(own) => own.has_side_effects,
+            _ => self.row().effects == Effects::Impure,
+        }
     }
 
     /// Whether the argument at `index` must be a constant.
@@ -128,10 +160,6 @@ impl Intrinsic {
         pairs.extend(parameters.iter().copied().zip(signature.parameters.iter().copied()));
         let overloads: SmallVec<_> = pairs.iter().filter(|pair| pair.0.is_overload()).map(|pair| pair.1).collect();
         pairs.iter().all(|&(pattern, ty)| pattern.admits(ty, &overloads)).then_some(overloads)
-    }
-
-    fn row(self) -> &'static Row {
-        &table::ROWS[self as usize]
     }
 }
 

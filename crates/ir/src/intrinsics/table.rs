@@ -2,7 +2,7 @@
 
 use super::Effects::*;
 use super::Pattern::{self, *};
-use super::Row;
+use super::{Row, TargetIntrinsic};
 use crate::Type;
 
 const VOID: Pattern = Is(Type::VOID);
@@ -15,11 +15,19 @@ const PTR: Type = Type::PTR;
 const DOUBLE: Type = Type::DOUBLE;
 const METADATA: Type = Type::METADATA;
 
+/// Only the target knows more.
+static OF_TARGET: Row = Row { name: "llvm.of.target", effects: Impure, result: Any, parameters: &[Variadic] };
+
 macro_rules! intrinsics {
     ($($variant:ident $name:literal $effects:ident ($($parameter:expr),*) -> $result:expr;)*) => {
-        /// A target-independent intrinsic, whatever types it is overloaded on.
+        /// An intrinsic, whatever types it is overloaded on.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
+            $($variant,)*
+            Target(TargetIntrinsic),
+        }
+
+        enum Position {
             $($variant,)*
         }
 
@@ -30,10 +38,16 @@ macro_rules! intrinsics {
                     _ => None,
                 }
             }
+
+            pub(super) fn row(self) -> &'static Row {
+                match self {
+                    $(Self::$variant => &ROWS[Position::$variant as usize],)*
+                    Self::Target(_) => &OF_TARGET,
+                }
+            }
         }
 
-        /// Indexed by [`Intrinsic`].
-        pub(super) static ROWS: &[Row] = &[$(Row {
+        static ROWS: &[Row] = &[$(Row {
             name: concat!("llvm.", $name),
             effects: $effects,
             result: $result,
@@ -166,8 +180,9 @@ intrinsics! {
     VectorReduceFmaximum "vector.reduce.fmaximum" Pure (FloatVector) -> Element(0);
     VectorReduceFadd "vector.reduce.fadd" Pure (Element(0), FloatVector) -> Element(0);
     VectorReduceFmul "vector.reduce.fmul" Pure (Element(0), FloatVector) -> Element(0);
-    // These two are not LLVM's: passes make them for the targets that ask.
-    SignBits "lowr.sign.bits" Pure (IntVector) -> Is(I32);
+    // These three are not LLVM's: passes make them for the targets that ask.
+    SignBits "lowr.sign.bits" Pure (IntVector) -> Int;
+    MaskOfBits "lowr.mask.of.bits" Pure (Int) -> IntVector;
     ByteDistances "lowr.byte.distances" Pure (Is(Type::vector(I8, 16)), Is(Type::vector(I8, 16))) -> Is(Type::vector(I32, 4));
     VectorReverse "vector.reverse" Pure (Same(0)) -> Vector;
     VectorExtract "vector.extract" Pure (Vector, Immediate(I64)) -> Vector;

@@ -1,26 +1,34 @@
 //! Types that x86-64 has no register for cross calls between lowr's code and llc's.
 
-use crate::{assert_same_results, by_llc, by_lowr};
+use crate::{Machine, assert_same_results, by_llc, by_lowr};
 
 const TYPES: &str = "i5; i24; i40; i96; i129; i192; i256; i320; <1 x i64>; <1 x i8>; <1 x float>; <2 x float>; \
     <3 x float>; <3 x i32>; <5 x i32>; <7 x i16>; <3 x i16>; <2 x i8>; <3 x i8>; <5 x i8>; <3 x i64>; <8 x float>; \
     <64 x i8>; <2 x ptr>; <4 x ptr>; <2 x half>; <3 x half>; <4 x bfloat>; <2 x i128>; <2 x i1>; <3 x i1>; <4 x i1>; \
-    <8 x i1>; <16 x i1>; <4 x i4>; <2 x i24>; <4 x i24>; <16 x i5>; {i24, <2 x float>}; [2 x i48]; {i8, i96}";
+    <8 x i1>; <16 x i1>; <16 x float>; {i8, <8 x i1>}; \
+    <4 x i4>; <2 x i24>; <4 x i24>; <16 x i5>; {i24, <2 x float>}; [2 x i48]; {i8, i96}";
 
 #[test]
 fn with_sse2() {
-    check("x86-64");
+    check("x86-64", Machine::Host, TYPES);
 }
 
 #[test]
 fn with_this_processor() {
-    check("native");
+    check("native", Machine::Host, TYPES);
+}
+
+#[test]
+fn with_mask_registers() {
+    check("x86-64-v4", Machine::IceLake, &format!("{TYPES}; <32 x i1>; <64 x i1>"));
+    // For odd masks llc would use `kshiftlw $15`, which Bochs 2.7 gets wrong.
+    check("knl", Machine::IceLake, "<2 x i1>; <8 x i1>; <16 x i1>; <32 x i1>; <64 x i8>");
 }
 
 /// The arguments on either side show that each value takes as many registers and stack slots as it should.
-fn check(cpu: &str) {
+fn check(cpu: &str, machine: Machine, types: &str) {
     let (mut callers, mut callees) = (Vec::new(), String::new());
-    for (index, ty) in TYPES.split("; ").enumerate() {
+    for (index, ty) in types.split("; ").enumerate() {
         let parameters = format!("i64 %first, {ty} %a, {ty} %b, {ty} %c, double %real, i64 %last, ptr %out");
         callees += &format!(
             "define {ty} @callee{index}({parameters}) {{
@@ -52,6 +60,6 @@ fn check(cpu: &str) {
     let [[llc_callers, llc_callees], [lowr_callers, lowr_callees]] = [by_llc, by_lowr]
         .map(|compile| [callers.concat(), callees.clone()].map(|module| compile(module.as_bytes(), cpu)));
     let (name, expected) = (format!("calls-{cpu}"), [&llc_callers[..], &llc_callees]);
-    assert_same_results(&name, &callers, &expected, &[&lowr_callers, &llc_callees]);
-    assert_same_results(&name, &callers, &expected, &[&llc_callers, &lowr_callees]);
+    assert_same_results(&name, machine, &callers, &expected, &[&lowr_callers, &llc_callees]);
+    assert_same_results(&name, machine, &callers, &expected, &[&llc_callers, &lowr_callees]);
 }

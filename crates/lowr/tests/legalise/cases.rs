@@ -9,10 +9,10 @@ use std::fmt::{self, Display};
 use fastrand::Rng;
 
 #[derive(Clone, Copy, PartialEq)]
-struct Ty {
-    bits: u32,
-    is_float: bool,
-    lanes: u32,
+pub struct Ty {
+    pub bits: u32,
+    pub is_float: bool,
+    pub lanes: u32,
 }
 
 impl Display for Ty {
@@ -34,7 +34,7 @@ impl Ty {
         Ty { lanes: 0, ..self }
     }
 
-    fn int(self, bits: u32) -> Ty {
+    pub fn int(self, bits: u32) -> Ty {
         Ty { bits, is_float: false, ..self }
     }
 
@@ -43,16 +43,16 @@ impl Ty {
         self.int(self.bits.next_power_of_two().max(8))
     }
 
-    fn splat(self, value: impl Display) -> String {
+    pub fn splat(self, value: impl Display) -> String {
         if self.lanes == 0 { value.to_string() } else { format!("splat ({} {value})", self.scalar()) }
     }
 }
 
-fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn word(random: &mut Rng, words: &'static str) -> &'static str {
+pub fn word(random: &mut Rng, words: &'static str) -> &'static str {
     pick(random, &words.split(' ').collect::<Vec<_>>())
 }
 
@@ -66,37 +66,46 @@ fn element(random: &mut Rng, is_float: bool, lanes: u32) -> Ty {
     Ty { bits: pick(random, widths), is_float, lanes }
 }
 
-struct Case<'r> {
-    random: &'r mut Rng,
-    ty: Ty,
+pub struct Case<'r> {
+    pub random: &'r mut Rng,
+    pub ty: Ty,
     body: String,
 }
 
 pub fn random(random: &mut Rng, index: usize) -> String {
     let (lanes, is_float) = (pick(random, &[0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 7, 8, 16]), random.u32(..3) == 0);
     let ty = element(random, is_float, lanes);
+    generate(random, ty, index, |case| match case.random.u32(..8) {
+        0 => case.movement(),
+        1 if lanes > 0 => case.lanes(),
+        2 => case.conversion(),
+        _ if is_float => case.float_operation(),
+        _ => case.integer_operation(),
+    })
+}
+
+pub fn generate(random: &mut Rng, ty: Ty, index: usize, generator: impl FnOnce(&mut Case) -> Ty) -> String {
     let mut case = Case { random, ty, body: String::new() };
     for (slot, name) in ["%a", "%b", "%c"].into_iter().enumerate() {
         case.load(name, ty, slot);
     }
     case.load("%m", ty.int(1), 3);
     case.load("%n", ty.scalar().int(32), 4);
-    case.add(&format!("%i = urem i32 %n, {}", lanes.max(1)));
-    let result = match case.random.u32(..8) {
-        0 => case.movement(),
-        1 if lanes > 0 => case.lanes(),
-        2 => case.conversion(),
-        _ if is_float => case.float_operation(),
-        _ => case.integer_operation(),
-    };
+    case.add(&format!("%i = urem i32 %n, {}", ty.lanes.max(1)));
+    let result = generator(&mut case);
     case.store("%r", result, 0);
     format!("define void @case{index}(ptr %in, ptr %out) {{\nentry:\n{}  ret void\n}}\n", case.body)
 }
 
 /// Each generator adds code that leaves its result in `%r`, and gives that value's type.
 impl Case<'_> {
+    /// Gives `%r` the name `%q`, so that more can be done with it.
+    pub fn set_result_aside(&mut self) {
+        self.body = self.body.replace("%r ", "%q ");
+    }
+
     /// Takes instructions separated by `; `.
-    fn add(&mut self, template: &str) {
+    pub fn add(&mut self, template: &str) {
         let names = [("$T", self.ty), ("$M", self.ty.int(1)), ("$E", self.ty.scalar())];
         let text = names.iter().fold(template.to_owned(), |text, (name, ty)| text.replace(name, &ty.to_string()));
         self.body.extend(text.split("; ").map(|line| format!("  {line}\n")));
@@ -145,13 +154,13 @@ impl Case<'_> {
         });
     }
 
-    fn call(&mut self, result: Ty, names: &'static str, arguments: &str) -> Ty {
+    pub fn call(&mut self, result: Ty, names: &'static str, arguments: &str) -> Ty {
         let name = word(self.random, names);
         self.add(&format!("%r = call {result} @llvm.{name}({arguments})"));
         result
     }
 
-    fn operate(&mut self, result: Ty, operators: &'static str, operands: &str) -> Ty {
+    pub fn operate(&mut self, result: Ty, operators: &'static str, operands: &str) -> Ty {
         let operator = word(self.random, operators).replace('-', " ");
         self.add(&format!("%r = {operator} $T {operands}"));
         result
@@ -166,7 +175,7 @@ impl Case<'_> {
         self.ty
     }
 
-    fn integer_operation(&mut self) -> Ty {
+    pub fn integer_operation(&mut self) -> Ty {
         let (ty, both) = (self.ty, "$T %a, $T %b");
         if ty.bits == 1 {
             return self.operate(ty, "add sub mul and or xor icmp-slt icmp-uge icmp-eq", "%a, %b");
@@ -208,7 +217,7 @@ impl Case<'_> {
         }
     }
 
-    fn float_operation(&mut self) -> Ty {
+    pub fn float_operation(&mut self) -> Ty {
         let (ty, both, classes) = (self.ty, "$T %a, $T %b", self.random.u32(..1024));
         match self.random.u32(..9) {
             0 => self.operate(ty, "fadd fsub fmul fdiv frem", "%a, %b"),
@@ -228,7 +237,7 @@ impl Case<'_> {
         }
     }
 
-    fn conversion(&mut self) -> Ty {
+    pub fn conversion(&mut self) -> Ty {
         let (ty, is_float) = (self.ty, self.random.bool());
         let mut other = element(self.random, is_float, ty.lanes);
         let casts = match (ty.is_float, other.is_float, other.bits > ty.bits) {
@@ -251,7 +260,7 @@ impl Case<'_> {
         self.operate(other, casts, &format!("%a to {other}"))
     }
 
-    fn lanes(&mut self) -> Ty {
+    pub fn lanes(&mut self) -> Ty {
         let (ty, count, start) = (self.ty, self.random.u32(1..20), self.random.u32(..2) * self.ty.lanes);
         let index = if self.random.bool() { "%i".to_owned() } else { self.random.u32(..ty.lanes).to_string() };
         match self.random.u32(..6) {
@@ -285,7 +294,7 @@ impl Case<'_> {
     }
 
     /// Values that pass through memory, aggregates and control flow.
-    fn movement(&mut self) -> Ty {
+    pub fn movement(&mut self) -> Ty {
         let ty = self.ty;
         let is_atomic = !ty.is_float && ty.lanes == 0 && ty.padded() == ty && ty.bits <= 64;
         let atomic = word(self.random, "xchg nand or max umin uinc_wrap udec_wrap usub_cond usub_sat");

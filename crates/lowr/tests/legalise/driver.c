@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SIZE = 2048, ROWS = 100 };
+// ROWS comes from the command line.
+enum { SIZE = 2048 };
 typedef void Case(const void *in, void *out);
 extern Case *const cases[];
 
@@ -34,7 +35,12 @@ int main(void) {
     for (int row = 0; row < ROWS; row++) {
       memset(out, 0x5a, SIZE);
       cases[index](in[row], out);
-      for (int at = 0; at < SIZE; at++) hash = hash * 1000003 + out[at];
+      for (int at = 0; at < SIZE; at += 8) {
+        uint64_t word;
+        memcpy(&word, out + at, 8);
+        hash = (hash + word) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 32;
+      }
     }
     printf("%016llx\n", (unsigned long long)hash);
   }

@@ -1,20 +1,31 @@
 //! Random operations on random types compute what llc's code for them does.
 //!
 //! x86-64 is tested through the command. For the imaginary targets, which reach rules that x86-64 never uses, llc
-//! compiles the legalised text. Set `LOWR_SEED` for other cases.
+//! compiles the legalised text. Code for other processors may run in an emulator. Set `LOWR_SEED` for other cases.
 
 mod calls;
 mod cases;
+mod emulator;
+mod intrinsics;
 #[expect(dead_code, reason = "the other test programs use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
 mod targets;
+mod vectors;
 
 use std::path::Path;
 use std::process::Command;
 
 use self::support::{llvm, lowr, output, text};
 use self::targets::{SCALAR, VECTOR, legalise};
+
+/// Where a program runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Machine {
+    Host,
+    /// It may be emulated, and so gets fewer inputs.
+    IceLake,
+}
 
 const CASE_COUNT: usize = 400;
 const OBJECT: [&str; 5] = ["-O0", "-filetype=obj", "-relocation-model=pic", "-o", "-"];
@@ -65,32 +76,50 @@ fn by_llc(module: &[u8], cpu: &str) -> Vec<u8> {
 }
 
 fn by_lowr(module: &[u8], cpu: &str) -> Vec<u8> {
-    output(lowr().args(OBJECT).args(["-verify-machineinstrs", &format!("-mcpu={cpu}")]), module)
+    by_lowr_with(module, &[&format!("-mcpu={cpu}")])
+}
+
+fn by_lowr_with(module: &[u8], flags: &[&str]) -> Vec<u8> {
+    output(lowr().args(OBJECT).arg("-verify-machineinstrs").args(flags), module)
+}
+
+fn random_for(name: &str) -> fastrand::Rng {
+    let seed = std::env::var("LOWR_SEED").map_or(1, |seed| seed.parse().expect("LOWR_SEED is a number"));
+    fastrand::Rng::with_seed(name.bytes().fold(seed, |seed: u64, byte| seed.rotate_left(8) ^ u64::from(byte)))
 }
 
 fn check(name: &str, compile: impl Fn(&[u8]) -> Vec<u8>) {
-    let seed = std::env::var("LOWR_SEED").map_or(1, |seed| seed.parse().expect("LOWR_SEED is a number"));
-    let mut random =
-        fastrand::Rng::with_seed(name.bytes().fold(seed, |seed: u64, byte| seed.rotate_left(8) ^ u64::from(byte)));
+    let mut random = random_for(name);
     let cases: Vec<String> = (0..CASE_COUNT).map(|index| cases::random(&mut random, index)).collect();
-    // LLVM declares the intrinsics that the cases use.
-    let bitcode = output(&mut llvm(22, "llvm-as"), cases.concat().as_bytes());
-    // llc crashes on some odd vectors, so it gets their lanes.
-    let oracle = by_llc(&output(llvm(22, "opt").arg("-passes=scalarizer"), &bitcode), "");
-    assert_same_results(name, &cases, &[&oracle], &[&compile(&bitcode)]);
+    let bitcode = assemble(&cases);
+    assert_same_results(name, Machine::Host, &cases, &[&oracle(&bitcode)], &[&compile(&bitcode)]);
+}
+
+/// LLVM declares the intrinsics that the cases use.
+fn assemble(cases: &[String]) -> Vec<u8> {
+    output(&mut llvm(22, "llvm-as"), cases.concat().as_bytes())
+}
+
+/// llc crashes on some odd vectors, so it gets their lanes.
+fn oracle(bitcode: &[u8]) -> Vec<u8> {
+    by_llc(&output(llvm(22, "opt").arg("-passes=scalarizer"), bitcode), "")
 }
 
 /// Runs two programs that each define `@case0` and so on, and names the cases in which they differ.
-fn assert_same_results(name: &str, cases: &[String], expected: &[&[u8]], actual: &[&[u8]]) {
-    let [expected, actual] = [expected, actual].map(|objects| results(name, cases.len(), objects));
-    assert_eq!(expected.lines().count(), cases.len());
+fn assert_same_results(name: &str, machine: Machine, cases: &[String], expected: &[&[u8]], actual: &[&[u8]]) {
+    let [expected, actual] = [expected, actual].map(|objects| results(name, machine, cases.len(), objects));
+    compare(name, cases, &expected, &actual);
+}
+
+fn compare(name: &str, cases: &[String], expected: &str, actual: &str) {
+    assert_eq!([expected, actual].map(|it| it.lines().count()), [cases.len(); 2]);
     let outcomes = cases.iter().zip(expected.lines().zip(actual.lines()));
     let wrong: String = outcomes.filter(|(_, (expected, actual))| expected != actual).map(|it| it.0.as_str()).collect();
-    assert!(wrong.is_empty(), "these compute something else than with llc:\n{wrong}");
+    assert!(wrong.is_empty(), "{name}: these compute something else than with llc:\n{wrong}");
 }
 
 /// Gives a line for each case that sums up what it computed.
-fn results(name: &str, count: usize, objects: &[&[u8]]) -> String {
+fn results(name: &str, machine: Machine, count: usize, objects: &[&[u8]]) -> String {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("legalise-{name}"));
     let names = Vec::from_iter((0..count).map(|index| format!("case{index}")));
     let table = format!("Case {0};\nCase *const cases[] = {{{0}, 0}};\n", names.join(", "));
@@ -100,7 +129,11 @@ fn results(name: &str, count: usize, objects: &[&[u8]]) -> String {
         std::fs::write(&path, object).unwrap();
         link.arg(path);
     }
+    link.args(if machine == Machine::Host { &["-DROWS=100"][..] } else { &["-DROWS=16", "-static"] });
     link.args(["-O1", "-xc", "-", "-lm", "-latomic", "-o"]).arg(&program);
     output(&mut link, [include_str!("driver.c"), &table].concat().as_bytes());
-    text(&output(&mut Command::new(program), &[]))
+    match machine {
+        Machine::Host => text(&output(&mut Command::new(program), &[])),
+        Machine::IceLake => emulator::run_on_ice_lake(&program),
+    }
 }

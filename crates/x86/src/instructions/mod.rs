@@ -15,7 +15,7 @@ use lowr_ir::{IntPredicate, Type};
 pub use concrete::{Concrete, Decoration, Memory};
 pub use operands::{Access, Bank, ImmediateSize, Implied, Place, Size, Spec};
 pub use row::{Form, Row, Traits};
-pub use table::Op;
+pub use table::{Op, starts};
 
 /// Declares an enumeration that is kept in a byte of a machine instruction.
 macro_rules! coded {
@@ -199,6 +199,7 @@ pub enum Field {
     Vvvv,
     Base,
     Index,
+    /// A mask register, or for a row without an EVEX form, the register in the immediate.
     Mask,
 }
 

@@ -2,7 +2,7 @@
 
 use super::operands::{Bank, ImmediateSize, M, Place, Spec};
 use super::{Encoding, Width};
-use crate::features::Feature;
+use crate::features::{Feature, Features};
 
 const MOST_OPERANDS: usize = 4;
 
@@ -109,6 +109,12 @@ bitflags::bitflags! {
     }
 }
 
+impl Traits {
+    pub fn has_width(self, width: Width) -> bool {
+        self.bits() >> width as u32 & 1 != 0
+    }
+}
+
 impl Row {
     /// `bytes` are the mandatory prefix, the escapes and the opcode, as one number.
     pub const fn new(forms: [Form; 4], bytes: u32, digit: u8, operands: &[Spec], traits: Traits) -> Row {
@@ -164,12 +170,28 @@ impl Row {
 
     pub fn form(&self, encoding: Encoding, width: Width) -> Form {
         match (encoding, width) {
-            _ if self.traits.bits() >> width as u32 & 1 == 0 => Form::Absent,
+            _ if !self.traits.has_width(width) => Form::Absent,
             (Encoding::Legacy, Width::Ymm | Width::Zmm) | (Encoding::Vex, Width::Zmm) => Form::Absent,
             (Encoding::Legacy, _) => self.forms[0],
             (Encoding::Vex, _) => self.forms[1 + usize::from(width == Width::Ymm)],
             (Encoding::Evex, _) => self.forms[3],
         }
+    }
+
+    /// The features for its oldest form that has a width, or for a decoration its EVEX form.
+    pub fn needs(&self, width: Width, is_decorated: bool) -> Option<Features> {
+        let is_short = width != Width::Zmm && self.traits.contains(Traits::Z);
+        let encodings = [
+            (Encoding::Legacy, Features::empty()),
+            (Encoding::Vex, if self.traits.contains(Traits::NO_V) { Features::empty() } else { Features::AVX }),
+            (Encoding::Evex, if is_short { Features::AVX512VL } else { Features::AVX512F }),
+        ];
+        let mut allowed = encodings.into_iter().filter(|it| !is_decorated || it.0 == Encoding::Evex);
+        allowed.find_map(|(encoding, basis)| match self.form(encoding, width) {
+            Form::Absent => None,
+            Form::Always => Some(basis),
+            Form::With(feature) => Some(basis | feature.into()),
+        })
     }
 
     /// What its EVEX form broadcasts, gathers or compresses.

@@ -84,17 +84,12 @@ impl Assembly for Subtarget {
 
     fn transfer(s: &mut Selector, to: Virtual, from: Virtual) -> Result<()> {
         let size = |value| FILE.class(s.machine.class(value)).spill.size as u32;
-        let bytes = size(to).min(size(from));
-        let (into_mask, out_of_mask) = match bytes {
-            2 => (Op::KmovwFromGeneral, Op::KmovwToGeneral),
-            4 => (Op::KmovdFromGeneral, Op::KmovdToGeneral),
-            _ => (Op::KmovqFromGeneral, Op::KmovqToGeneral),
-        };
+        let bits = 8 * size(to).min(size(from));
         match [to, from].map(|value| s.machine.class(value)) {
-            [mask, other] if is_mask(mask) && is_general(other) => into_mask.plain().to(to).rm(from).emit(s),
-            [other, mask] if is_mask(mask) && is_general(other) => out_of_mask.plain().to(to).rm(from).emit(s),
+            [mask, other] if is_mask(mask) && is_general(other) => vector::masks::from_general(s, to, from, bits),
+            [other, mask] if is_mask(mask) && is_general(other) => vector::masks::to_general(s, to, from, bits),
             classes if classes.into_iter().any(is_mask) => bail!("only an integer can pass through a mask register"),
-            _ => vector::cross(s, to, from, 8 * bytes),
+            _ => vector::cross(s, to, from, bits),
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use lowr_codegen::machine::{Address, Anchor, Class, Effects, Freedom, Instructio
 
 use super::Selector;
 use crate::features::Features;
-use crate::instructions::{Access, Condition, Field, Op, Place, Reach, Spec, Traits, Width};
+use crate::instructions::{Access, Condition, Field, Modifier, Op, Place, Reach, Spec, Traits, Width};
 use crate::registers::{FILE, GENERAL_32, GENERAL_64};
 
 /// A memory operand before allocation.
@@ -105,6 +105,13 @@ impl Op {
         Build { op: self, instruction, to: None, reg: None, rm: None }
     }
 
+    /// Whether it does with an operand in memory what it does with one in a register. There `bt` would look beyond
+    /// it, and `insertps` could not choose its lane.
+    pub(super) fn may_fold_load(self) -> bool {
+        self.row().rm.is_some_and(|rm| rm.place == Place::Rm && rm.access == Access::Read)
+            && !matches!(self, Op::Bt | Op::Insertps)
+    }
+
     /// For an instruction that has no choice of width, or that works on 128-bit vectors.
     #[inline]
     pub(super) fn plain(self) -> Build {
@@ -146,6 +153,30 @@ impl Build {
         self
     }
 
+    pub fn modified(mut self, modifier: Modifier) -> Build {
+        self.instruction.condition = (modifier as u8) << 1;
+        self
+    }
+
+    /// The same operands for another instruction.
+    pub fn as_op(mut self, op: Op) -> Build {
+        (self.op, self.instruction.opcode) = (op, op.into());
+        self
+    }
+
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    pub fn width(&self) -> Width {
+        Width::from_code(self.instruction.width)
+    }
+
+    /// What [`Build::reg`] was given.
+    pub fn source(&self) -> Option<Virtual> {
+        self.reg
+    }
+
     /// Says whether a constant can be written straight to a slot.
     pub fn storable(mut self, is_storable: bool) -> Build {
         self.instruction.freedom = Freedom::new(false, is_storable.then_some(0));
@@ -168,7 +199,7 @@ impl Build {
     /// As [`Build::make`], for a general register as wide as the instruction.
     #[inline]
     pub fn value(self, s: &mut Selector) -> Virtual {
-        self.make(s, general_class(Width::from_code(self.instruction.width)))
+        self.make(s, general_class(self.width()))
     }
 
     #[inline]
@@ -176,11 +207,27 @@ impl Build {
         self.emit_with(s, &[]);
     }
 
-    /// With its operand in memory, `bt` would look beyond it.
+    /// For an instruction with a mask among its `implicit` operands. The other lanes are those of `kept`, or zero. If
+    /// the instruction overwrites an operand anyway, that must be the one that is kept.
+    pub fn emit_masked(mut self, s: &mut Selector, implicit: &[Operand], kept: Option<Virtual>) {
+        let start = s.machine.operands.len();
+        self.instruction.condition |= u8::from(kept.is_none());
+        self.emit_with(s, implicit);
+        let (pool, last) = (&mut s.machine.operands, s.machine.instructions.last_mut());
+        let result = pool[start..].iter().position(|operand| operand.role == Role::Define);
+        if let (Some(kept), Some(result), Some(instruction)) = (kept, result, last) {
+            let result = Operand { role: Role::Reuse, ..pool.remove(start + result) };
+            pool.splice(start..start, [result, Operand::new(Role::Use, kept, 0)]);
+            instruction.take_operands(start, pool);
+            instruction.freedom = Freedom::default();
+        }
+    }
+
     fn may_read_slot(&self, spec: Spec, class: Class) -> bool {
-        let bytes = spec.width(Width::from_code(self.instruction.width)).bytes();
-        let fits = u64::from(bytes) <= FILE.class(class).spill.size;
-        spec.place == Place::Rm && spec.access == Access::Read && fits && self.op != Op::Bt
+        let bytes = spec.width(self.width()).bytes();
+        let rounds = self.op.row().traits.contains(Traits::EVEX) && self.instruction.condition > 1;
+        let fits = u64::from(bytes) <= FILE.class(class).spill.size && !rounds;
+        fits && self.op.may_fold_load()
     }
 
     /// Pushes the result and the first source of a row with a `vvvv` field. Without that field they share a register.

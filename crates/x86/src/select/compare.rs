@@ -136,6 +136,10 @@ fn floats(s: &mut Selector, predicate: FloatPredicate, left: Value, right: Value
 
 pub fn materialise(s: &mut Selector, id: InstructionId, comparison: &Instruction) {
     let (to, condition) = (s.result(id), compare(s, comparison));
+    set(s, to, condition);
+}
+
+pub fn set(s: &mut Selector, to: Virtual, condition: Condition) {
     let (first, second, join) = match condition {
         Condition::FloatEqual => (Condition::Equal, Condition::NoParity, Op::And),
         Condition::FloatNotEqual => (Condition::NotEqual, Condition::Parity, Op::Or),

@@ -4,11 +4,11 @@ use lowr_codegen::machine::{Effects, Instruction as Machine, Operand, PoolEntry,
 use lowr_codegen::select::Select;
 use lowr_ir::{FloatPredicate, Instruction, InstructionId, Intrinsic, Opcode, Result, Type, Value};
 
-use super::build::{Build, Mem, Rm};
-use super::vector::{FloatMask, rounding_mode};
+use super::build::{Mem, Rm};
+use super::vector::{CURRENT_ROUNDING, FloatMask, fused, rounding_mode};
 use super::{Selector, address, integer, memory, unsupported, x87};
 use crate::features::Features;
-use crate::instructions::{Field, Op, Pseudo, Width};
+use crate::instructions::{Op, Pseudo, Width};
 use crate::registers::VECTOR_128;
 
 /// The first of `ops` for `float`, and the second for `double`.
@@ -42,7 +42,8 @@ pub fn operand(s: &mut Selector, value: Value) -> Rm {
 pub fn select(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> Result<()> {
     let (operands, ty) = (s.view.operands(instruction), instruction.ty);
     let (to, from) = (s.result(id), s.view.type_of(operands[0]));
-    let is_handled = |ty| matches!(ty, Type::FLOAT | Type::DOUBLE | Type::X86_FP80 | Type::I32 | Type::I64);
+    let is_handled =
+        |ty| matches!(ty, Type::HALF | Type::FLOAT | Type::DOUBLE | Type::X86_FP80 | Type::I32 | Type::I64);
     if !is_handled(ty) || !is_handled(from) {
         return Err(unsupported(s, instruction));
     }
@@ -69,6 +70,10 @@ fn unary(s: &mut Selector, opcode: Opcode, to: Virtual, ty: Type, value: Value) 
     let from = s.view.type_of(value);
     let conversion = match opcode {
         Opcode::FNeg => return Op::Xorps.plain().to(to).reg(s.register(value)).rm(sign_mask(s, ty, false)).emit(s),
+        Opcode::FpExt if from == Type::HALF => return Op::Cvtph2ps.plain().to(to).rm(s.register(value)).emit(s),
+        Opcode::FpTrunc if ty == Type::HALF => {
+            return Op::Cvtps2ph.plain().to(to).reg(s.register(value)).number(CURRENT_ROUNDING.into()).emit(s);
+        }
         Opcode::FpExt => Op::Cvtss2sd.plain(),
         Opcode::FpTrunc => Op::Cvtsd2ss.plain(),
         Opcode::SiToFp => either(ty, [Op::Cvtsi2ss, Op::Cvtsi2sd]).sized(Width::exact(from)),
@@ -98,19 +103,12 @@ pub fn copy_sign(s: &mut Selector, to: Virtual, ty: Type, magnitude: Value, sign
     Op::Orps.plain().to(to).reg(magnitude).rm(sign).emit(s);
 }
 
-/// Emits one of the instructions that add `factor` times their `rm` operand to their `reg` operand.
-pub fn fuse(s: &mut Selector, build: Build, factor: Virtual) {
-    build.emit_with(s, &[Operand::new(Role::Use, factor, Field::Vvvv as u8)]);
-}
-
 /// With two roundings if there is no FMA, which `llvm.fmuladd` allows.
 pub fn multiply_add(s: &mut Selector, to: Virtual, ty: Type, arguments: &[Value]) {
-    let ((left, right), class) = (integer::ordered(s, arguments, true), s.machine.class(to));
     if s.target.has(Features::FMA) {
-        let (factor, sum) = (s.register(left), s.register(arguments[2]));
-        let build = either(ty, [Op::Fmadd231ss, Op::Fmadd231sd]).plain().to(to).reg(sum).rm(operand(s, right));
-        return fuse(s, build, factor);
+        return fused(s, 2 + usize::from(ty == Type::DOUBLE), Width::Xmm, arguments, None).emit(s, to);
     }
+    let ((left, right), class) = (integer::ordered(s, arguments, true), s.machine.class(to));
     let product = either(ty, [Op::Mulss, Op::Mulsd]).plain().reg(s.register(left)).rm(operand(s, right)).make(s, class);
     either(ty, [Op::Addss, Op::Addsd]).plain().to(to).reg(product).rm(operand(s, arguments[2])).emit(s);
 }

@@ -6,7 +6,8 @@ use lowr_ir::{ConstantKind, Flags, Instruction, InstructionId, Opcode, Type, Val
 
 use super::build::{Mem, Rm, defines, general_class, uses};
 use super::extension::{extend_operand, extended};
-use super::{Selector, address, memory};
+use super::{Selector, address, bits, memory};
+use crate::features::Features;
 use crate::instructions::{Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDX};
 
@@ -99,6 +100,8 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) {
     match (opcode, alu(opcode)) {
         (Opcode::Sub, _) if constant(s, left) == Some(0) => Op::Neg.sized(width).to(to).rm(s.register(right)).emit(s),
         (Opcode::Xor, _) if constant(s, right) == Some(-1) => Op::Not.sized(width).to(to).rm(s.register(left)).emit(s),
+        (Opcode::And | Opcode::Xor, _)
+            if s.target.has(Features::BMI) && bits::select(s, opcode, to, width, left, right) => {}
         (Opcode::And, _) if mask(s, to, width, left, right) => {}
         _ if is_sum(instruction) && s.goal != Goal::Quick => sum(s, to, width, left, right),
         (_, Some(alu)) => arithmetic(s, alu, width, to, left, right),
@@ -227,6 +230,9 @@ pub fn multiply_by_constant(s: &mut Selector, to: Virtual, width: Width, value: 
 
 /// `ops` are the forms with the count in `cl` and with a constant one.
 pub fn shift(s: &mut Selector, ops: [Op; 2], width: Width, to: Virtual, value: Value, count: Value) {
+    if s.target.has(Features::BMI2) && bits::shift(s, ops[0], width, to, value, count) {
+        return;
+    }
     let value = s.register(value);
     match constant(s, count) {
         Some(count) => ops[1].sized(width).to(to).rm(value).number(count & 63).emit(s),

@@ -15,7 +15,10 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
     let is_word = matches!(ty, Type::I32 | Type::I64);
     let is_sse = matches!(ty, Type::FLOAT | Type::DOUBLE);
     match intrinsic {
-        _ if ty.is_vector() || intrinsic == SignBits => vector::intrinsic(s, id, intrinsic, arguments)?,
+        Target(claimed) => vector::own::select(s, id, claimed.into(), arguments)?,
+        _ if ty.is_vector() || matches!(intrinsic, SignBits | MaskedStore | MaskedScatter | MaskedCompressstore) => {
+            vector::intrinsic(s, id, intrinsic, arguments)?
+        }
         Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => transfer::select(s, intrinsic, arguments),
         SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow | SmulWithOverflow
         | UmulWithOverflow => {
@@ -26,6 +29,9 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
             let value = s.register(arguments[0]);
             let negated = Op::Neg.sized(Width::exact(ty)).rm(value).value(s);
             compare::choose(s, Width::whole(ty), Condition::Sign, to, value, negated);
+        }
+        Bswap if is_word && s.target.has(Features::MOVBE) && s.foldable_load(arguments[0]).is_some() => {
+            Op::Movbe.sized(Width::exact(ty)).to(to).rm(memory::operand(s, arguments[0])).emit(s)
         }
         Bswap if is_word => Op::Bswap.sized(Width::exact(ty)).to(to).reg(s.register(arguments[0])).emit(s),
         Bswap if ty == Type::I16 => {

@@ -1,13 +1,16 @@
 //! Loads and stores, and the loads that become other instructions' operands.
 
+use lowr_codegen::legalise::Operation;
 use lowr_codegen::machine::Virtual;
 use lowr_codegen::select::Select;
-use lowr_ir::{Instruction, InstructionId, Ordering, Result, Type, Value};
+use lowr_ir::{Instruction, InstructionId, Intrinsic, Opcode, Ordering, Result, Type, Value};
 
-use super::build::{Mem, Rm};
+use super::build::{Build, Mem, Rm};
 use super::{Selector, address, atomic, extension, integer};
 use crate::emit::transfer_ops;
+use crate::features::Features;
 use crate::instructions::{Op, Width};
+use crate::legality::vector_width;
 use crate::registers::{FILE, GENERAL_64, VECTOR_128};
 
 /// The memory that `value` is loaded from, if the load can be folded. It may be read only at the value's own size.
@@ -30,12 +33,43 @@ pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Va
         extension::extend_operand(s, to, from.into(), load.ty, true, Width::Qword);
         return Ok(());
     }
+    if let Some(op) = bypassing_caches(s, load, load.ty) {
+        op.to(to).rm(from).emit(s);
+        return Ok(());
+    }
     if s.target.class(load.ty).is_some() {
         load_part(s, to, load.ty, from);
         return Ok(());
     }
     atomic::check_is_not_atomic(s, load)?;
     load_parts(s, to, load.ty, from)
+}
+
+/// The instruction for a load or a store that is non-temporal, if there is one for its type and alignment.
+#[inline]
+pub fn bypassing_caches(s: &Selector, access: &Instruction, ty: Type) -> Option<Build> {
+    if !s.is_non_temporal(access) || access.access().ordering != Ordering::NotAtomic {
+        return None;
+    }
+    let is_aligned = || access.access().align.bytes() >= vector_width(ty).bytes().into();
+    let (op, width) = match (access.opcode, ty) {
+        (Opcode::Store, Type::I32 | Type::I64 | Type::PTR) => (Op::Movnti, Width::exact(ty)),
+        _ if !ty.is_vector() || !is_aligned() => return None,
+        (Opcode::Store, _) => (Op::Movntps, vector_width(ty)),
+        _ => (Op::Movntdqa, vector_width(ty)),
+    };
+    s.target.has_op(op, width).then(|| op.sized(width))
+}
+
+/// The instruction that stores `value` in a way of its own, and what to give it.
+#[inline]
+fn special_store(s: &Selector, store: &Instruction, value: Value, ty: Type) -> Option<(Build, Value)> {
+    let swapped = || {
+        let call = Operation::of(s.view, s.foldable(value).filter(|it| it.opcode == Opcode::Call)?);
+        (call.intrinsic == Some(Intrinsic::Bswap) && ty.is_int())
+            .then(|| (Op::MovbeTo.sized(Width::exact(ty)), call.operands[0]))
+    };
+    bypassing_caches(s, store, ty).map(|op| (op, value)).or_else(|| s.target.has(Features::MOVBE).then(swapped)?)
 }
 
 pub fn load_parts(s: &mut Selector, to: Virtual, ty: Type, from: Mem) -> Result<()> {
@@ -78,6 +112,10 @@ fn transfers_of(s: &Selector, ty: Type) -> (Op, Op, Width) {
 pub fn store(s: &mut Selector, store: &Instruction, value: Value, pointer: Value) -> Result<()> {
     let ty = s.view.type_of(value);
     if store.is_plain_access() {
+        if let Some((op, value)) = special_store(s, store, value, ty) {
+            op.reg(s.register(value)).rm(address::of(s, pointer)).emit(s);
+            return Ok(());
+        }
         if integer::modify_in_place(s, value, pointer) {
             return Ok(());
         }

@@ -6,6 +6,7 @@
 mod address;
 pub mod assembly;
 mod atomic;
+mod bits;
 mod build;
 mod call;
 mod compare;
@@ -17,7 +18,7 @@ mod intrinsic;
 mod memory;
 mod stack;
 mod transfer;
-mod vector;
+pub mod vector;
 mod wide;
 mod x87;
 
@@ -28,7 +29,10 @@ use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, Ty
 use self::build::Rm;
 use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
-use crate::registers::{FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, VECTOR_128, VECTOR_256, VECTOR_512, is_general};
+use crate::legality::is_mask_type;
+use crate::registers::{
+    FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, MASK_16, MASK_64, VECTOR_128, VECTOR_256, VECTOR_512, is_general,
+};
 use crate::{Subtarget, frame};
 
 type Selector<'a> = select::Selector<'a, Subtarget>;
@@ -120,6 +124,8 @@ impl Select for Subtarget {
     fn number(s: &mut Selector, to: Virtual, ty: Type, bits: u64) {
         if ty.is_int() || ty.is_ptr() {
             integer::number(s, to, Width::whole(ty), bits as i64)
+        } else if is_mask_type(ty) {
+            vector::masks::number(s, to, bits, ty.lanes())
         } else {
             float::number(s, to, ty, bits)
         }
@@ -131,7 +137,7 @@ impl Select for Subtarget {
 
     fn load_from_pool(s: &mut Selector, to: Virtual, ty: Type, entry: Anchor) {
         let from = address::anchored(s, entry);
-        memory::load_part(s, to, ty, from);
+        if is_mask_type(ty) { vector::masks::load(s, to, ty.lanes(), from) } else { memory::load_part(s, to, ty, from) }
     }
 
     fn widen(s: &mut Selector, to: Virtual, value: Value) {
@@ -161,6 +167,10 @@ impl Select for Subtarget {
 }
 
 impl Subtarget {
+    fn mask_class(&self) -> Class {
+        if self.has(Features::AVX512BW) { MASK_64 } else { MASK_16 }
+    }
+
     fn rare_class(&self, ty: Type) -> Option<Class> {
         let is_ordinary = !ty.scalar().is_ptr() || ty.address_space() < FIRST_SPECIAL_ADDRESS_SPACE;
         match ty.kind() {
@@ -168,10 +178,11 @@ impl Subtarget {
             TypeKind::Half | TypeKind::BFloat | TypeKind::Float => Some(FLOAT_32),
             TypeKind::Double => Some(FLOAT_64),
             TypeKind::X86Fp80 | TypeKind::Fp128 => Some(VECTOR_128),
+            TypeKind::Vector if self.holds_mask(ty) => Some(self.mask_class()),
             TypeKind::Vector if is_ordinary && !ty.is_scalable() => match crate::legality::lane_bits(ty) * ty.lanes() {
                 128 => Some(VECTOR_128),
                 256 if self.has(Features::AVX) => Some(VECTOR_256),
-                512 if self.has(Features::AVX512F) => Some(VECTOR_512),
+                512 if self.uses_512_bits => Some(VECTOR_512),
                 _ => None,
             },
             _ => None,

@@ -90,7 +90,7 @@ macro_rules! gather {
 gather! { (general bits sse avx avx512 masks extensions state ordinary system x87) }
 
 /// The tables hold no pointers, which every start of the program would have to relocate.
-const fn starts<const COUNT: usize>(texts: &[&str]) -> [u16; COUNT] {
+pub const fn starts<const COUNT: usize>(texts: &[&str]) -> [u16; COUNT] {
     let (mut starts, mut index) = ([0; COUNT], 0);
     while index < texts.len() {
         starts[index + 1] = starts[index] + texts[index].len() as u16;

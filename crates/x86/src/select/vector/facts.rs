@@ -1,26 +1,55 @@
 //! What a short look at a vector's definition shows about its lanes.
 
-use lowr_ir::{Instruction, Opcode, Value, View};
+use lowr_ir::{Instruction, IntPredicate, Opcode, Type, Value, View};
 
-use crate::legality::lane_bits;
+use super::Selector;
+use crate::legality::{is_mask_type, lane_bits};
 
 /// How many definitions deep a look goes.
 const DEPTH: u32 = 8;
 
-/// The bits that all the lanes of a constant have.
-pub fn uniform(view: View, vector: Value) -> Option<u64> {
-    let mut lanes = (0..view.type_of(vector).lanes()).map(|lane| view.lane(vector, lane));
-    let first = lanes.next()??;
-    lanes.all(|lane| lane == Some(first)).then_some(first)
+/// Whether it is a vector, and no mask.
+pub fn has_wide_lanes(ty: Type) -> bool {
+    ty.is_vector() && !is_mask_type(ty)
 }
 
 pub fn is_zero(view: View, vector: Value) -> bool {
-    uniform(view, vector) == Some(0)
+    view.uniform(vector) == Some(0)
+}
+
+/// The first operand of the instruction that gives `vector`, if it has this opcode and this constant in all lanes.
+fn with_constant(view: View, vector: Value, opcode: Opcode, constant: u64) -> Option<Value> {
+    let operands = view.operands(view.defined_by(vector, opcode)?);
+    (view.uniform(operands[1]) == Some(constant)).then_some(operands[0])
+}
+
+/// What `vector` is the bitwise opposite of, for its one user.
+pub fn negated(s: &Selector, vector: Value) -> Option<Value> {
+    with_constant(s.view, vector, Opcode::Xor, u64::MAX >> (64 - lane_bits(s.foldable(vector)?.ty)))
+}
+
+/// A vector with the same lower halves in its 64-bit lanes.
+pub fn low_halves(view: View, vector: Value) -> Value {
+    with_constant(view, vector, Opcode::And, u32::MAX.into()).unwrap_or(vector)
+}
+
+/// Likewise, if the upper halves only repeat the signs of those.
+pub fn signed_halves(view: View, vector: Value) -> Option<Value> {
+    let shifted = with_constant(view, vector, Opcode::AShr, 32);
+    let is_extended = shifted.is_some() || view.defined_by(vector, Opcode::SExt).is_some();
+    shifted.and_then(|it| with_constant(view, it, Opcode::Shl, 32)).or(is_extended.then_some(vector))
+}
+
+/// The vector whose negative lanes a comparison finds.
+pub fn tested_for_sign(view: View, comparison: &Instruction) -> Option<Value> {
+    let operands = view.operands(comparison);
+    let is_test = comparison.opcode == Opcode::ICmp && comparison.int_predicate() == IntPredicate::Slt;
+    (is_test && is_zero(view, operands[1])).then_some(operands[0])
 }
 
 /// Whether a shuffle put the same lane everywhere.
 pub fn is_splat(view: View, vector: Value) -> bool {
-    view.defined_by(vector, Opcode::ShuffleVector).is_some_and(|it| uniform(view, view.operands(it)[2]).is_some())
+    view.defined_by(vector, Opcode::ShuffleVector).is_some_and(|it| view.uniform(view.operands(it)[2]).is_some())
 }
 
 /// Whether `holds` is true of each lane of a shuffle's result and the lane that it comes from. An undefined lane has
@@ -41,16 +70,17 @@ pub fn fits(view: View, vector: Value, bits: u32, significant: u32) -> bool {
 }
 
 fn greatest(view: View, vector: Value, bits: u32, depth: u32) -> Option<u64> {
-    let ty = Some(view.type_of(vector)).filter(|ty| ty.is_vector())?;
+    let ty = Some(view.type_of(vector)).filter(|&ty| has_wide_lanes(ty))?;
     let (own, ones) = (lane_bits(ty), |bits: u32| u64::MAX >> (64 - bits));
     if vector.is_constant() && own == bits {
         return (0..ty.lanes()).try_fold(0, |most, lane| Some(view.lane(vector, lane)?.max(most)));
     }
     let (instruction, operands) = definition(view, vector, depth)?;
     let of = |index: usize, bits| greatest(view, operands[index], bits, depth + 1).unwrap_or(ones(bits));
-    let count = || uniform(view, operands[1]).filter(|&count| count < bits.into());
+    let count = || view.uniform(operands[1]).filter(|&count| count < bits.into());
     let bound = match instruction.opcode {
         Opcode::BitCast => of(0, bits),
+        Opcode::ZExt if own == bits => ones(lane_bits(view.type_of(operands[0]))),
         Opcode::And => of(0, bits).min(of(1, bits)),
         Opcode::Add if own == bits => of(0, bits).saturating_add(of(1, bits)),
         Opcode::Shl if own == bits => of(0, bits).saturating_mul(1 << count()?),

@@ -3,25 +3,22 @@
 use lowr_codegen::machine::Virtual;
 use lowr_ir::{IntPredicate, Intrinsic, Opcode, Value};
 
-use super::{Rm, Vectors, facts};
+use super::{Rm, Vectors, direct, facts};
 use crate::features::Features;
 use crate::instructions::{Op, Width};
 use crate::registers::GENERAL_32;
 
 const ODD_DWORDS: [u32; 4] = [1, 1, 3, 3];
 
-/// By an immediate, by a count in a register, and by a count in each lane.
-fn shift_ops(opcode: Opcode, bits: u32) -> (Op, Op, Option<Op>) {
-    match (opcode, bits) {
-        (Opcode::Shl, ..=16) => (Op::PsllwNumber, Op::Psllw, None),
-        (Opcode::Shl, 32) => (Op::PslldNumber, Op::Pslld, Some(Op::Psllvd)),
-        (Opcode::Shl, _) => (Op::PsllqNumber, Op::Psllq, Some(Op::Psllvq)),
-        (Opcode::LShr, ..=16) => (Op::PsrlwNumber, Op::Psrlw, None),
-        (Opcode::LShr, 32) => (Op::PsrldNumber, Op::Psrld, Some(Op::Psrlvd)),
-        (Opcode::LShr, _) => (Op::PsrlqNumber, Op::Psrlq, Some(Op::Psrlvq)),
-        (_, ..=16) => (Op::PsrawNumber, Op::Psraw, None),
-        _ => (Op::PsradNumber, Op::Psrad, Some(Op::Psravd)),
-    }
+/// By an immediate, and by a count in a register. Bytes take those for words.
+fn shift_ops(opcode: Opcode, bits: u32) -> (Op, Op) {
+    let ops = match opcode {
+        Opcode::Shl => [Op::Psllw, Op::Pslld, Op::Psllq],
+        Opcode::LShr => [Op::Psrlw, Op::Psrld, Op::Psrlq],
+        _ => [Op::Psraw, Op::Psrad, Op::Psraq],
+    };
+    let op = ops[bits as usize / 32];
+    (direct::by_number(op).unwrap_or(op), op)
 }
 
 impl Vectors<'_, '_> {
@@ -40,12 +37,6 @@ impl Vectors<'_, '_> {
     pub fn multiply(&self, left: Value, right: Value) -> Virtual {
         let first = self.register(left);
         let fits = |value, bits| facts::fits(self.view, value, self.bits, bits);
-        match self.bits {
-            16 => return self.binary(Op::Pmullw, first, self.operand(right)),
-            32 if fits(left, 15) && fits(right, 15) => return self.binary(Op::Pmaddwd, first, self.operand(right)),
-            32 if self.has(Features::SSE4_1) => return self.binary(Op::Pmulld, first, self.operand(right)),
-            _ => {}
-        }
         let second = self.register(right);
         match self.bits {
             8 => {
@@ -55,7 +46,7 @@ impl Vectors<'_, '_> {
                 self.or(self.and(self.binary(Op::Pmullw, first, second), low_bytes), odd)
             }
             32 => {
-                let is_uniform = facts::uniform(self.view, right).is_some() || facts::is_splat(self.view, right);
+                let is_uniform = self.view.uniform(right).is_some() || facts::is_splat(self.view, right);
                 let factor = if is_uniform { second } else { self.permute(second, ODD_DWORDS) };
                 let odd = self.binary(Op::Pmuludq, self.permute(first, ODD_DWORDS), factor);
                 self.interleave_even(self.binary(Op::Pmuludq, first, second), odd)
@@ -72,7 +63,7 @@ impl Vectors<'_, '_> {
 
     pub fn shift(&self, opcode: Opcode, value: Value, counts: Value) -> Virtual {
         let vector = self.register(value);
-        if let Some(count) = facts::uniform(self.view, counts) {
+        if let Some(count) = self.view.uniform(counts) {
             return self.shift_by(opcode, vector, count as u32 % self.bits);
         }
         let (is_splat, counts) = (facts::is_splat(self.view, counts), self.register(counts));
@@ -99,23 +90,24 @@ impl Vectors<'_, '_> {
     }
 
     fn shift_by_lanes(&self, opcode: Opcode, vector: Virtual, counts: Virtual, is_splat: bool) -> Virtual {
-        let (_, by_count, by_lanes) = shift_ops(opcode, self.bits);
+        let by_count = shift_ops(opcode, self.bits).1;
         let by = |count| self.binary(by_count, vector, count);
-        match (self.bits, by_lanes) {
-            (_, Some(op)) if self.has(Features::AVX2) => self.binary(op, vector, counts),
-            (64, _) if is_splat => by(counts),
-            (64, _) => self.binary(Op::MovsdMerge, by(self.permute(counts, [2, 3, 2, 3])), by(counts)),
-            (16 | 32, _) if is_splat && self.width == Width::Xmm => {
+        match self.bits {
+            // Only the shift that stands in for an arithmetic one comes here with AVX2.
+            64 if self.has(Features::AVX2) => self.binary(Op::Psrlvq, vector, counts),
+            64 if is_splat => by(counts),
+            64 => self.binary(Op::MovsdMerge, by(self.permute(counts, [2, 3, 2, 3])), by(counts)),
+            16 | 32 if is_splat && self.width == Width::Xmm => {
                 by(self.unary_with(Op::PsrlqNumber, counts, 64 - self.bits))
             }
-            (32, _) if opcode == Opcode::Shl => {
+            32 if opcode == Opcode::Shl => {
                 // As a float's exponent, a count makes a power of two.
                 let powers = self.add(self.unary_with(Op::PslldNumber, counts, 23), self.splat(1f32.to_bits().into()));
                 let powers = self.unary(Op::Cvttps2dq, powers);
                 let odd = self.binary(Op::Pmuludq, self.permute(vector, ODD_DWORDS), self.permute(powers, ODD_DWORDS));
                 self.interleave_even(self.binary(Op::Pmuludq, vector, powers), odd)
             }
-            (32, _) => {
+            32 => {
                 // A count has 64 bits, of which all but the lowest word come from the zero upper word of some lane.
                 let upper = self.permute(counts, [2, 3, 2, 3]);
                 let count = |pair, word| {
@@ -157,7 +149,7 @@ impl Vectors<'_, '_> {
 
     /// `value` with the bits of `flip` inverted in each lane.
     fn flipped(&self, value: Value, flip: u64) -> Rm {
-        match facts::uniform(self.view, value) {
+        match self.view.uniform(value) {
             _ if flip == 0 => self.register(value).into(),
             Some(lane) => self.splat(lane ^ flip),
             None => self.xor(self.register(value), self.splat(flip)).into(),
@@ -179,34 +171,34 @@ impl Vectors<'_, '_> {
 
     pub fn compare(&self, predicate: IntPredicate, left: Value, right: Value) -> Virtual {
         use IntPredicate::*;
+        let least = self.by_lane([Op::Pminub, Op::Pminuw, Op::Pminud, Op::Pminuq]);
         match predicate {
             Eq => self.equal(self.register(left), self.operand(right)),
             Sgt | Ugt => self.greater(predicate.is_signed(), left, right),
             Slt | Ult => self.greater(predicate.is_signed(), right, left),
+            Ule | Uge if self.bits < 64 && self.has_op(least) => {
+                let (less, more) = if predicate == Ule { (left, right) } else { (right, left) };
+                let less = self.register(less);
+                self.equal(self.binary(least, less, self.operand(more)), less)
+            }
             _ => self.not(self.compare(predicate.negated(), left, right)),
         }
     }
 
     fn extreme(&self, intrinsic: Intrinsic, left: Value, right: Value) -> Virtual {
-        let (ops, sse2_bits, left_wins) = match intrinsic {
-            Intrinsic::Smin => ([Op::Pminsb, Op::Pminsw, Op::Pminsd], 16, IntPredicate::Slt),
-            Intrinsic::Smax => ([Op::Pmaxsb, Op::Pmaxsw, Op::Pmaxsd], 16, IntPredicate::Sgt),
-            Intrinsic::Umin => ([Op::Pminub, Op::Pminuw, Op::Pminud], 8, IntPredicate::Ult),
-            _ => ([Op::Pmaxub, Op::Pmaxuw, Op::Pmaxud], 8, IntPredicate::Ugt),
+        let left_wins = match intrinsic {
+            Intrinsic::Smin => IntPredicate::Slt,
+            Intrinsic::Smax => IntPredicate::Sgt,
+            Intrinsic::Umin => IntPredicate::Ult,
+            _ => IntPredicate::Ugt,
         };
-        match ops.get(self.bits.ilog2() as usize - 3) {
-            Some(&op) if self.bits == sse2_bits || self.has(Features::SSE4_1) => {
-                self.binary(op, self.register(left), self.operand(right))
-            }
-            _ => self.blend(self.compare(left_wins, left, right), self.register(left), self.register(right)),
-        }
+        self.blend(self.compare(left_wins, left, right), self.register(left), self.register(right))
     }
 
     fn absolute(&self, vector: Virtual) -> Virtual {
-        match self.by_lane([Some(Op::Pabsb), Some(Op::Pabsw), Some(Op::Pabsd), None]) {
-            Some(op) if self.has(Features::SSSE3) => self.unary(op, vector),
-            _ if self.bits == 8 => self.binary(Op::Pminub, self.subtract(self.zero(), vector), vector),
-            _ if self.bits == 16 => self.binary(Op::Pmaxsw, self.subtract(self.zero(), vector), vector),
+        match self.bits {
+            8 => self.binary(Op::Pminub, self.subtract(self.zero(), vector), vector),
+            16 => self.binary(Op::Pmaxsw, self.subtract(self.zero(), vector), vector),
             _ => {
                 let signs = self.signs(vector);
                 self.subtract(self.xor(vector, signs), signs)
@@ -214,9 +206,12 @@ impl Vectors<'_, '_> {
         }
     }
 
-    fn sign_bits(&self, mut vector: Virtual) -> Virtual {
+    pub fn sign_bits(&self, mut vector: Virtual) -> Virtual {
         if self.bits == 16 {
             vector = self.binary(Op::Packsswb, vector, self.zero());
+            if self.width == Width::Ymm {
+                vector = self.unary_with(Op::PermqNumber, vector, super::selectors([0, 2, 1, 3]));
+            }
         }
         let op = self.by_lane([Op::Pmovmskb, Op::Pmovmskb, Op::Movmskps, Op::Movmskpd]);
         self.with(|s| op.sized(self.width).rm(vector).make(s, GENERAL_32))
@@ -225,18 +220,18 @@ impl Vectors<'_, '_> {
     pub fn integer_intrinsic(&self, intrinsic: Intrinsic, arguments: &[Value]) -> Option<Virtual> {
         use Intrinsic::*;
         let (left, right) = (arguments[0], *arguments.last()?);
-        let saturating =
-            |ops: [Op; 2]| self.binary(ops[usize::from(self.bits == 16)], self.register(left), self.operand(right));
         Some(match intrinsic {
             Smin | Smax | Umin | Umax => self.extreme(intrinsic, left, right),
             Abs => self.absolute(self.register(left)),
             ByteDistances => self.binary(Op::Psadbw, self.register(left), self.operand(right)),
-            SignBits => self.sign_bits(self.register(left)),
-            UsubSat if self.bits > 16 => self.subtract(self.extreme(Umax, left, right), self.register(right)),
-            SaddSat => saturating([Op::Paddsb, Op::Paddsw]),
-            UaddSat => saturating([Op::Paddusb, Op::Paddusw]),
-            SsubSat => saturating([Op::Psubsb, Op::Psubsw]),
-            UsubSat => saturating([Op::Psubusb, Op::Psubusw]),
+            SignBits => {
+                let test = self.with(|s| s.foldable(left)).and_then(|it| facts::tested_for_sign(self.view, it));
+                self.sign_bits(self.register(test.unwrap_or(left)))
+            }
+            UsubSat if self.bits == 32 && self.has_op(Op::Pmaxud) => {
+                self.subtract(self.binary(Op::Pmaxud, self.register(left), self.register(right)), self.register(right))
+            }
+            UsubSat => self.subtract(self.extreme(Umax, left, right), self.register(right)),
             _ => return None,
         })
     }

@@ -67,6 +67,17 @@ pub fn word(s: &mut Selector, vector: Virtual, index: u64) -> Virtual {
 pub fn extract(s: &mut Selector, id: InstructionId, operands: &[Value]) -> Result<()> {
     let (lane, bits) = lane(s, operands[0], operands[1])?;
     let (to, vector) = (s.result(id), s.register(operands[0]));
+    if lane > 0 && s.target.has(Features::SSE4_1) && is_general(s.machine.class(to)) && bits != 16 {
+        let op = if bits == 8 {
+            Op::Pextrb
+        } else if bits == 32 {
+            Op::Pextrd
+        } else {
+            Op::Pextrq
+        };
+        op.plain().to(to).reg(vector).number(lane as i64).emit(s);
+        return Ok(());
+    }
     let low = match bits {
         _ if lane == 0 => vector,
         8 if lane % 2 == 1 => Op::ShrNumber.plain().rm(word(s, vector, lane / 2)).number(8).value(s),
@@ -97,7 +108,7 @@ pub fn insert(s: &mut Selector, id: InstructionId, operands: &[Value]) -> Result
 }
 
 /// A vector with a scalar in its first lane, and whether its other lanes are zero.
-fn alone(s: &mut Selector, scalar: Value, bits: u32) -> (Virtual, bool) {
+pub fn alone(s: &mut Selector, scalar: Value, bits: u32) -> (Virtual, bool) {
     if let Some(memory) = (bits >= 32).then(|| memory::loaded(s, scalar)).flatten() {
         return (if bits == 32 { Op::Movss } else { Op::Movsd }.plain().rm(memory).make(s, VECTOR_128), true);
     }
@@ -125,7 +136,7 @@ fn in_general_register(s: &mut Selector, scalar: Value) -> Virtual {
 }
 
 /// The operands of the insertion that made a vector for one user, with its lane.
-fn insertion(s: &Selector, vector: Value) -> Option<(Value, Value, u64)> {
+pub fn insertion(s: &Selector, vector: Value) -> Option<(Value, Value, u64)> {
     let operands = s.view.operands(s.foldable(vector).filter(|it| it.opcode == Opcode::InsertElement)?);
     Some((operands[0], operands[1], s.view.unsigned(operands[2])?))
 }
@@ -151,8 +162,16 @@ fn build(s: &mut Selector, operands: &[Value], bits: u32) -> Option<Virtual> {
 }
 
 fn insert_wide(s: &mut Selector, base: Value, lane: u64, scalar: Value, bits: u32) -> Virtual {
-    let (vector, scalar) = (s.register(base), alone(s, scalar, bits).0);
+    let (vector, has_insertions) = (s.register(base), s.target.has(Features::SSE4_1));
+    if has_insertions && !s.view.type_of(scalar).is_float() {
+        let op = if bits == 32 { Op::Pinsrd } else { Op::Pinsrq };
+        return op.plain().reg(vector).rm(memory::operand(s, scalar)).number(lane as i64).make(s, VECTOR_128);
+    }
+    let scalar = alone(s, scalar, bits).0;
     let op = match (bits, lane) {
+        (32, 1..) if has_insertions => {
+            return Op::Insertps.plain().reg(vector).rm(scalar).number(16 * lane as i64).make(s, VECTOR_128);
+        }
         (64, 0) => Op::MovsdMerge,
         (64, _) => Op::Unpcklpd,
         (_, 0) => Op::MovssMerge,

@@ -1,65 +1,82 @@
-//! Operations on vectors. Those that SSE2 lacks are short sequences, and later extensions shorten some of them.
+//! Operations on vectors. Most are one instruction. Those that SSE2 lacks are short sequences until some extension has
+//! one.
 //!
-//! A comparison gives a mask with lanes as wide as those compared, and a select takes one.
+//! Without AVX-512, a comparison gives a mask with lanes as wide as those compared, and a select takes one.
 
+mod access;
+pub mod direct;
 mod facts;
 mod floats;
 mod integers;
 mod lanes;
+mod long;
+pub mod masks;
+pub mod own;
 mod shuffle;
+mod step;
 
 use std::cell::RefCell;
 
 use lowr_codegen::machine::{Class, PoolEntry, Virtual};
 use lowr_codegen::select::Select;
-use lowr_ir::{Instruction, InstructionId, Intrinsic, Opcode, Result, Type, Value, View};
+use lowr_ir::{Instruction, InstructionId, Intrinsic, Opcode, Result, Span, Type, Value, View};
 
-pub use self::floats::{FloatMask, rounding_mode};
+pub use self::floats::{CURRENT_ROUNDING, FloatMask, rounding_mode};
 pub use self::lanes::{bitcast, cross, extract, insert};
-pub use self::shuffle::shuffle;
-use super::build::{Build, Rm};
+pub use self::shuffle::{Shuffle, shuffle};
+use self::step::Step;
+pub use self::step::fused;
+use super::build::{Build, Mem, Rm};
 use super::{Selector, address, float, integer, memory, unsupported};
+use crate::Subtarget;
 use crate::features::Features;
-use crate::instructions::{Op, Width};
-use crate::legality::lane_bits;
+use crate::instructions::{Field, Op, Width};
+use crate::legality::{is_mask_type, lane_bits};
 use crate::registers::{FILE, VECTOR_128};
 
 pub fn select(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> Result<()> {
-    use Opcode::*;
-    let (operands, opcode) = (s.view.operands(instruction), instruction.opcode);
-    let (left, right) = match operands {
-        [_, _] => integer::ordered(s, operands, opcode.is_commutative()),
-        _ => (operands[0], operands[0]),
+    let result = match is_mask_type(instruction.ty) {
+        true => Some(masks::select(s, instruction)),
+        false => Vectors::new(s, instruction.ty).compute(instruction),
     };
-    let v = Vectors::new(s, s.view.type_of(left));
-    let result = match opcode {
-        Add => v.add(v.register(left), v.operand(right)),
-        Sub => v.subtract(v.register(left), v.operand(right)),
-        Mul => v.multiply(left, right),
-        And => v.and(v.register(left), v.operand(right)),
-        Or => v.or(v.register(left), v.operand(right)),
-        Xor => v.xor(v.register(left), v.operand(right)),
-        Shl | LShr | AShr => v.shift(opcode, left, right),
-        ICmp => v.compare(instruction.int_predicate(), left, right),
-        FCmp => v.compare_floats(instruction.float_predicate(), left, right),
-        Select => v.select(operands[0], operands[1], operands[2]),
-        FAdd | FSub | FMul | FDiv => v.float_arithmetic(opcode, v.register(left), v.operand(right)),
-        FNeg => v.binary(Op::Xorps, v.register(left), v.splat(v.sign_bit())),
-        SiToFp | FpToSi | FpExt | FpTrunc => v.convert(opcode, left, instruction.ty),
-        _ => return Err(unsupported(s, instruction)),
-    };
-    define(s, id, result);
-    Ok(())
+    result.map(|result| define(s, id, result)).ok_or_else(|| unsupported(s, instruction))
 }
 
-/// One whose first argument is a vector.
+/// One that gives or takes a vector.
 pub fn intrinsic(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, arguments: &[Value]) -> Result<()> {
-    let v = Vectors::new(s, s.view.type_of(arguments[0]));
-    match v.integer_intrinsic(intrinsic, arguments).or_else(|| v.float_intrinsic(intrinsic, arguments)) {
-        Some(result) => define(s, id, result),
-        None => return Err(s.unsupported(&format!("this use of the intrinsic '{}'", intrinsic.name()))),
+    use Intrinsic::*;
+    let (call, to) = (&s.view.function[id], s.result(id));
+    let done = match (intrinsic, arguments) {
+        (MaskedLoad | MaskedGather | MaskedExpandload, &[pointer, mask, kept]) => {
+            access::select(s, intrinsic, Some(to), [kept, pointer, mask])
+        }
+        (MaskedStore | MaskedScatter | MaskedCompressstore, &[data, pointer, mask]) => {
+            access::select(s, intrinsic, None, [data, pointer, mask])
+        }
+        (SignBits, &[mask]) if is_mask_type(s.view.type_of(mask)) => {
+            masks::bits(s, to, mask);
+            Some(())
+        }
+        (MaskOfBits, &[bits]) => Some(masks::of_bits(s, bits, call.ty.lanes())).map(|mask| s.copy(to, mask)),
+        (_, &[first, ..]) => {
+            let v = Vectors::new(s, s.view.type_of(first));
+            let sequence =
+                || v.integer_intrinsic(intrinsic, arguments).or_else(|| v.float_intrinsic(intrinsic, arguments));
+            let result = v.step(call, None).map(|step| v.finish(step)).or_else(sequence);
+            result.map(|result| s.copy(to, result))
+        }
+        _ => None,
+    };
+    done.ok_or_else(|| s.unsupported(&format!("this use of the intrinsic '{}'", intrinsic.name())))
+}
+
+/// A vector or a scalar, in memory if that saves an instruction.
+fn any_operand(s: &mut Selector, value: Value) -> Rm {
+    match s.view.type_of(value) {
+        ty if ty.is_vector() => Vectors::new(s, ty).operand(value),
+        ty if ty.is_float() => float::operand(s, value),
+        _ => memory::operand(s, value),
     }
-    Ok(())
 }
 
 fn define(s: &mut Selector, id: InstructionId, result: Virtual) {
@@ -71,6 +88,8 @@ fn define(s: &mut Selector, id: InstructionId, result: Virtual) {
 struct Vectors<'v, 'a> {
     selector: RefCell<&'v mut Selector<'a>>,
     view: View<'a>,
+    target: &'a Subtarget,
+    ty: Type,
     class: Class,
     width: Width,
     /// Of a lane.
@@ -81,7 +100,7 @@ impl<'v, 'a> Vectors<'v, 'a> {
     fn new(s: &'v mut Selector<'a>, ty: Type) -> Self {
         let class = s.target.class(ty).unwrap_or(VECTOR_128);
         let width = Width::of_bytes(FILE.class(class).spill.size);
-        Vectors { view: s.view, selector: s.into(), class, width, bits: lane_bits(ty) }
+        Vectors { view: s.view, target: s.target, ty, selector: s.into(), class, width, bits: lane_bits(ty) }
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Selector<'a>) -> T) -> T {
@@ -89,7 +108,33 @@ impl<'v, 'a> Vectors<'v, 'a> {
     }
 
     fn has(&self, feature: Features) -> bool {
-        self.with(|s| s.target.has(feature))
+        self.target.has(feature)
+    }
+
+    fn has_op(&self, op: Op) -> bool {
+        self.target.has_op(direct::at_width(op, self.width), self.width)
+    }
+
+    fn compute(&self, instruction: &Instruction) -> Option<Virtual> {
+        use Opcode::*;
+        let (operands, opcode) = (self.view.operands(instruction), instruction.opcode);
+        if let Some(step) = self.step(instruction, None) {
+            return Some(self.finish(step));
+        }
+        Some(match opcode {
+            Mul => {
+                let (left, right) = self.with(|s| integer::ordered(s, operands, true));
+                self.multiply(left, right)
+            }
+            Shl | LShr | AShr => self.shift(opcode, operands[0], operands[1]),
+            ICmp | FCmp => self.wide_test(instruction),
+            Select => self.select(operands[0], operands[1], operands[2]),
+            FNeg => self.binary(Op::Xorps, self.register(operands[0]), self.splat(self.sign_bit())),
+            SExt | ZExt if is_mask_type(self.view.type_of(operands[0])) => {
+                self.extend_mask(operands[0], opcode == SExt)
+            }
+            _ => return None,
+        })
     }
 
     /// The choice for lanes of 8, 16, 32 or 64 bits.
@@ -107,9 +152,13 @@ impl<'v, 'a> Vectors<'v, 'a> {
 
     /// In memory if it is a constant or a load that can be folded. Without AVX, that needs alignment.
     fn operand(&self, value: Value) -> Rm {
-        let is_aligned = |load: &Instruction| load.access().align.bytes() >= 16;
-        let may_fold = self.has(Features::AVX) || self.view.defined_by(value, Opcode::Load).is_some_and(is_aligned);
-        if may_fold && let Some(memory) = self.with(|s| memory::loaded(s, value)) {
+        let value = self.uncast(value);
+        let may_fold = |load: &Instruction| {
+            (self.has(Features::AVX) || load.access().align.bytes() >= 16) && !self.with(|s| s.is_non_temporal(load))
+        };
+        if self.view.defined_by(value, Opcode::Load).is_some_and(may_fold)
+            && let Some(memory) = self.with(|s| memory::loaded(s, value))
+        {
             return memory.into();
         }
         if self.view.lane(value, 0).is_none() || facts::is_zero(self.view, value) {
@@ -117,6 +166,22 @@ impl<'v, 'a> Vectors<'v, 'a> {
         }
         let entry = self.with(|s| s.pooled(PoolEntry::Value(value)));
         self.with(|s| address::anchored(s, entry)).into()
+    }
+
+    /// The vector that `value` is only another view of.
+    fn uncast(&self, value: Value) -> Value {
+        let cast = self.with(|s| s.foldable(value)).filter(|it| it.opcode == Opcode::BitCast);
+        cast.map(|it| self.view.operands(it)[0]).filter(|&it| self.view.type_of(it).is_vector()).unwrap_or(value)
+    }
+
+    /// For an instruction that reads only the first `bytes`. The load of a short vector is that of one lane.
+    fn low_operand(&self, value: Value, bytes: u32) -> Rm {
+        let vector = self.uncast(value);
+        let lane = self
+            .with(|s| lanes::insertion(s, vector))
+            .filter(|&(_, lane, index)| index == 0 && self.view.type_of(lane).bits() >= 8 * bytes);
+        lane.and_then(|(_, lane, _)| self.with(|s| memory::loaded(s, lane)))
+            .map_or_else(|| self.operand(value), Rm::Memory)
     }
 
     fn in_register(&self, operand: Rm) -> Virtual {
@@ -128,8 +193,19 @@ impl<'v, 'a> Vectors<'v, 'a> {
 
     /// A constant with these bits in each 128 of its own.
     fn constant(&self, bits: u128) -> Rm {
-        let memory = self.with(|s| float::pooled(s, bits, 16));
-        if self.width == Width::Xmm { memory.into() } else { self.unary(Op::Broadcastf128, memory).into() }
+        if self.width == Width::Xmm {
+            return self.with(|s| float::pooled(s, bits, 16)).into();
+        }
+        self.table(|byte| bits.to_le_bytes()[byte as usize % 16])
+    }
+
+    /// A constant, byte by byte.
+    fn table(&self, byte: impl Fn(u32) -> u8) -> Rm {
+        self.with(|s| {
+            let bytes = Span::extend(&mut s.machine.pool_bytes, (0..self.width.bytes()).map(byte));
+            let entry = s.pooled(PoolEntry::Bytes(bytes));
+            address::anchored(s, entry).into()
+        })
     }
 
     fn splat(&self, lane: u64) -> Rm {
@@ -146,7 +222,18 @@ impl<'v, 'a> Vectors<'v, 'a> {
     }
 
     fn make(&self, build: Build) -> Virtual {
-        self.with(|s| build.make(s, self.class))
+        self.finish(build.into())
+    }
+
+    fn finish(&self, mut step: Step) -> Virtual {
+        let (op, width) = (direct::at_width(step.build.op(), step.build.width()), step.build.width());
+        debug_assert!(self.target.has_op(op, width), "{op:?} at {width:?}");
+        step.build = step.build.as_op(op);
+        self.with(|s| {
+            let to = s.temporary(self.class);
+            step.emit(s, to);
+            to
+        })
     }
 
     fn unary(&self, op: Op, source: impl Into<Rm>) -> Virtual {
@@ -183,11 +270,22 @@ impl<'v, 'a> Vectors<'v, 'a> {
     }
 
     fn blend(&self, mask: Virtual, if_set: Virtual, if_clear: impl Into<Rm>) -> Virtual {
-        self.or(self.and(if_set, mask), self.binary(Op::Pandn, mask, if_clear))
+        if !self.has(Features::AVX) {
+            return self.or(self.and(if_set, mask), self.binary(Op::Pandn, mask, if_clear));
+        }
+        let op = if self.has_op(Op::PblendvbVex) { Op::PblendvbVex } else { Op::BlendvpsVex };
+        let build = op.sized(self.width).reg(self.in_register(if_clear.into())).rm(if_set);
+        self.finish(Step::from(build).with(mask, Field::Mask))
     }
 
     fn select(&self, mask: Value, if_set: Value, if_clear: Value) -> Virtual {
-        let mask = self.register(mask);
+        if let Some(extreme) = self.float_extreme(mask, if_set, if_clear) {
+            return self.finish(extreme);
+        }
+        if is_mask_type(self.view.type_of(mask)) && self.target.masks(self.ty) {
+            return self.select_by_register(mask, if_set, if_clear);
+        }
+        let mask = self.wide_mask(mask);
         match [if_set, if_clear].map(|value| facts::is_zero(self.view, value)) {
             [true, _] => self.binary(Op::Pandn, mask, self.operand(if_clear)),
             [_, true] => self.and(mask, self.operand(if_set)),

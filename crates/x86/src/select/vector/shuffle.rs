@@ -1,17 +1,17 @@
 //! Shuffles. Any within 128 bits is taken as one of bytes, and gets the first pattern that fits, cheapest first.
 
 use lowr_codegen::machine::Virtual;
-use lowr_codegen::select::Select;
-use lowr_ir::{InstructionId, Result, Value};
+use lowr_ir::{InstructionId, Opcode, Result, Type, Value, View};
+use smallvec::SmallVec;
 
-use super::{Selector, Vectors, define, facts, selectors};
+use super::{Rm, Selector, Vectors, any_operand, define, direct, facts, lanes, memory, selectors};
+use crate::Subtarget;
 use crate::features::Features;
 use crate::instructions::{Op, Width};
-use crate::legality::lane_bits;
-use crate::registers::FILE;
+use crate::legality::{lane_bits, vector_width};
 
 /// For each lane of the result, its index among the lanes of two sources; `None` if any value will do.
-type Picks<const LANES: usize> = [Option<u32>; LANES];
+pub type Picks<const LANES: usize> = [Option<u32>; LANES];
 
 /// By the size of a lane: the instructions that interleave the lower and the upper halves of two vectors.
 const INTERLEAVES: [(u32, [Op; 2]); 4] = [
@@ -21,53 +21,92 @@ const INTERLEAVES: [(u32, [Op; 2]); 4] = [
     (1, [Op::Punpcklbw, Op::Punpckhbw]),
 ];
 
+/// A shuffle whose result is as long as its sources, as one of bytes.
+pub struct Shuffle {
+    /// The first is that of the first defined byte. If there is only one, it is both.
+    pub sources: [Value; 2],
+    pub bytes: Lanes,
+}
+
+type Lanes = SmallVec<[Option<u32>; 64]>;
+
+impl Shuffle {
+    pub fn new(view: View, ty: Type, operands: &[Value]) -> Shuffle {
+        let (size, length) = (lane_bits(ty) / 8, vector_width(ty).bytes());
+        let mut sources = [operands[0], operands[1]];
+        let pick = |byte: u32| {
+            let pick = view.lane(operands[2], byte / size).filter(|&pick| pick < 2 * u64::from(ty.lanes()))?;
+            Some(pick as u32 * size + byte % size).filter(|&pick| !view.is_undefined(sources[(pick / length) as usize]))
+        };
+        let mut bytes: Lanes = (0..length).map(pick).collect();
+        if bytes.iter().flatten().next().is_some_and(|&pick| pick >= length) {
+            sources.reverse();
+            bytes.iter_mut().flatten().for_each(|pick| *pick ^= length);
+        }
+        if sources[0] == sources[1] || bytes.iter().flatten().all(|&pick| pick < length) {
+            sources[1] = sources[0];
+            bytes.iter_mut().flatten().for_each(|pick| *pick %= length);
+        }
+        Shuffle { sources, bytes }
+    }
+
+    pub fn length(&self) -> u32 {
+        self.bytes.len() as u32
+    }
+
+    pub fn width(&self) -> Width {
+        Width::of_bytes(self.length().into())
+    }
+
+    pub fn is_single(&self) -> bool {
+        self.sources[0] == self.sources[1]
+    }
+
+    pub fn lanes(&self, size: u32) -> Option<Lanes> {
+        whole_lanes(&self.bytes, size)
+    }
+
+    /// The instruction that copies the first lane to all, if that is the shuffle, with the lane's size.
+    pub fn broadcast(&self, target: &Subtarget) -> Option<(Op, u32)> {
+        let choices = [(Op::Pbroadcastq, 8), (Op::Pbroadcastd, 4), (Op::Pbroadcastw, 2), (Op::Pbroadcastb, 1)];
+        let repeats =
+            |size: u32| (0..).zip(&self.bytes).all(|(byte, pick)| pick.is_none_or(|pick| pick == byte % size));
+        choices.into_iter().find(|&(op, size)| repeats(size) && target.has_op(op, self.width()))
+    }
+
+    /// The size of the lanes to choose among, if no byte changes its place.
+    pub fn blend_size(&self, target: &Subtarget) -> Option<u32> {
+        let stays = (0..).zip(&self.bytes).all(|(byte, pick)| pick.is_none_or(|pick| pick % self.length() == byte));
+        let size = [4, 2, 1].into_iter().filter(|_| stays).find(|&size| self.lanes(size).is_some())?;
+        let is_present = match self.width() {
+            Width::Zmm => target.can_mask(direct::masked_move(8 * size), Width::Zmm),
+            _ => target.has(Features::SSE4_1),
+        };
+        (is_present || self.is_single()).then_some(size)
+    }
+}
+
 pub fn shuffle(s: &mut Selector, id: InstructionId, operands: &[Value]) -> Result<()> {
     let (view, ty) = (s.view, s.view.function[id].ty);
     if view.type_of(operands[0]) != ty {
         return take_or_join_halves(s, id, operands);
     }
-    let (size, mut sources) = (lane_bits(ty) / 8, [operands[0], operands[1]]);
-    let mut bytes: Picks<16> = std::array::from_fn(|byte| {
-        let pick = view.lane(operands[2], byte as u32 / size).filter(|&pick| pick < 2 * u64::from(ty.lanes()))?;
-        Some(pick as u32 * size + byte as u32 % size).filter(|&pick| !view.is_undefined(sources[pick as usize / 16]))
-    });
-    // The first source becomes that of the first defined byte.
-    if bytes.iter().flatten().next().is_some_and(|&pick| pick >= 16) {
-        sources.reverse();
-        bytes = bytes.map(|pick| Some(pick? ^ 16));
-    }
-    if sources[0] == sources[1] || is_from_first(bytes) {
-        (sources[1], bytes) = (sources[0], bytes.map(|pick| Some(pick? % 16)));
-    }
-    let v = Vectors::new(s, ty);
-    let kept = (0..).zip(bytes).take_while(|&(byte, pick)| pick == Some(byte)).count();
-    if facts::is_zero(view, sources[1]) && bytes[kept..].iter().flatten().all(|&pick| pick >= 16) {
-        let (first, is_clean) = (v.register(sources[0]), facts::ends_in_zeros(view, sources[0], kept as u32));
-        let result = if is_clean { first } else { v.and(first, v.constant(!u128::MAX.unbounded_shl(8 * kept as u32))) };
-        define(s, id, result);
-        return Ok(());
-    }
-    let registers =
-        if sources[0] == sources[1] { [v.register(sources[0]); 2] } else { sources.map(|it| v.register(it)) };
-    let result = v.by_one_instruction(registers, bytes).or_else(|| v.pack(sources, registers, bytes));
-    let result = result.unwrap_or_else(|| v.shuffle_bytes(registers, bytes));
-    define(s, id, result);
-    Ok(())
+    let result = Vectors::new(s, ty).shuffle(&Shuffle::new(view, ty, operands));
+    result.map(|result| define(s, id, result)).ok_or_else(|| s.unsupported("this shuffle"))
 }
 
 fn take_or_join_halves(s: &mut Selector, id: InstructionId, operands: &[Value]) -> Result<()> {
-    let (source, ty) = (s.view.type_of(operands[0]), s.view.function[id].ty);
-    let width = |ty| s.target.class(ty).map(|class| Width::of_bytes(FILE.class(class).spill.size));
-    let (Some(from), Some(into), Some(start)) = (width(source), width(ty), s.view.run_start(operands[2])) else {
-        return Err(s.unsupported("this shuffle"));
-    };
+    let (from, into) = (vector_width(s.view.type_of(operands[0])), vector_width(s.view.function[id].ty));
+    let Some(start) = s.view.run_start(operands[2]) else { return Err(s.unsupported("this shuffle")) };
     let (to, first) = (s.result(id), s.register(operands[0]));
-    if into > from {
+    if into > from && !s.view.is_undefined(operands[1]) {
         let op = if into == Width::Ymm { Op::Insertf128 } else { Op::Insertf64x4 };
-        op.sized(into).to(to).reg(first).rm(s.register(operands[1])).number(1).emit(s);
-    } else {
+        op.sized(into).to(to).reg(first).rm(any_operand(s, operands[1])).number(1).emit(s);
+    } else if start > 0 {
         let op = if from == Width::Ymm { Op::Extractf128 } else { Op::Extractf64x4 };
-        op.sized(from).to(to).reg(first).number((start > 0).into()).emit(s);
+        op.sized(from).to(to).reg(first).number(1).emit(s);
+    } else {
+        s.copy(to, first);
     }
     Ok(())
 }
@@ -82,15 +121,19 @@ fn follows<const LANES: usize>(picks: Picks<LANES>, pattern: impl Fn(u32) -> u32
     (0..).zip(picks).all(|(lane, pick)| pick.is_none_or(|pick| pick == pattern(lane) % range))
 }
 
-/// The same shuffle on fewer and wider lanes, if it moves those whole.
-fn widened<const LANES: usize>(bytes: Picks<16>) -> Option<Picks<LANES>> {
-    let (size, mut picks) = (16 / LANES as u32, [None; LANES]);
-    for (byte, pick) in (0..).zip(bytes).filter_map(|(byte, pick): (u32, _)| Some((byte, pick?))) {
+/// The same shuffle on lanes of `size` bytes, if it moves those whole.
+fn whole_lanes(bytes: &[Option<u32>], size: u32) -> Option<Lanes> {
+    let mut picks = Lanes::from_elem(None, bytes.len() / size as usize);
+    for (byte, pick) in (0..).zip(bytes).filter_map(|(byte, &pick): (u32, _)| Some((byte, pick?))) {
         if pick % size != byte % size || *picks[(byte / size) as usize].get_or_insert(pick / size) != pick / size {
             return None;
         }
     }
     Some(picks)
+}
+
+fn widened<const LANES: usize>(bytes: Picks<16>) -> Option<Picks<LANES>> {
+    whole_lanes(&bytes, 16 / LANES as u32)?[..].try_into().ok()
 }
 
 /// Any lane that may have any value keeps its own.
@@ -104,6 +147,56 @@ fn from_source<const LANES: usize>(picks: Picks<LANES>, source: u32) -> Picks<LA
 }
 
 impl Vectors<'_, '_> {
+    fn shuffle(&self, shuffle: &Shuffle) -> Option<Virtual> {
+        let (sources, blend_size) = (shuffle.sources, shuffle.blend_size(self.target));
+        if let Some((op, size)) = shuffle.broadcast(self.target).filter(|_| blend_size.is_none()) {
+            return Some(self.unary(op, self.first_lane(sources[0], size)));
+        }
+        if let Some(result) = self.clear_end(shuffle) {
+            return Some(result);
+        }
+        let first = self.register(sources[0]);
+        let registers = [first, if shuffle.is_single() { first } else { self.register(sources[1]) }];
+        match (blend_size, shuffle.bytes[..].try_into()) {
+            (Some(_), _) if shuffle.is_single() => Some(first),
+            (Some(size), _) => Some(self.blend_lanes(shuffle, size, registers)),
+            (None, Ok(bytes)) => Some(self.shuffle_short(sources, registers, bytes)),
+            (None, Err(_)) => self.shuffle_long(shuffle, registers),
+        }
+    }
+
+    /// Where a broadcast finds its `size` bytes: in the scalar that was put there, if that can be seen.
+    fn first_lane(&self, mut vector: Value, size: u32) -> Rm {
+        for _ in [Width::Zmm, Width::Ymm] {
+            let join = self.view.defined_by(vector, Opcode::ShuffleVector).map(|it| self.view.operands(it));
+            vector = join.filter(|it| self.view.run_start(it[2]) == Some(0)).map_or(vector, |it| it[0]);
+        }
+        let insertion = self.view.defined_by(vector, Opcode::InsertElement).filter(|it| lane_bits(it.ty) == 8 * size);
+        let scalar = insertion.map(|it| self.view.operands(it)).filter(|it| self.view.int(it[2]) == Some(0));
+        match scalar.map(|operands| operands[1]) {
+            Some(scalar) => self.with(|s| {
+                memory::loaded(s, scalar).map_or_else(|| lanes::alone(s, scalar, 8 * size).0.into(), Rm::Memory)
+            }),
+            None => self.register(vector).into(),
+        }
+    }
+
+    /// For a shuffle of 128 bits that keeps the first bytes, and takes zeros for the rest.
+    fn clear_end(&self, Shuffle { sources, bytes }: &Shuffle) -> Option<Virtual> {
+        let kept = (0..).zip(bytes).take_while(|&(byte, &pick)| pick == Some(byte)).count();
+        let clears = facts::is_zero(self.view, sources[1]) && bytes[kept..].iter().flatten().all(|&pick| pick >= 16);
+        (clears && self.width == Width::Xmm).then(|| match facts::ends_in_zeros(self.view, sources[0], kept as u32) {
+            true => self.register(sources[0]),
+            false => self.and(self.register(sources[0]), self.constant(!u128::MAX.unbounded_shl(8 * kept as u32))),
+        })
+    }
+
+    /// Shuffles each 128 bits alike.
+    pub(super) fn shuffle_short(&self, values: [Value; 2], registers: [Virtual; 2], bytes: Picks<16>) -> Virtual {
+        let quick = self.by_one_instruction(registers, bytes).or_else(|| self.pack(values, registers, bytes));
+        quick.unwrap_or_else(|| self.shuffle_bytes(registers, bytes))
+    }
+
     fn by_one_instruction(&self, [first, second]: [Virtual; 2], bytes: Picks<16>) -> Option<Virtual> {
         let (dwords, is_single) = (widened::<4>(bytes), is_from_first(bytes));
         let second = if is_single { first } else { second };
@@ -120,7 +213,9 @@ impl Vectors<'_, '_> {
                 }
             }
         }
-        if dwords.is_some_and(|dwords| follows(dwords, |lane| if lane == 0 { 0 } else { 4 + lane })) {
+        if self.width == Width::Xmm
+            && dwords.is_some_and(|dwords| follows(dwords, |lane| if lane == 0 { 0 } else { 4 + lane }))
+        {
             return Some(self.binary(Op::MovssMerge, second, first));
         }
         let shift = (1..16).find(|shift| is_single && follows(bytes, |byte| (byte + shift).min(15)));
