@@ -5,6 +5,7 @@ use lowr_mc::{Label, Stream, Symbol, Unwind};
 
 use crate::Program;
 use crate::assembly::Session;
+use crate::exceptions::Sites;
 use crate::machine::{Anchor, Block, MachineFunction, PoolEntry};
 use crate::module::Image;
 
@@ -53,6 +54,7 @@ pub struct Emitter<'e, 'a> {
     pub next_block: Option<Block>,
     pub remarks: Vec<Remark>,
     pub(crate) session: &'e mut Session,
+    pub(crate) sites: Option<Sites>,
     unwinds: bool,
     block_labels: Label,
     table_labels: Label,
@@ -85,7 +87,10 @@ pub(crate) fn run<T: Emit>(
         next_block: None,
         remarks: Vec::new(),
         unwinds: T::HAS_UNWIND_TABLES
-            && (attributes.has(AttributeKind::UwTable) || !attributes.has(AttributeKind::NoUnwind)),
+            && (attributes.has(AttributeKind::UwTable)
+                || !attributes.has(AttributeKind::NoUnwind)
+                || function.handlers.is_used),
+        sites: None,
         block_labels: stream.labels(function.blocks.len() as u32),
         table_labels: stream.labels(function.jump_tables.len() as u32),
         pool_labels: stream.labels(function.pool.len() as u32),
@@ -93,6 +98,8 @@ pub(crate) fn run<T: Emit>(
         session,
     };
     emitter.code(target, frame, image)?;
+    emitter.close_exception_table();
+    program.define_personality(body.global, emitter.stream);
     target.emit_jump_tables(&mut emitter);
     emitter.pool(image)?;
     Ok(emitter.remarks)
@@ -142,6 +149,9 @@ impl Emitter<'_, '_> {
         self.inline_data(global.rare.as_ref().and_then(|rare| rare.prefix), image)?;
         self.stream.define(Symbol::Listed(id.0));
         self.unwind(Unwind::Start);
+        if self.function.handlers.is_used {
+            self.open_exception_table()?;
+        }
         self.inline_data(global.rare.as_ref().and_then(|rare| rare.prologue), image)?;
         for (index, &block) in self.function.layout.iter().enumerate() {
             self.next_block = self.function.layout.get(index + 1).copied();

@@ -6,6 +6,7 @@
 pub mod allocate;
 pub mod assembly;
 pub mod emit;
+mod exceptions;
 pub mod frame;
 pub mod improve;
 pub mod legalise;

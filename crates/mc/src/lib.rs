@@ -5,6 +5,8 @@
 
 pub mod assembler;
 mod assembly;
+mod exceptions;
+pub mod leb128;
 mod object;
 mod order;
 mod section;
@@ -14,11 +16,12 @@ mod unwind;
 
 pub use crate::assembly::AssemblyStream;
 pub use crate::object::ObjectStream;
+pub use exceptions::{CallSite, ExceptionTable};
 pub use order::ByteOrder;
 pub use section::{Section, SectionKind};
 pub use stream::{Directives, Format, Fragment, Stream};
 pub use symbol::{Alias, Binding, Label, Placement, Symbol, SymbolEntry, SymbolKind, Visibility};
-pub use unwind::{Unwind, UnwindBasis};
+pub use unwind::{PointerEncoding, Unwind, UnwindBasis};
 
 /// The most bytes that the sections of one object may hold in the file. Zeroed sections do not count.
 pub const MAX_OBJECT_BYTES: u64 = 1 << 31;

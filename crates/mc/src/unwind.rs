@@ -1,5 +1,37 @@
 //! Call frame information: how to find the caller's frame and registers from any instruction.
 
+use crate::{Symbol, leb128};
+
+/// How a table stores an address: the low four bits give its size, and the others what it counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PointerEncoding(pub(crate) u8);
+
+impl PointerEncoding {
+    /// A signed 32-bit distance.
+    pub const RELATIVE: Self = Self(0x1b);
+    /// Likewise, to a word that holds the address.
+    pub const INDIRECT: Self = Self(0x9b);
+    pub(crate) const OMITTED: Self = Self(0xff);
+
+    /// `None` for one that no relocation can fill in.
+    pub(crate) fn new(code: i64) -> Option<Self> {
+        (code & !0x9f == 0 && matches!(code & 0xf, 0 | 2..=4 | 0xa..=0xc)).then_some(Self(code as u8))
+    }
+
+    pub(crate) fn is_relative(self) -> bool {
+        self.0 & 0x10 != 0
+    }
+
+    /// A zero for each of its bytes.
+    pub(crate) fn blank(self) -> &'static [u8] {
+        match self.0 & 7 {
+            2 => &[0; 2],
+            3 => &[0; 4],
+            _ => &[0; 8],
+        }
+    }
+}
+
 /// Registers have their DWARF numbers. The frame address is the stack pointer as it was before the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unwind {
@@ -23,6 +55,12 @@ pub enum Unwind {
     Unsaved(u8),
     /// One byte of a DWARF instruction, as it is.
     Byte(u8),
+    /// The routine that deals with exceptions in this function.
+    Personality(PointerEncoding, Symbol),
+    /// The data that the routine is given.
+    Table(PointerEncoding, Symbol),
+    /// The function was not called, so its return address is that of an instruction that has not yet run.
+    SignalFrame,
 }
 
 /// What holds for every function of a target.
@@ -57,7 +95,7 @@ impl UnwindBasis {
             units => out.extend([0x04].into_iter().chain(units.to_le_bytes())),
         }
         match step {
-            Unwind::Start | Unwind::End => {}
+            Unwind::Start | Unwind::End | Unwind::Personality(..) | Unwind::Table(..) | Unwind::SignalFrame => {}
             Unwind::Byte(byte) => out.push(byte),
             Unwind::FrameAt { register, offset } => instruction(0x0c, &[register.into(), offset], out),
             Unwind::FrameRegister(register) => instruction(0x0d, &[register.into()], out),
@@ -70,25 +108,9 @@ impl UnwindBasis {
             Unwind::Unsaved(register) => instruction(0x06, &[register.into()], out),
         }
     }
-
-    /// The body of the common information entry, which says that entries hold 32-bit relative addresses.
-    pub(crate) fn common_entry(&self) -> Vec<u8> {
-        const RELATIVE_SIGNED_4: u8 = 0x1b;
-        let data_factor = self.data_unit.wrapping_neg() as u8 & 0x7f;
-        let mut body = vec![0, 0, 0, 0, 1, b'z', b'R', 0];
-        body.extend([self.code_unit as u8, data_factor, self.return_address, 1, RELATIVE_SIGNED_4]);
-        self.on_entry.iter().for_each(|&step| self.encode(0, step, &mut body));
-        body
-    }
 }
 
 fn instruction(code: u8, operands: &[u32], out: &mut Vec<u8>) {
     out.push(code);
-    for mut rest in operands.iter().copied() {
-        while rest >= 0x80 {
-            out.push(rest as u8 | 0x80);
-            rest >>= 7;
-        }
-        out.push(rest as u8);
-    }
+    operands.iter().for_each(|&operand| leb128::unsigned(operand.into(), out));
 }

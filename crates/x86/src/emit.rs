@@ -29,7 +29,7 @@ impl Emit for Subtarget {
         let function = emitter.function;
         let before = emitter.previous_block.map_or(Standing::Absent, |previous| standing_after(function, previous));
         let least_encoding = if self.has(Features::AVX) { Encoding::Vex } else { Encoding::Legacy };
-        let mut writer = Writer { emitter, frame, least_encoding };
+        let mut writer = Writer { emitter, frame, block, least_encoding };
         let opens = block == function.frame_opener;
         writer.describe(
             before,
@@ -46,13 +46,16 @@ impl Emit for Subtarget {
                     peephole::improve(function, writer.copy(function.operands_of(instruction), 1), following)
                 }
                 _ => {
-                    writer.expand(instruction, block);
+                    writer.expand(instruction);
                     rest = following;
                     continue;
                 }
             };
             writer.put(concrete);
             rest = &following[absorbed..];
+        }
+        if function.blocks[block.index()].action.is_some() {
+            writer.go_on_after_call(function.edges_of(block)[0].target);
         }
     }
 }
@@ -77,6 +80,7 @@ fn standing_after(function: &MachineFunction, block: Block) -> Standing {
 pub struct Writer<'w, 'e, 'a> {
     pub emitter: &'w mut Emitter<'e, 'a>,
     pub frame: &'w Frame,
+    block: Block,
     least_encoding: Encoding,
 }
 
@@ -122,6 +126,7 @@ impl Writer<'_, '_, '_> {
             (concrete.op, concrete.width) =
                 (Op::MovNumberTo, Width::of_bytes(self.emitter.function.slots[slot as usize].layout.size));
         } else if matches!(op, Op::Call | Op::CallIndirect) {
+            self.emitter.before_call(self.block, instruction);
             self.clean_vectors(instruction);
         } else if op.row().traits.contains(Traits::MERGES) && self.has_no_upper_source(instruction) {
             // Without this the instruction would wait for whatever wrote its register last.
@@ -173,8 +178,8 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    fn expand(&mut self, instruction: &Instruction, block: Block) {
-        let function = self.emitter.function;
+    fn expand(&mut self, instruction: &Instruction) {
+        let (function, block) = (self.emitter.function, self.block);
         let (operands, edges) = (function.operands_of(instruction), function.edges_of(block));
         let condition = Condition::from_code(instruction.condition);
         match (instruction.opcode, Pseudo::of(instruction.opcode)) {
@@ -183,7 +188,10 @@ impl Writer<'_, '_, '_> {
                 self.leave_frame(block);
                 self.jump(edges[0].target);
             }
-            (Opcode::ASSEMBLY, _) => self.emitter.assembly::<Subtarget>(self.frame, instruction, block),
+            (Opcode::ASSEMBLY, _) => {
+                self.emitter.before_call(block, instruction);
+                self.emitter.assembly::<Subtarget>(self.frame, instruction, block);
+            }
             (Opcode::FALL_THROUGH, _) => self.jump(edges[0].target),
             (_, Some(Pseudo::Branch)) => self.fork(condition, edges[0].target, edges[1].target),
             (_, Some(exit @ (Pseudo::Return | Pseudo::TailCall))) => {
@@ -264,6 +272,12 @@ impl Writer<'_, '_, '_> {
     fn jump(&mut self, target: Block) {
         if self.emitter.next_block != Some(target) {
             self.branch(None, self.emitter.label(target));
+        }
+    }
+
+    fn go_on_after_call(&mut self, target: Block) {
+        if !matches!(self.emitter.function.instructions_of(target), [only] if only.opcode == Opcode::UNREACHABLE) {
+            self.jump(target);
         }
     }
 

@@ -88,7 +88,7 @@ impl Subtarget {
             VaStart | VaEnd | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress => true,
             Trap | Debugtrap | Ubsantrap | Prefetch | ThreadlocalAddress => true,
             Assume | Donothing | Sideeffect | NoaliasScopeDecl | InvariantStart | InvariantEnd => true,
-            FakeUse | VarAnnotation => true,
+            FakeUse | VarAnnotation | EhTypeidFor => true,
             _ => false,
         }
     }

@@ -19,6 +19,9 @@ enum Place {
     Slot(u32),
 }
 
+/// Stands for what the caller, or an invoke's call, left in a register.
+const ARRIVED: Virtual = Virtual(u32::MAX);
+
 type Demands = BTreeMap<Place, BTreeSet<Virtual>>;
 
 pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
@@ -41,7 +44,7 @@ pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
             at_tops[block.index()] = demands;
         }
     }
-    match at_tops[0].first_key_value() {
+    match at_tops[0].iter().find(|(_, values)| values.iter().any(|&value| value != ARRIVED)) {
         Some((place, values)) => Err(broken(Error::new(format!("nothing puts {values:?} in {place:?}")))),
         None => Ok(()),
     }
@@ -109,13 +112,16 @@ fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mu
         return Ok(());
     }
     let results =
-        operands.iter().filter(|operand| operand.is_definition()).map(|it| (place(instruction, it), Some(it.value)));
+        operands.iter().filter(|operand| operand.is_definition()).map(|it| (place(instruction, it), it.value));
     let clobbered = function.clobber_sets[usize::from(instruction.clobbers)]
         .iter()
-        .map(|register| (Place::Register(register), None));
+        .map(|register| (Place::Register(register), ARRIVED));
     for (place, value) in results.chain(clobbered) {
-        let lost = demands.remove(&place).into_iter().flatten().find(|&wanted| Some(wanted) != value);
+        let lost = demands.remove(&place).into_iter().flatten().find(|&wanted| wanted != value);
         ensure!(lost.is_none(), "{place:?} is overwritten while it holds {lost:?}");
+    }
+    if instruction.opcode == Opcode::ENTER {
+        demands.extend(operands.iter().map(|operand| (Place::Register(operand.register), [ARRIVED].into())));
     }
     for operand in operands.iter().filter(|operand| operand.role == Role::Use) {
         demands.entry(place(instruction, operand)).or_default().insert(operand.value);

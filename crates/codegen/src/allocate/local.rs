@@ -92,15 +92,21 @@ impl LocalAllocator {
 impl Pass<'_> {
     fn block(&mut self, block: Block) {
         let (data, start) = (self.function.blocks[block.index()], self.output.len());
-        for index in data.instructions.range().rev() {
+        // The parameters are loaded only once the registers that arrive full have been seen to.
+        let entrance = usize::from(data.parameters.len > 0 && self.function.entrance(block).is_some());
+        let Range { start: first, end } = data.instructions.range();
+        for index in (first + entrance..end).rev() {
             self.instruction(index);
-            if index + 1 == data.instructions.range().end {
+            if index + 1 == end {
                 data.edges.range().for_each(|edge| self.pass_arguments(edge));
             }
         }
         for index in data.parameters.range() {
             let parameter = self.function.lists[index];
             self.access_inbox(Opcode::RELOAD, Operand::new(Role::Define, parameter, 0), parameter);
+        }
+        if entrance > 0 {
+            self.place_operands(first, self.function.instructions[first].operand_range());
         }
         self.occupied.iter().for_each(|register| self.evict(register));
         self.output[start..].reverse();

@@ -19,7 +19,8 @@ impl Opcode {
     pub const SPILL: Opcode = Opcode(2);
     /// Added by the allocator: loads its operand from the slot that it addresses.
     pub const RELOAD: Opcode = Opcode(3);
-    /// Defines the values that arrive in registers. No code.
+    /// Defines the values that arrive in registers, from the caller or from an invoke. It starts a block, and the
+    /// allocator leaves its registers alone on the way there. No code.
     pub const ENTER: Opcode = Opcode(4);
     /// Takes the block's only edge.
     pub const JUMP: Opcode = Opcode(5);

@@ -41,6 +41,7 @@ pub struct MachineFunction {
     /// What [`Instruction::clobbers`] refers to. The first is empty.
     pub clobber_sets: Vec<RegisterSet>,
     pub assembly: Vec<crate::assembly::Statement>,
+    pub handlers: Handlers,
     pub needs: FrameNeeds,
     /// What an instruction costs by being there, beside 1 for running once in each call.
     pub size_weight: f32,
@@ -58,6 +59,9 @@ pub struct BlockData {
     pub parameters: Span,
     /// The IR block whose address this one's is.
     pub address_of: Option<Block>,
+    /// If it ends in a call whose second edge is for exceptions: one more than the offset of its first record in
+    /// [`Handlers::actions`], or 0 for a clean-up alone.
+    pub action: Option<u32>,
     /// Whether its terminator jumps to an address that the program holds.
     pub is_indirect: bool,
     /// Whether it ends the program or calls a cold function.
@@ -101,6 +105,17 @@ pub enum PoolEntry {
     Bytes(Span),
 }
 
+/// The parts of the exception table that do not depend on where the code lies.
+#[derive(Default)]
+pub struct Handlers {
+    /// Whether the function has invokes.
+    pub is_used: bool,
+    pub actions: Vec<u8>,
+    /// Where each type's address is kept; nowhere for the one that matches all.
+    pub types: Vec<Anchor>,
+    pub filters: Vec<u8>,
+}
+
 /// What the body asks of its frame, beyond its slots.
 #[derive(Clone, Copy, Default)]
 pub struct FrameNeeds {
@@ -138,7 +153,7 @@ impl MachineFunction {
         self.assembly.clear();
         self.clobber_sets.clear();
         self.clobber_sets.push(RegisterSet::EMPTY);
-        (self.needs, self.frame_opener, self.has_wild_edges) = Default::default();
+        (self.handlers, self.needs, self.frame_opener, self.has_wild_edges) = Default::default();
     }
 
     #[inline]
@@ -209,6 +224,12 @@ impl MachineFunction {
 
     pub fn ends_in_jump(&self, block: Block) -> bool {
         self.instructions_of(block).last().is_some_and(|last| last.opcode == Opcode::JUMP)
+    }
+
+    /// The instruction that starts a block by receiving registers, if it has one.
+    #[inline]
+    pub fn entrance(&self, block: Block) -> Option<&Instruction> {
+        self.instructions_of(block).first().filter(|first| first.opcode == Opcode::ENTER)
     }
 
     /// Undoes shrink-wrapping.

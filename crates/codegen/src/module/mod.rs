@@ -2,6 +2,7 @@
 
 mod data;
 mod image;
+mod personalities;
 mod relocatable;
 mod sections;
 mod symbols;
@@ -32,6 +33,8 @@ pub struct Program<'a> {
     pub(crate) unit: Unit<'a>,
     /// The private twins of symbols that are bound within a library, though others can see them.
     local_aliases: FxHashMap<GlobalId, u32>,
+    /// By routine.
+    personalities: FxHashMap<GlobalId, personalities::Pointer>,
     /// The members of `llvm.used`.
     retained: FxHashSet<GlobalId>,
     /// The blocks whose address the module's constants take, sorted.
@@ -83,6 +86,7 @@ impl<'a> Program<'a> {
             avoids_plt: flag("RtLibUseGOT").is_some_and(|value| value != 0),
             unit: Unit { architecture: target.architecture(), symbols: Vec::new(), source_name, comments },
             local_aliases: FxHashMap::default(),
+            personalities: FxHashMap::default(),
             retained: FxHashSet::default(),
             taken_blocks,
             foreign_blocks: Mutex::default(),
@@ -93,6 +97,7 @@ impl<'a> Program<'a> {
             no_function: Function::default(),
         };
         program.list_symbols()?;
+        program.list_personalities();
         Ok(program)
     }
 

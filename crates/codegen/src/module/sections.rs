@@ -22,6 +22,16 @@ impl Program<'_> {
         self.of_global(id, Section::new(".data.rel.ro", SectionKind::Data), None, self.options.function_sections)
     }
 
+    /// Likewise for its exception table.
+    pub(crate) fn exception_section(&self, id: GlobalId) -> Section {
+        self.of_global(
+            id,
+            Section::new(".gcc_except_table", SectionKind::ReadOnly),
+            None,
+            self.options.function_sections,
+        )
+    }
+
     /// `None` for a variable that this module does not lay out.
     pub fn section_of_variable(&self, id: GlobalId) -> Result<Option<Section>> {
         let (global, mut image) = (&self.module[id], Image::default());

@@ -22,8 +22,9 @@ pub fn bypass_empty_blocks(function: &mut MachineFunction) {
             let beyond = |&block: &Block| {
                 let data = &function.blocks[block.index()];
                 let is_alike = |next: &Block| function.blocks[next.index()].is_frameless == data.is_frameless;
+                let is_empty = || data.instructions.len == 1 + u32::from(function.entrance(block).is_some());
                 jump_target(function, block)
-                    .filter(|next| data.instructions.len == 1 && block != function.frame_opener && is_alike(next))
+                    .filter(|next| is_empty() && block != function.frame_opener && is_alike(next))
             };
             let target = function.edges[id].target;
             function.edges[id].target =

@@ -58,7 +58,7 @@ impl<T: Select> Selector<'_, T> {
         for &block in flow.reverse_postorder() {
             let last = view.function.terminator(block).opcode;
             indirect_count += u32::from(last == Opcode::IndirectBr);
-            let mut is_cold = last == Opcode::Unreachable;
+            let mut is_cold = matches!(last, Opcode::Unreachable | Opcode::Resume);
             for call in view.function.blocks[block.index()]
                 .of(&view.function.instructions)
                 .iter()
@@ -84,6 +84,8 @@ impl<T: Select> Selector<'_, T> {
                 T::unreachable(self);
                 self.emit(machine::Instruction::new(machine::Opcode::UNREACHABLE), &[]);
             }
+            (Opcode::Invoke, _) => self.invoke(id, instruction)?,
+            (Opcode::Resume, &[exception]) => self.resume(exception)?,
             (Opcode::Br, [target]) => self.jump(block_of(*target)),
             (Opcode::Br, [_, target, other]) if target == other => self.jump(block_of(*target)),
             (Opcode::Br, &[condition, if_true, if_false]) => {
@@ -167,7 +169,7 @@ impl<T: Select> Selector<'_, T> {
         });
     }
 
-    /// Selects a block that the IR does not have. Nothing may have been added to the open block yet.
+    /// Selects a block that the IR does not have. It takes whatever has been added to the open block.
     pub(super) fn extra_block(&mut self, fill: impl FnOnce(&mut Self)) -> Block {
         fill(self);
         self.machine.blocks.push(BlockData::default());

@@ -7,6 +7,7 @@
 mod address;
 mod calls;
 mod control;
+mod exceptions;
 mod odds;
 mod parts;
 mod switch;
@@ -24,7 +25,7 @@ pub use calls::{AbiPart, AbiParts, Passing};
 pub(crate) use odds::Weights;
 pub use parts::Part;
 
-use crate::machine::{self, Anchor, Class, Effects, MachineFunction, Operand, PoolEntry, Role, Virtual};
+use crate::machine::{self, Anchor, Class, Effects, MachineFunction, Operand, PoolEntry, Register, Role, Virtual};
 use crate::{Goal, Program, Subtarget, assembly};
 
 /// The target's part of selection. Each function appends the code for one thing, first instruction first.
@@ -36,6 +37,9 @@ pub trait Select: Sized {
 
     /// Whether a cast between address spaces of one size takes an instruction.
     const CASTS_ADDRESS_SPACES: bool = false;
+
+    /// Where a landing pad finds the exception and its selector. None if the target has no exceptions.
+    const EXCEPTION_REGISTERS: &'static [Register] = &[];
 
     /// `None` for a type that no one register holds.
     fn class(&self, ty: Type) -> Option<Class>;
@@ -51,6 +55,10 @@ pub trait Select: Sized {
     fn unreachable(_: &mut Selector<Self>) {}
     /// Ends the block by jumping to a call's callee. Returns false, having added nothing, if it cannot.
     fn tail_call(s: &mut Selector<Self>, call: &Instruction) -> Result<bool>;
+    /// Calls a routine that takes integers, and ignores its result. Only a target with exceptions needs it.
+    fn call_runtime(s: &mut Selector<Self>, name: &'static str, _: &[Virtual]) {
+        s.fail(s.unsupported(&format!("a call to '{name}'")));
+    }
     /// Ends the block, taking its first edge if the `i1` is true and else its second.
     fn branch(s: &mut Selector<Self>, condition: Value);
     /// Defines the arguments. Called last, for the top of the entry block.
@@ -85,6 +93,7 @@ pub(crate) struct Scratch {
     /// By IR block: where in the postorder the machine blocks that it became lie.
     pieces: Vec<Span>,
     pool_indices: FxHashMap<PoolEntry, u32>,
+    exceptions: exceptions::Known,
 }
 
 pub struct Selector<'a, T: Select> {
@@ -123,6 +132,7 @@ pub(crate) fn run<T: Subtarget>(
 ) -> Result<()> {
     machine.reset(function.blocks.len());
     scratch.pool_indices.clear();
+    scratch.exceptions.clear();
     let mut selector = Selector {
         program,
         view: View::new(program.module, function),
@@ -169,6 +179,8 @@ impl<T: Subtarget> Selector<'_, T> {
         }
         if block == Block(0) {
             self.backwards(T::enter)?;
+        } else if self.is_landing() {
+            self.backwards(Self::land)?;
         }
         self.machine.instructions[self.open.0..].reverse();
         self.close_block(block);
@@ -193,6 +205,7 @@ impl<T: Subtarget> Selector<'_, T> {
             Opcode::Freeze => self.copy_value(id, operands[0]),
             Opcode::ExtractValue => self.extract_value(id, operands),
             Opcode::InsertValue => self.insert_value(id, operands),
+            Opcode::LandingPad => self.landing_pad(id),
             Opcode::Switch => self.switch(instruction),
             Opcode::Call | Opcode::CallBr if assembly::of(self.view, operands[0]).is_some() => {
                 self.assembly(id, instruction)
@@ -201,6 +214,7 @@ impl<T: Subtarget> Selector<'_, T> {
             Opcode::Call if self.tail_call == Some(id) => Ok(()),
             Opcode::Call => match self.view.intrinsic(operands[0]) {
                 Some(Intrinsic::Expect | Intrinsic::ExpectWithProbability) => self.copy_value(id, operands[1]),
+                Some(Intrinsic::EhTypeidFor) => self.selector_of(id, operands[1]),
                 Some(Intrinsic::InvariantStart) => self.zero_value(id),
                 _ => T::instruction(self, id, instruction),
             },

@@ -68,8 +68,9 @@ impl Program {
 
     /// Gives the executable. A library holds `main` too, so that all of the program is position-independent.
     fn link(&self, compiled: &Path) -> PathBuf {
+        let driver = if self.path.extension().is_some_and(|it| it == "cpp") { "g++" } else { "gcc" };
         let link = |input: &Path, flag: &str, suffix: &str| {
-            let (mut gcc, linked) = (Command::new("gcc"), compiled.with_extension(suffix));
+            let (mut gcc, linked) = (Command::new(driver), compiled.with_extension(suffix));
             gcc.arg(input).args([flag, "-Wl,--fatal-warnings,-z,text", "-lm"]).args(words(&self.source, "link"));
             output(gcc.arg("-o").arg(&linked), &[]);
             linked

@@ -3,7 +3,7 @@
 use super::cursor::is_name_byte;
 use super::expression::integer;
 use super::{Operator, Statement, Value};
-use crate::{ByteOrder, Directives, Result, refuse};
+use crate::{ByteOrder, Directives, Result, leb128, refuse};
 
 impl Statement<'_> {
     pub(super) fn data_directive(&mut self, directive: &str) -> Result<bool> {
@@ -17,8 +17,8 @@ impl Statement<'_> {
             ".octa" => self.list(Self::wide_integer),
             ".float" | ".single" => self.floats(4, |text| Some(text.parse::<f32>().ok()?.to_bits().into())),
             ".double" => self.floats(8, |text| Some(text.parse::<f64>().ok()?.to_bits())),
-            ".uleb128" => self.list(|it| it.number().and_then(|number| it.put(&leb128((number as u64).into(), false)))),
-            ".sleb128" => self.list(|it| it.number().and_then(|number| it.put(&leb128(number.into(), true)))),
+            ".uleb128" => self.encoded(|number, out| leb128::unsigned(number as u64, out)),
+            ".sleb128" => self.encoded(leb128::signed),
             ".ascii" => self.strings(&[]),
             ".asciz" | ".string" => self.strings(&[0]),
             ".zero" | ".skip" | ".space" => {
@@ -60,6 +60,12 @@ impl Statement<'_> {
         } else {
             bits.to_le_bytes()[..size].into()
         }
+    }
+
+    fn encoded(&mut self, encode: fn(i64, &mut Vec<u8>)) -> Result<()> {
+        let mut bytes = Vec::new();
+        self.list(|statement| statement.number().map(|number| encode(number, &mut bytes)))?;
+        self.put(&bytes)
     }
 
     fn integers(&mut self, size: u8) -> Result<()> {
@@ -171,18 +177,4 @@ pub fn logarithm(align: i64) -> Result<u8> {
         refuse!("the alignment {align} is not a power of two");
     }
     Ok(align.max(1).ilog2() as u8)
-}
-
-/// Seven bits to a byte, lowest first.
-pub fn leb128(mut number: i128, is_signed: bool) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    loop {
-        let low = number as u8 & 0x7f;
-        number >>= 7;
-        let is_last = number == if is_signed && low & 0x40 != 0 { -1 } else { 0 };
-        bytes.push(if is_last { low } else { low | 0x80 });
-        if is_last {
-            return bytes;
-        }
-    }
 }

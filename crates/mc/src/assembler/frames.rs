@@ -1,8 +1,7 @@
 //! The `.cfi` directives, which describe a frame to the unwinder.
 
 use super::Statement;
-use super::data::leb128;
-use crate::{Directives, Result, Unwind, refuse};
+use crate::{Directives, PointerEncoding, Result, Symbol, Unwind, leb128, refuse};
 
 /// The DWARF instructions that compiled code has no use for.
 const UNDEFINED: u8 = 0x07;
@@ -33,6 +32,11 @@ impl Statement<'_> {
             "def_cfa_offset" => Unwind::FrameOffset(self.frame_offset(0)?),
             "adjust_cfa_offset" => Unwind::FrameOffset(self.frame_offset(offset)?),
             "def_cfa_register" => Unwind::FrameRegister(self.register()?),
+            "signal_frame" => Unwind::SignalFrame,
+            "personality" | "lsda" => {
+                let Some((encoding, symbol)) = self.pointer()? else { return Ok(true) };
+                if step == "lsda" { Unwind::Table(encoding, symbol) } else { Unwind::Personality(encoding, symbol) }
+            }
             "restore" => Unwind::Unsaved(self.register()?),
             _ => {
                 let Some(bytes) = self.rare_step(step, offset)? else { return Ok(false) };
@@ -76,7 +80,22 @@ impl Statement<'_> {
         if offset % unit != 0 {
             refuse!("the offset is not a multiple of {unit}");
         }
-        Ok([vec![OFFSET_SIGNED, register], leb128(-offset / unit, true)].concat())
+        let mut bytes = vec![OFFSET_SIGNED, register];
+        leb128::signed((-offset / unit) as i64, &mut bytes);
+        Ok(bytes)
+    }
+
+    /// `encoding, symbol`, or only the encoding that stands for none.
+    fn pointer(&mut self) -> Result<Option<(PointerEncoding, Symbol)>> {
+        let code = self.number()?;
+        if code == PointerEncoding::OMITTED.0.into() {
+            return Ok(None);
+        }
+        let Some(encoding) = PointerEncoding::new(code) else { refuse!("the encoding {code:#x} is not supported") };
+        self.expect(",")?;
+        let value = self.expression()?;
+        let Some(symbol) = value.as_address().filter(|_| value.addend == 0) else { refuse!("expected a symbol") };
+        Ok(Some((encoding, symbol)))
     }
 
     fn frame_offset(&mut self, base: u32) -> Result<u32> {

@@ -95,6 +95,13 @@ impl<'a> AssemblyStream<'a> {
         }
     }
 
+    pub(crate) fn leb128_distance(&mut self, from: Label, to: Label) {
+        self.directive(".uleb128", to.into());
+        self.text("-");
+        self.symbol(from.into());
+        self.text("\n");
+    }
+
     /// Says what a listed symbol is, and who can see it.
     fn declare(&mut self, index: u32) {
         syntax::declaration(&self.unit.symbols[index as usize], &mut self.fragment.text);
@@ -210,6 +217,13 @@ impl Directives for AssemblyStream<'_> {
             Unwind::FrameOffset(offset) => writeln!(self, "\t.cfi_def_cfa_offset {offset}"),
             Unwind::FrameRegister(register) => writeln!(self, "\t.cfi_def_cfa_register {register}"),
             Unwind::Saved { register, depth } => writeln!(self, "\t.cfi_offset {register}, -{depth}"),
+            Unwind::SignalFrame => self.text("\t.cfi_signal_frame\n"),
+            Unwind::Personality(encoding, symbol) | Unwind::Table(encoding, symbol) => {
+                let word = if let Unwind::Table(..) = step { "lsda" } else { "personality" };
+                write!(self, "\t.cfi_{word} {}, ", encoding.0);
+                self.symbol(symbol);
+                self.text("\n");
+            }
             Unwind::Byte(byte) => writeln!(self, "\t.cfi_escape {byte:#x}"),
             Unwind::Unsaved(register) => writeln!(self, "\t.cfi_restore {register}"),
         }

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Difference, Fixup, FrameEntry, ObjectFragment, Piece, Spot, too_large};
+use super::{Difference, Fixup, ObjectFragment, Piece, Spot, too_large};
 use crate::symbol::PRIVATE_PREFIX;
 use crate::{
-    Binding, Error, MAX_OBJECT_BYTES, Placement, Result, Section, SectionKind, Symbol, SymbolEntry, SymbolKind, Unit,
+    Architecture, Binding, Error, MAX_OBJECT_BYTES, Placement, Result, Section, SectionKind, Symbol, SymbolEntry,
+    SymbolKind, Unit,
 };
 
 /// A position in the output.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
     pub section: u32,
     pub offset: u64,
@@ -62,13 +63,13 @@ pub struct Object<'a> {
 
 /// A fragment whose pieces have their places.
 #[derive(Clone, Copy)]
-struct Placed<'p, 'a> {
-    fragment: &'a ObjectFragment,
+pub(super) struct Placed<'p, 'a> {
+    pub fragment: &'a ObjectFragment,
     pieces: &'p [Place],
 }
 
 impl Placed<'_, '_> {
-    fn place(self, spot: Spot) -> Place {
+    pub(super) fn place(self, spot: Spot) -> Place {
         let piece = self.pieces[spot.piece as usize];
         Place { offset: piece.offset + u64::from(spot.offset), ..piece }
     }
@@ -139,6 +140,10 @@ impl<'a> Object<'a> {
         }
     }
 
+    pub(super) fn architecture(&self) -> &'static Architecture {
+        self.unit.architecture
+    }
+
     pub fn entry(&self, index: u32) -> &SymbolEntry<'a> {
         self.listed.get(index as usize).unwrap_or_else(|| &self.further[index as usize - self.listed.len()])
     }
@@ -159,7 +164,7 @@ impl<'a> Object<'a> {
         Some(if let Placement::SameAs(other) = self.entry(index).placement { other } else { index })
     }
 
-    fn section_index(&mut self, section: &Section) -> u32 {
+    pub(super) fn section_index(&mut self, section: &Section) -> u32 {
         self.section_indices.get(section).copied().unwrap_or_else(|| {
             let is_meant =
                 |known: &OutputSection| known.section.name == section.name && known.section.kind.holds_bytes();
@@ -218,7 +223,7 @@ impl<'a> Object<'a> {
     }
 
     /// The symbol's index, unless it is a label, and its place, unless another object defines it.
-    fn look_up(&self, placed: Placed, symbol: Symbol) -> (Option<u32>, Option<Place>) {
+    pub(super) fn look_up(&self, placed: Placed, symbol: Symbol) -> (Option<u32>, Option<Place>) {
         match symbol {
             Symbol::Label(label) => (None, Some(placed.place(placed.fragment.labels[label.0 as usize]))),
             Symbol::Shared(number, label) => {
@@ -256,7 +261,13 @@ impl<'a> Object<'a> {
         self.relocate(placed.place(fixup.spot), fixup.relocation, target, fixup.addend)
     }
 
-    fn relocate(&mut self, at: Place, kind: u32, target: (Option<u32>, Option<Place>), mut addend: i64) -> Result<()> {
+    pub(super) fn relocate(
+        &mut self,
+        at: Place,
+        kind: u32,
+        target: (Option<u32>, Option<Place>),
+        mut addend: i64,
+    ) -> Result<()> {
         let architecture = self.unit.architecture;
         let (index, place) = target;
         let is_fixed = |entry: &SymbolEntry| entry.binding.is_local() && entry.kind != SymbolKind::IndirectFunction;
@@ -335,30 +346,6 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn add_frames(&mut self, all: &[Placed]) -> Result<()> {
-        if all.iter().all(|placed| placed.fragment.frames.is_empty()) {
-            return Ok(());
-        }
-        let section = self.section_index(&Section::new(".eh_frame", SectionKind::ReadOnly));
-        let output = &mut self.sections[section as usize];
-        let common_entry = output.size;
-        output.add_unwind_record(&[&self.unit.architecture.unwind.common_entry()]);
-        for &placed in all {
-            placed.fragment.frames.iter().try_for_each(|frame| self.add_frame(section, common_entry, placed, frame))?;
-        }
-        Ok(())
-    }
-
-    fn add_frame(&mut self, section: u32, common_entry: u64, placed: Placed, frame: &FrameEntry) -> Result<()> {
-        let (architecture, output) = (self.unit.architecture, &mut self.sections[section as usize]);
-        let start = output.size;
-        let to_common_entry = ((start - common_entry) as u32 + 4).to_le_bytes();
-        let instructions = &placed.fragment.frame_instructions[frame.instructions.clone()];
-        output.add_unwind_record(&[&to_common_entry, &[0; 4], &frame.length.to_le_bytes(), &[0], instructions]);
-        let kind = (architecture.data_relocation)(4, true).ok_or_else(|| Error("the target cannot unwind".into()))?;
-        self.relocate(Place { section, offset: start + 8 }, kind, (None, Some(placed.place(frame.start))), 0)
-    }
-
     fn add_notes(&mut self) {
         let section = self.section_index(&Section::new(".comment", SectionKind::Comment));
         let output = &mut self.sections[section as usize];
@@ -366,17 +353,5 @@ impl<'a> Object<'a> {
         self.unit.comments.iter().for_each(|comment| output.bytes.extend(comment.iter().chain(&[0])));
         output.size = output.bytes.len() as u64;
         self.section_index(&Section::stack_note());
-    }
-}
-
-impl OutputSection {
-    /// Appends a length and the parts, padded with instructions that do nothing.
-    fn add_unwind_record(&mut self, parts: &[&[u8]]) {
-        let length = parts.iter().map(|part| part.len()).sum::<usize>().next_multiple_of(4);
-        self.size += 4 + length as u64;
-        self.align_log2 = 3;
-        self.bytes.extend((length as u32).to_le_bytes());
-        parts.iter().for_each(|part| self.bytes.extend_from_slice(part));
-        self.bytes.resize(self.size as usize, 0);
     }
 }

@@ -2,6 +2,7 @@
 
 mod declarations;
 mod elf;
+mod frames;
 mod link;
 mod relax;
 mod stream;
@@ -13,7 +14,7 @@ pub(crate) use declarations::Declaration;
 pub use stream::ObjectStream;
 pub(crate) use stream::OpenPiece;
 
-use crate::{Error, MAX_OBJECT_BYTES, Result, Section, Symbol, Unit};
+use crate::{Error, MAX_OBJECT_BYTES, PointerEncoding, Result, Section, Symbol, Unit};
 
 /// A position in a fragment.
 #[derive(Clone, Copy, Default)]
@@ -58,12 +59,15 @@ struct Difference {
 }
 
 /// The unwind information of one function.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct FrameEntry {
     start: Spot,
     length: u32,
     /// In the fragment's `frame_instructions`.
     instructions: Range<usize>,
+    personality: Option<(PointerEncoding, Symbol)>,
+    table: Option<(PointerEncoding, Symbol)>,
+    is_signal: bool,
 }
 
 #[derive(Clone, Default)]

@@ -74,6 +74,12 @@ impl ObjectStream {
         self.open.relaxer.leave_gap(self.open.bytes.len(), Filling::Branch { kind, target });
     }
 
+    /// Between two labels of a piece that has ended.
+    pub(crate) fn distance(&self, from: Label, to: Label) -> u32 {
+        let offset = |label: Label| self.fragment.labels[label.0 as usize].offset;
+        offset(to).wrapping_sub(offset(from))
+    }
+
     pub(crate) fn take(&mut self) -> Result<ObjectFragment> {
         self.close_piece();
         let fragment = &mut self.fragment;
@@ -151,8 +157,7 @@ impl ObjectStream {
                     fragment.differences.push(Difference { spot, size, symbol, minus, addend });
                 }
                 Event::Unwind(step) => {
-                    let advance = spot.offset - std::mem::replace(&mut last_step, spot.offset);
-                    fragment.add_unwind_step(self.architecture, spot, advance, step);
+                    fragment.add_unwind_step(self.architecture, spot, &mut last_step, step);
                 }
             }
         }
@@ -207,14 +212,24 @@ impl ObjectStream {
 }
 
 impl ObjectFragment {
-    fn add_unwind_step(&mut self, architecture: &Architecture, spot: Spot, advance: u32, step: Unwind) {
+    /// `reached` is the offset up to which the instructions so far describe the code.
+    fn add_unwind_step(&mut self, architecture: &Architecture, spot: Spot, reached: &mut u32, step: Unwind) {
         let end = self.frame_instructions.len();
         match (step, self.frames.last_mut()) {
-            (Unwind::Start, _) => self.frames.push(FrameEntry { start: spot, length: 0, instructions: end..end }),
+            (Unwind::Start, _) => {
+                *reached = spot.offset;
+                self.frames.push(FrameEntry { start: spot, instructions: end..end, ..FrameEntry::default() });
+            }
             (Unwind::End, Some(frame)) => {
                 (frame.length, frame.instructions.end) = (spot.offset - frame.start.offset, end)
             }
-            _ => architecture.unwind.encode(advance, step, &mut self.frame_instructions),
+            (Unwind::Personality(encoding, symbol), Some(frame)) => frame.personality = Some((encoding, symbol)),
+            (Unwind::Table(encoding, symbol), Some(frame)) => frame.table = Some((encoding, symbol)),
+            (Unwind::SignalFrame, Some(frame)) => frame.is_signal = true,
+            _ => {
+                let advance = spot.offset - std::mem::replace(reached, spot.offset);
+                architecture.unwind.encode(advance, step, &mut self.frame_instructions);
+            }
         }
     }
 }
@@ -295,6 +310,7 @@ impl Directives for ObjectStream {
 
     fn unwind(&mut self, step: Unwind) {
         self.open.frame_offset = self.architecture.unwind.frame_offset(self.open.frame_offset, step);
+        self.shares_labels |= matches!(step, Unwind::Personality(..) | Unwind::Table(..));
         self.note(Event::Unwind(step));
     }
 }

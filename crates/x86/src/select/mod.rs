@@ -22,7 +22,7 @@ pub mod vector;
 mod wide;
 mod x87;
 
-use lowr_codegen::machine::{Anchor, Class, Virtual};
+use lowr_codegen::machine::{Anchor, Class, Register, Virtual};
 use lowr_codegen::select::{self, Select};
 use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, TypeKind, Value, ensure};
 
@@ -31,7 +31,8 @@ use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
 use crate::legality::is_mask_type;
 use crate::registers::{
-    FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, MASK_16, MASK_64, VECTOR_128, VECTOR_256, VECTOR_512, is_general,
+    FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, MASK_16, MASK_64, RAX, RDX, VECTOR_128, VECTOR_256, VECTOR_512,
+    is_general,
 };
 use crate::{Subtarget, frame};
 
@@ -56,6 +57,8 @@ pub struct State {
 impl Select for Subtarget {
     type State = State;
 
+    const EXCEPTION_REGISTERS: &'static [Register] = &[RAX, RDX];
+
     /// An `x86_fp80` is kept in a vector register too, and is on the x87 stack only within one IR instruction.
     #[inline]
     fn class(&self, ty: Type) -> Option<Class> {
@@ -77,6 +80,7 @@ impl Select for Subtarget {
                 Some(intrinsic) => intrinsic::select(s, id, intrinsic, s.view.call(instruction).arguments)?,
                 None => call::call(s, id, instruction)?,
             },
+            Invoke => call::call(s, id, instruction)?,
             Ret => entry::leave(s, operands.first().copied())?,
             IndirectBr => {
                 let target = memory::operand(s, operands[0]);
@@ -107,6 +111,10 @@ impl Select for Subtarget {
 
     fn tail_call(s: &mut Selector, call: &Instruction) -> Result<bool> {
         call::jump_to(s, call)
+    }
+
+    fn call_runtime(s: &mut Selector, name: &'static str, arguments: &[Virtual]) {
+        call::runtime(s, name, arguments);
     }
 
     fn branch(s: &mut Selector, condition: Value) {

@@ -41,6 +41,9 @@ impl Occupancy {
                 written |= function.clobber_sets[usize::from(instruction.clobbers)];
                 if instruction.opcode == Opcode::ASSEMBLY {
                     read |= written;
+                } else if instruction.opcode == Opcode::ENTER {
+                    read |= written;
+                    self.fixed.iter_mut().rev().take(2).for_each(|top| *top |= written);
                 }
                 self.fixed.extend([floor | read, floor | written]);
             }
