@@ -5,7 +5,7 @@
 declare ghccc void @g()
 define void @f() {
   call ghccc void @g()
-; error: calling convention 10 is not supported
+; error: the calling convention 'ghccc' is not supported
   ret void
 }
 
@@ -16,20 +16,6 @@ define void @f() {
   ret void
 }
 declare void @llvm.x86.xend()
-
-; --- a segment
-define i32 @f(i64 %offset) {
-  %p = inttoptr i64 %offset to ptr addrspace(257)
-  %x = load i32, ptr addrspace(257) %p
-; error: address space 257 is not supported
-  ret i32 %x
-}
-
-; --- a stack protector
-define void @f() sspreq {
-; error: the attribute 'sspreq' is not supported
-  ret void
-}
 
 ; --- floats without SSE
 define double @f(double %x) "target-features"="-sse,-sse2" {
@@ -49,10 +35,4 @@ define void @f() {
 define <32 x i1> @f(<32 x i1> %mask) {
   ret <32 x i1> %mask
 ; error: in memory is not supported
-}
-
-; --- a promise to save every register
-define void @f() "no_caller_saved_registers" {
-; error: the attribute 'no_caller_saved_registers' is not supported
-  ret void
 }

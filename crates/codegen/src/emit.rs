@@ -18,6 +18,8 @@ pub trait Emit {
 
     /// Gives the slots their offsets, now that the registers to be saved are known.
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
+    /// Anything that is to stand just before the function's symbol.
+    fn emit_prefix(&self, _: &mut Emitter) {}
     /// With the prologue, if the block is the one that opens the frame.
     fn emit_block(&self, frame: &Self::Frame, emitter: &mut Emitter, block: Block);
 
@@ -55,6 +57,8 @@ pub struct Emitter<'e, 'a> {
     pub remarks: Vec<Remark>,
     pub(crate) session: &'e mut Session,
     pub(crate) sites: Option<Sites>,
+    /// The places that are to be listed, each with the name of its list.
+    listed: Vec<(&'static str, Label)>,
     unwinds: bool,
     block_labels: Label,
     table_labels: Label,
@@ -91,6 +95,7 @@ pub(crate) fn run<T: Emit>(
                 || !attributes.has(AttributeKind::NoUnwind)
                 || function.handlers.is_used),
         sites: None,
+        listed: Vec::new(),
         block_labels: stream.labels(function.blocks.len() as u32),
         table_labels: stream.labels(function.jump_tables.len() as u32),
         pool_labels: stream.labels(function.pool.len() as u32),
@@ -102,6 +107,7 @@ pub(crate) fn run<T: Emit>(
     program.define_personality(body.global, emitter.stream);
     target.emit_jump_tables(&mut emitter);
     emitter.pool(image)?;
+    emitter.lists();
     Ok(emitter.remarks)
 }
 
@@ -134,6 +140,20 @@ impl Emitter<'_, '_> {
         self.remarks.push(Remark { label, origin, anchor });
     }
 
+    /// Adds the address of the code that is written next to the section of this name.
+    pub fn list_here(&mut self, section: &'static str) {
+        let label = self.stream.labels(1);
+        self.stream.define(label.into());
+        self.listed.push((section, label));
+    }
+
+    fn lists(&mut self) {
+        for &(section, label) in &self.listed {
+            self.stream.begin(self.program.list_section(self.view.function.global, section), 3);
+            self.stream.address(8, label.into(), None, 0);
+        }
+    }
+
     pub fn unwind(&mut self, step: Unwind) {
         if self.unwinds {
             self.stream.unwind(step);
@@ -147,6 +167,7 @@ impl Emitter<'_, '_> {
         let align = global.align.unwrap_or_default().max(if wants_size { Align::ONE } else { T::FUNCTION_ALIGN });
         self.stream.begin(self.program.function_section(id), align.log2());
         self.inline_data(global.rare.as_ref().and_then(|rare| rare.prefix), image)?;
+        target.emit_prefix(self);
         self.stream.define(Symbol::Listed(id.0));
         self.unwind(Unwind::Start);
         if self.function.handlers.is_used {

@@ -11,6 +11,8 @@ pub(crate) struct Sites {
     start: Label,
     table: Label,
     list: Vec<CallSite>,
+    /// Sorted. Listed only if branches are protected.
+    landing_pads: Vec<Block>,
 }
 
 impl Emitter<'_, '_> {
@@ -23,8 +25,22 @@ impl Emitter<'_, '_> {
         self.stream.define(start.into());
         self.stream.unwind(Unwind::Personality(PointerEncoding::INDIRECT, personality));
         self.stream.unwind(Unwind::Table(PointerEncoding::RELATIVE, table.into()));
-        self.sites = Some(Sites { start, table, list: Vec::new() });
+        let function = self.function;
+        let blocks = if self.program.protects_branches { &function.layout[..] } else { &[] };
+        let invokes = blocks.iter().filter(|block| function.blocks[block.index()].action.is_some());
+        let mut landing_pads = Vec::from_iter(invokes.map(|&block| function.edges_of(block)[1].target));
+        landing_pads.sort_unstable();
+        self.sites = Some(Sites { start, table, list: Vec::new(), landing_pads });
         Ok(())
+    }
+
+    /// Whether branches are protected, and an indirect one may come to the block.
+    #[inline]
+    pub fn is_indirect_target(&self, block: Block) -> bool {
+        let is_landing_pad = |sites: &Sites| sites.landing_pads.binary_search(&block).is_ok();
+        self.program.protects_branches
+            && (self.function.blocks[block.index()].address_of.is_some()
+                || self.sites.as_ref().is_some_and(is_landing_pad))
     }
 
     /// The target calls this before it writes an instruction of `block` that may throw.
@@ -57,7 +73,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn write_exception_table(&mut self, Sites { start, table, list }: Sites) {
+    fn write_exception_table(&mut self, Sites { start, table, list, .. }: Sites) {
         let (handlers, end) = (&self.function.handlers, self.stream.labels(1));
         self.stream.define(end.into());
         self.stream.begin(self.program.exception_section(self.view.function.global), 0);

@@ -37,6 +37,15 @@ pub fn place_slots(function: &mut MachineFunction, side: Side, taken: u64) -> Re
         }
         order.sort_by_key(|&(count, slot)| Reverse((u64::from(count) << 16) / slots[slot as usize].layout.size.max(8)));
     }
+    if let Some(guard) = function.needs.guard {
+        // From the bottom: spills, variables from the smallest to the largest, and the guard. Overflows go upwards.
+        order.sort_by_key(|&(_, slot)| {
+            (slot == guard, slots[slot as usize].origin.map(|_| slots[slot as usize].layout.size))
+        });
+        if side == Side::Below {
+            order.reverse();
+        }
+    }
     let mut reach = check_size(taken)?;
     for (_, slot) in order {
         let slot = &mut slots[slot as usize];

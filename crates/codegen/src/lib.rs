@@ -10,6 +10,7 @@ mod exceptions;
 pub mod frame;
 pub mod improve;
 pub mod legalise;
+mod lower;
 pub mod machine;
 mod module;
 mod options;

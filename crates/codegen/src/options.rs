@@ -16,6 +16,8 @@ pub struct Options {
     pub data_sections: bool,
     /// For the functions that have no `frame-pointer` attribute.
     pub frame_pointer: FramePointer,
+    /// Whether `fastcc` is `tailcc`.
+    pub guarantees_tail_calls: bool,
     /// Whether to verify the IR. Invalid IR that goes unverified gives an internal error or wrong code.
     pub verify: bool,
     /// Whether to prove each register allocation. Builds with debug assertions always do.
@@ -36,6 +38,7 @@ impl Default for Options {
             function_sections: false,
             data_sections: false,
             frame_pointer: FramePointer::None,
+            guarantees_tail_calls: false,
             verify: true,
             verify_machine_code: false,
             print_after: Vec::new(),

@@ -13,6 +13,7 @@ use crate::assembly::{self, Assembly, Session};
 use crate::emit::{self, Emit, Remark};
 use crate::improve::Improver;
 use crate::legalise::Legaliser;
+use crate::lower::{self, Lowerer};
 use crate::machine::MachineFunction;
 use crate::module::{Image, emit_variable};
 use crate::progress::Progress;
@@ -43,6 +44,7 @@ struct Passes {
     verifier: Verifier,
     editor: Editor,
     improver: Improver,
+    lowerer: Lowerer,
     legaliser: Legaliser,
     selection: Scratch,
     refiner: Refiner,
@@ -54,7 +56,7 @@ struct Passes {
 impl<'a, T: Target> Worker<'a, T> {
     fn compile_function(&mut self, id: GlobalId) -> Result<Vec<Remark>> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
-        let (target, registers, goal) = (self.subtarget(id), T::Subtarget::REGISTERS, program.goal(id));
+        let (target, goal) = (self.subtarget(id), program.goal(id));
         let Worker { decoder, function, flow, weights, machine, passes, stream, session, progress, .. } = self;
 
         decoder.body(id, function)?;
@@ -78,6 +80,10 @@ impl<'a, T: Target> Worker<'a, T> {
         }
         progress.ir(Stage::Improve, function);
 
+        if lower::is_needed(program, id) {
+            passes.lowerer.run::<T::Subtarget>(program, function, weights, &mut **decoder)?;
+            flow.compute(function);
+        }
         if passes.legaliser.run(module, function, target)? {
             flow.compute(function);
         }
@@ -86,6 +92,7 @@ impl<'a, T: Target> Worker<'a, T> {
         select::run(program, target, function, flow, weights, &mut passes.selection, machine)?;
         progress.machine::<T::Subtarget>(Stage::Select, machine);
 
+        let registers = &machine.registers(T::Subtarget::REGISTERS);
         let is_refined =
             goal != Goal::Quick && passes.refiner.prepare(machine, registers, goal, T::Subtarget::HAS_VERIFIER);
         progress.machine::<T::Subtarget>(Stage::Refine, machine);

@@ -8,7 +8,7 @@ use crate::assembly::Assembly;
 use crate::emit::Remarks;
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
-use crate::machine::{Instruction, RegisterFile};
+use crate::machine::{Instruction, Register, RegisterFile};
 
 /// An architecture, with the CPU and features that the user asked for.
 pub trait Target: Sync {
@@ -43,6 +43,11 @@ pub trait Subtarget: Costs + Capabilities + Assembly + Copy {
     /// Turns the target's intrinsics that stand for plain IR into that. It adds no blocks.
     fn adapt_function(&self, _: &Module, _: &mut Function, _: &mut Editor) -> Result<()> {
         Ok(())
+    }
+
+    /// The register that `llvm.read_register` means by a name. Only those that are never allocated have one.
+    fn named_register(_: &[u8]) -> Option<Register> {
+        None
     }
 
     /// The name of one of the target's own instructions, for dumps.

@@ -240,7 +240,12 @@ impl CallingConvention {
     pub const C: Self = Self(0);
     pub const FAST: Self = Self(8);
     pub const COLD: Self = Self(9);
+    pub const PRESERVE_MOST: Self = Self(14);
+    pub const PRESERVE_ALL: Self = Self(15);
+    pub const TAIL: Self = Self(18);
+    pub const PRESERVE_NONE: Self = Self(21);
     pub const X86_64_SYSV: Self = Self(78);
+    pub const WIN64: Self = Self(79);
 }
 
 #[derive(Clone, Copy, Debug)]

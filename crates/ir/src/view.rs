@@ -1,8 +1,8 @@
 //! A function beside its module: all that it takes to say what a value is.
 
 use crate::{
-    AttributeListId, AttributeSet, CallSite, Constant, ConstantKind, Constants, Function, Instruction, Intrinsic,
-    Module, Opcode, Signature, Type, Value, ValueKind, extended_byte,
+    AttributeKind, AttributeListId, AttributeSet, CallSite, Constant, ConstantKind, Constants, Function, Instruction,
+    Intrinsic, Module, Opcode, Signature, Type, Value, ValueKind, extended_byte,
 };
 
 #[derive(Clone, Copy)]
@@ -177,6 +177,12 @@ impl<'a> View<'a> {
     pub fn callee_attributes(self, call: Call) -> AttributeListId {
         let callee = call.callee.as_global().filter(|&id| self.module[id].value_type == call.site.signature);
         callee.map_or_else(AttributeListId::default, |id| self.module.attribute_list(id))
+    }
+
+    /// Whether a call, or the function that it calls, has a function attribute.
+    pub fn call_has(self, call: Call, kind: AttributeKind) -> bool {
+        let lists = [call.site.attributes, self.callee_attributes(call)];
+        lists.into_iter().any(|list| self.module.attributes.function(list).has(kind))
     }
 
     /// The function's own, as it is declared.

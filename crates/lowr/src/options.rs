@@ -38,6 +38,8 @@ pub struct Options {
     pub data_sections: bool,
     /// For the functions that have no `frame-pointer`.
     pub frame_pointer: FramePointer,
+    /// Whether `fastcc` functions free their own arguments, as `tailcc` ones do, so that every tail call is a jump.
+    pub guarantees_tail_calls: bool,
     /// The most bytes in one BPF function's frame.
     pub bpf_stack_size: u32,
     /// The fewest cases for which a BPF switch gets a jump table. `None` for never, as most kernels refuse them.
@@ -71,6 +73,7 @@ impl Default for Options {
             function_sections: false,
             data_sections: false,
             frame_pointer: FramePointer::None,
+            guarantees_tail_calls: false,
             bpf_stack_size: 512,
             bpf_min_jump_table_entries: None,
             read_source: None,
@@ -94,6 +97,7 @@ impl Options {
             function_sections: self.function_sections,
             data_sections: self.data_sections,
             frame_pointer: self.frame_pointer,
+            guarantees_tail_calls: self.guarantees_tail_calls,
             verify: self.verify,
             verify_machine_code: self.verify_machine_code,
             print_after: self.print_after.clone(),

@@ -63,6 +63,7 @@ pub struct Unit<'a> {
     pub source_name: &'a [u8],
     /// The strings of `.comment`.
     pub comments: Vec<Vec<u8>>,
+    pub has_executable_stack: bool,
 }
 
 impl Unit<'_> {

@@ -170,9 +170,10 @@ impl Section {
         Section { name, kind, group: None, comdat: false, retained: false, processor_flags: None }
     }
 
-    /// Tells the linker that the stack need not be executable.
-    pub(crate) fn stack_note() -> Section {
-        Section::new(".note.GNU-stack", SectionKind::Unloaded)
+    /// Tells the linker whether the stack must be executable.
+    pub(crate) fn stack_note(is_executable: bool) -> Section {
+        let flags = if is_executable { elf::SHF_EXECINSTR } else { 0 };
+        Section::new(".note.GNU-stack", SectionKind::of(flags, elf::SHT_PROGBITS, 0))
     }
 
     pub(crate) fn elf_flags(&self) -> u32 {

@@ -53,6 +53,9 @@ pub enum Unwind {
     },
     /// The register holds the caller's value.
     Unsaved(u8),
+    /// Sets all the rules aside, until a `Recall`.
+    Remember,
+    Recall,
     /// One byte of a DWARF instruction, as it is.
     Byte(u8),
     /// The routine that deals with exceptions in this function.
@@ -96,6 +99,8 @@ impl UnwindBasis {
         }
         match step {
             Unwind::Start | Unwind::End | Unwind::Personality(..) | Unwind::Table(..) | Unwind::SignalFrame => {}
+            Unwind::Remember => out.push(0x0a),
+            Unwind::Recall => out.push(0x0b),
             Unwind::Byte(byte) => out.push(byte),
             Unwind::FrameAt { register, offset } => instruction(0x0c, &[register.into(), offset], out),
             Unwind::FrameRegister(register) => instruction(0x0d, &[register.into()], out),

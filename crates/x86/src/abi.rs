@@ -1,10 +1,11 @@
-//! Where the System V ABI, as LLVM applies it to IR types, puts arguments and results.
+//! Where a calling convention, as LLVM applies it to IR types, puts arguments and results.
 
-use lowr_codegen::machine::Register;
+use lowr_codegen::machine::{Register, RegisterSet};
 use lowr_codegen::select::{AbiPart, Part, Passing};
-use lowr_ir::{Align, CallingConvention, Layout, Result, Type, ensure};
+use lowr_ir::{Align, Layout, Type};
 use smallvec::SmallVec;
 
+use crate::convention::Convention;
 use crate::registers::{FILE, R8, R9, R10, RAX, RCX, RDI, RDX, RSI, VECTOR_128, is_general, xmm};
 
 pub const GENERAL_ARGUMENTS: [Register; 6] = [RDI, RSI, RDX, RCX, R8, R9];
@@ -14,13 +15,7 @@ pub const STACK_ALIGN: Align = Align::new(16);
 const GENERAL_RESULTS: [Register; 3] = [RAX, RDX, RCX];
 const X87_RESULTS: u8 = 2;
 const STACK_UNIT: Align = Align::new(8);
-
-pub fn check_convention(convention: CallingConvention) -> Result<()> {
-    use CallingConvention as Convention;
-    let is_known = matches!(convention, Convention::C | Convention::FAST | Convention::X86_64_SYSV);
-    ensure!(is_known, "calling convention {} is not supported", convention.0);
-    Ok(())
-}
+const WORD: Layout = Layout { size: 8, align: STACK_UNIT };
 
 #[derive(Clone, Copy)]
 pub enum Location {
@@ -31,53 +26,97 @@ pub enum Location {
 
 /// Hands out the places of one call's arguments, in order.
 pub struct Arguments {
-    pub general_count: usize,
+    pub convention: Convention,
+    /// The general registers that are handed out.
+    pub general: RegisterSet,
     pub vector_count: u8,
+    /// On Windows each argument has a word here, even one that travels in a register.
     pub stack_size: u64,
     pub stack_align: Align,
-    is_variadic: bool,
+    pub is_variadic: bool,
     low_half_is_on_stack: bool,
 }
 
 impl Arguments {
     /// `has_result_pointer` says that a hidden argument comes first.
-    pub fn new(is_variadic: bool, has_result_pointer: bool) -> Arguments {
+    #[inline]
+    pub fn new(convention: Convention, is_variadic: bool, has_result_pointer: bool) -> Arguments {
         Arguments {
-            general_count: has_result_pointer.into(),
+            convention,
+            general: if has_result_pointer { convention.general()[0].into() } else { RegisterSet::EMPTY },
             vector_count: 0,
-            stack_size: 0,
+            stack_size: if has_result_pointer && convention == Convention::Windows { 8 } else { 0 },
             stack_align: STACK_ALIGN,
             is_variadic,
             low_half_is_on_stack: false,
         }
     }
 
+    /// How much of the stack the caller sets aside for the arguments so far.
+    #[inline]
+    pub fn area(&self) -> u64 {
+        match self.convention {
+            Convention::Windows => self.stack_size.max(8 * self.convention.general().len() as u64),
+            // Any two of these sizes differ by a multiple of the stack's alignment.
+            Convention::Tail => STACK_ALIGN.round_up(self.stack_size + 8) - 8,
+            _ => self.stack_size,
+        }
+    }
+
+    /// How much of it the callee frees.
+    pub fn freed(&self) -> u64 {
+        if self.convention == Convention::Tail { self.area() } else { 0 }
+    }
+
+    /// Whether what is passed is the address of a copy.
+    #[inline]
+    pub fn is_by_address(&self, argument: &AbiPart) -> bool {
+        self.convention == Convention::Windows
+            && (matches!(argument.passing, Passing::Copied(_)) || argument.part.class.0 >= VECTOR_128.0)
+    }
+
     #[inline]
     pub fn place(&mut self, argument: &AbiPart) -> Location {
-        let (part, left) = (argument.part, GENERAL_ARGUMENTS.len() - self.general_count);
-        let word = Layout { size: 8, align: STACK_UNIT };
-        match argument.passing {
-            Passing::Nest => Location::Register(R10),
-            Passing::Copied(layout) => self.on_stack(Layout { size: layout.size.max(1), ..layout }),
-            Passing::LowHalf if left < 2 => {
+        match (argument.passing, self.convention) {
+            (Passing::Nest, _) => Location::Register(R10),
+            (_, Convention::Windows) => self.by_position(argument),
+            (Passing::Copied(layout), _) => self.on_stack(Layout { size: layout.size.max(1), ..layout }),
+            (_, Convention::PreserveNone) if is_general(argument.part.class) => {
+                let is_narrow = matches!(argument.part.ty, Type::I1 | Type::I8 | Type::I16);
+                self.in_general(if is_narrow { &GENERAL_ARGUMENTS } else { self.convention.general() })
+            }
+            (Passing::LowHalf, _) if self.general.contains(R8) => {
                 self.low_half_is_on_stack = true;
-                self.on_stack(Layout { align: STACK_ALIGN, ..word })
+                self.on_stack(Layout { align: STACK_ALIGN, ..WORD })
             }
-            Passing::HighHalf if std::mem::take(&mut self.low_half_is_on_stack) => self.on_stack(word),
-            _ if is_general(part.class) && left == 0 => self.on_stack(word),
-            _ if is_general(part.class) => {
-                self.general_count += 1;
-                Location::Register(GENERAL_ARGUMENTS[self.general_count - 1])
-            }
-            _ if self.takes_vector_register(part) => {
+            (Passing::HighHalf, _) if std::mem::take(&mut self.low_half_is_on_stack) => self.on_stack(WORD),
+            _ if is_general(argument.part.class) => self.in_general(&GENERAL_ARGUMENTS),
+            _ if self.takes_vector_register(argument.part) => {
                 self.vector_count += 1;
                 Location::Register(xmm(self.vector_count - 1))
             }
             _ => {
-                let size = FILE.class(part.class).spill.size;
+                let size = FILE.class(argument.part.class).spill.size;
                 self.on_stack(Layout { size, align: Align::new(size) })
             }
         }
+    }
+
+    #[inline]
+    fn in_general(&mut self, registers: &[Register]) -> Location {
+        let Some(&register) = registers.iter().find(|&&it| !self.general.contains(it)) else {
+            return self.on_stack(WORD);
+        };
+        self.general |= register;
+        Location::Register(register)
+    }
+
+    fn by_position(&mut self, argument: &AbiPart) -> Location {
+        let (position, on_stack) = (self.stack_size as usize / 8, self.on_stack(WORD));
+        let Some(&general) = self.convention.general().get(position) else { return on_stack };
+        self.general |= general;
+        let is_float = !is_general(argument.part.class) && !self.is_by_address(argument);
+        Location::Register(if is_float { xmm(position as u8) } else { general })
     }
 
     fn takes_vector_register(&self, part: Part) -> bool {

@@ -3,24 +3,17 @@
 use lowr_ir::{AttributeKind, AttributeSet, Result, bail};
 
 /// Attributes that ask for code which lowr does not add. Leaving it out in silence would weaken the program.
-const UNSUPPORTED: [AttributeKind; 7] = [
-    AttributeKind::Ssp,
-    AttributeKind::SspStrong,
-    AttributeKind::SspReq,
+const UNSUPPORTED: [AttributeKind; 4] = [
     AttributeKind::SafeStack,
     AttributeKind::ShadowCallStack,
     AttributeKind::SpeculativeLoadHardening,
     AttributeKind::FnRetThunkExtern,
 ];
 /// Likewise, unless their value says that they are off.
-const UNSUPPORTED_KEYS: [&str; 10] = [
-    "fentry-call",
+const UNSUPPORTED_KEYS: [&str; 6] = [
     "function-instrument",
     "instrument-function-entry-inlined",
     "instrument-function-exit-inlined",
-    "no_caller_saved_registers",
-    "patchable-function-entry",
-    "patchable-function-prefix",
     "split-stack",
     "use-soft-float",
     "zero-call-used-regs",

@@ -7,12 +7,12 @@ use lowr_mc::{Label, Stream};
 use object::elf;
 
 use crate::features::Features;
-use crate::frame::{Frame, Standing};
+use crate::frame::{Frame, Standing, quad};
 use crate::instructions::{
-    Concrete, Condition, Decoration, Encoding, Field, Memory, Op, Pseudo, Reach, Segment, Traits, Width,
+    Concrete, Condition, Decoration, Encoding, Field, Memory, Op, Pseudo, Reach, Traits, Width, marks,
 };
 use crate::object::ALWAYS;
-use crate::registers::{FILE, RDI, RIP, is_general, is_mask};
+use crate::registers::{FILE, RDI, RIP, RSP, is_general, is_mask};
 use crate::{Subtarget, encode, peephole, syntax, upper};
 
 impl Emit for Subtarget {
@@ -22,7 +22,11 @@ impl Emit for Subtarget {
 
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Frame> {
         upper::mark_exits(function);
-        Frame::lay_out(view, function)
+        Frame::lay_out(view, function, self)
+    }
+
+    fn emit_prefix(&self, emitter: &mut Emitter) {
+        self.entry.write_prefix(emitter);
     }
 
     fn emit_block(&self, frame: &Frame, emitter: &mut Emitter, block: Block) {
@@ -35,12 +39,22 @@ impl Emit for Subtarget {
             before,
             if opens || function.blocks[block.index()].is_frameless { Standing::Absent } else { Standing::Built },
         );
+        if block == Block(0) {
+            writer.start_function(self.entry);
+        } else if writer.emitter.is_indirect_target(block) {
+            writer.mark_target();
+        }
         if opens {
             writer.prologue();
         }
         let mut rest = function.instructions_of(block);
         while let [instruction, following @ ..] = rest {
             let (concrete, absorbed) = match (Op::of(instruction.opcode), instruction.opcode) {
+                (Some(op @ (Op::Call | Op::CallIndirect | Op::JmpIndirect)), _) => {
+                    writer.transfer_control(op, instruction);
+                    rest = following;
+                    continue;
+                }
                 (Some(op), _) => peephole::improve(function, writer.real(op, instruction), following),
                 (None, Opcode::MOVE) => {
                     peephole::improve(function, writer.copy(function.operands_of(instruction), 1), following)
@@ -125,9 +139,6 @@ impl Writer<'_, '_, '_> {
         if let (Op::MovNumber, Anchor::Slot(slot)) = (op, instruction.address.anchor) {
             (concrete.op, concrete.width) =
                 (Op::MovNumberTo, Width::of_bytes(self.emitter.function.slots[slot as usize].layout.size));
-        } else if matches!(op, Op::Call | Op::CallIndirect) {
-            self.emitter.before_call(self.block, instruction);
-            self.clean_vectors(instruction);
         } else if op.row().traits.contains(Traits::MERGES) && self.has_no_upper_source(instruction) {
             // Without this the instruction would wait for whatever wrote its register last.
             if concrete.rm != concrete.reg {
@@ -136,6 +147,25 @@ impl Writer<'_, '_, '_> {
             concrete.vvvv = concrete.reg;
         }
         concrete
+    }
+
+    fn transfer_control(&mut self, op: Op, instruction: &Instruction) {
+        const NOTRACK: u8 = 0x3e;
+        if op != Op::JmpIndirect {
+            self.emitter.before_call(self.block, instruction);
+            self.clean_vectors(instruction);
+        }
+        let (concrete, marked) = (self.concrete(op, Width::Qword, instruction), instruction.immediate);
+        if marked & marks::UNTRACKED != 0 {
+            self.emitter.stream.bytes(&[NOTRACK]);
+        }
+        self.put(concrete.immediate(0));
+        if marked & marks::RETURNS_TWICE != 0 {
+            self.mark_target();
+        }
+        if marked & marks::FREED != 0 {
+            self.put(quad(Op::SubNumber).rm(RSP).immediate(marked & marks::FREED));
+        }
     }
 
     #[inline]
@@ -152,8 +182,8 @@ impl Writer<'_, '_, '_> {
             (memory.base, memory.offset) = (base, offset.wrapping_add(address.offset));
         } else if reach.is_from_instruction_pointer() {
             memory.base = RIP;
-        } else if reach == Reach::ThreadSegment {
-            memory.segment = Segment::Fs;
+        } else {
+            memory.segment = reach.segment();
         }
         let (mut decoration, mut immediate) = (Decoration::NONE, instruction.immediate);
         if op.row().traits.contains(Traits::EVEX) {
@@ -194,21 +224,22 @@ impl Writer<'_, '_, '_> {
             }
             (Opcode::FALL_THROUGH, _) => self.jump(edges[0].target),
             (_, Some(Pseudo::Branch)) => self.fork(condition, edges[0].target, edges[1].target),
-            (_, Some(exit @ (Pseudo::Return | Pseudo::TailCall))) => {
+            (_, Some(Pseudo::Return)) => {
+                self.clean_vectors(instruction);
+                self.leave_frame(block);
+                let freed = instruction.immediate + i64::from(self.frame.headroom);
+                self.put(quad(if freed == 0 { Op::Ret } else { Op::RetNumber }).immediate(freed));
+            }
+            (_, Some(Pseudo::TailCall)) => {
                 self.clean_vectors(instruction);
                 self.leave_frame(block);
                 let is_direct =
                     instruction.address.anchor != Anchor::None && instruction.address.reach != Reach::GotEntry as u8;
-                let op = if exit == Pseudo::Return {
-                    Op::Ret
-                } else if is_direct {
-                    Op::Jmp
-                } else {
-                    Op::JmpIndirect
-                };
-                let concrete = self.concrete(op, Width::Qword, instruction);
-                self.put(concrete);
+                let jump = self.concrete(if is_direct { Op::Jmp } else { Op::JmpIndirect }, Width::Qword, instruction);
+                self.jump_with_return_address(jump.immediate(0), instruction.immediate as i32);
             }
+            (_, Some(Pseudo::SetJump)) => self.set_jump(operands[0].register, operands[1].register),
+            (_, Some(Pseudo::LongJump)) => self.long_jump(operands[0].register),
             (_, Some(Pseudo::Choose)) => {
                 let done = self.emitter.stream.labels(1);
                 self.branch_if(condition.negated(), done);

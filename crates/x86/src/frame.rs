@@ -3,17 +3,23 @@
 //! From the top: incoming arguments, the return address, `rbp` if it is the frame pointer, saved registers, slots,
 //! dynamic allocations, outgoing arguments. Slots are reached from `rbp` where there is one; otherwise, and in a
 //! realigned frame, from the bottom, by `rsp` or by a copy of it in `rbx` if the body moves it.
+//!
+//! A function that jumps to one with more stack arguments leaves room for them below its return address, and starts
+//! its frame under that, with a copy of the address. To the unwinder the copy is the real one, which does no harm
+//! because callers of such functions keep a frame pointer.
 
 use lowr_codegen::Program;
 use lowr_codegen::frame::{Side, check_size, frame_pointer_wishes, place_slots};
 use lowr_codegen::machine::{Anchor, FrameNeeds, MachineFunction, Register, RegisterSet, Slot};
-use lowr_ir::{Align, AttributeKind, Result, View};
+use lowr_ir::{Align, AttributeKind, Layout, Result, View};
 use lowr_mc::Unwind;
 
+use crate::Subtarget;
 use crate::abi::STACK_ALIGN;
 use crate::emit::Writer;
-use crate::instructions::{Concrete, Condition, Memory, Op, Width};
-use crate::registers::{CALLEE_SAVED, R11, RBP, RBX, RSP, dwarf_number};
+use crate::features::Features;
+use crate::instructions::{Concrete, Condition, Memory, Op, Reach, Width};
+use crate::registers::{CALLEE_SAVED, GENERAL, R11, RBP, RBX, RIP, RSP, VECTOR, VECTOR_128, dwarf_number};
 
 /// A function that makes no calls may use this much below the stack pointer.
 const RED_ZONE: u64 = 128;
@@ -21,7 +27,12 @@ const PAGE: u64 = 4096;
 
 pub struct Frame {
     has_frame_pointer: bool,
+    /// The general registers.
     saved: RegisterSet,
+    saved_vectors: Option<SavedVectors>,
+    pub headroom: u32,
+    /// A register that holds nothing on entry.
+    scratch: Register,
     /// How far the prologue lowers the stack pointer after its pushes.
     size: u32,
     realign: Option<Align>,
@@ -29,6 +40,39 @@ pub struct Frame {
     slot_base: Register,
     outgoing_size: u32,
     probes: bool,
+}
+
+/// Only some conventions have any.
+#[derive(Clone, Copy)]
+struct SavedVectors {
+    registers: RegisterSet,
+    width: Width,
+    slot: u32,
+}
+
+impl SavedVectors {
+    fn of(function: &mut MachineFunction, registers: RegisterSet, target: &Subtarget) -> Option<SavedVectors> {
+        let width = if target.has(Features::AVX) { Width::Ymm } else { Width::Xmm };
+        let size = u64::from(registers.len() * width.bytes());
+        (size > 0 && target.has(Features::SSE2)).then(|| SavedVectors {
+            registers,
+            width,
+            slot: function.new_slot(Layout { size, align: STACK_ALIGN }),
+        })
+    }
+}
+
+/// The registers that the function must save, as it or what it calls overwrites them.
+fn registers_to_save(function: &MachineFunction, scratch: Option<Register>) -> RegisterSet {
+    let needs = &function.needs;
+    let Some(preserved) = needs.preserved else { return needs.used & CALLEE_SAVED };
+    let mut written = function.clobber_sets.iter().fold(needs.used, |all, &set| all | set);
+    written |= scratch.map_or(RegisterSet::EMPTY, RegisterSet::from);
+    // `vzeroupper` changes them all.
+    if function.classes.iter().any(|class| class.0 > VECTOR_128.0) {
+        written |= VECTOR;
+    }
+    written & preserved
 }
 
 /// What the unwinder has been told of the frame.
@@ -61,7 +105,12 @@ fn realignment(view: View, needs: &FrameNeeds) -> Option<Align> {
 }
 
 impl Frame {
-    pub fn lay_out(view: View, function: &mut MachineFunction) -> Result<Frame> {
+    pub fn lay_out(view: View, function: &mut MachineFunction, target: &Subtarget) -> Result<Frame> {
+        let probes = view.attributes().string("probe-stack").is_some();
+        // Where `rbx` is not preserved, `r11` may hold an argument.
+        let scratch = if function.needs.preserved.is_some_and(|it| !it.contains(RBX)) { RBX } else { R11 };
+        let saved = registers_to_save(function, probes.then_some(scratch));
+        let saved_vectors = SavedVectors::of(function, saved & VECTOR, target);
         let needs = function.needs;
         let realign = realignment(view, &needs);
         let slot_base = match realign {
@@ -69,7 +118,7 @@ impl Frame {
             None if needs.frame_pointer => RBP,
             _ => RSP,
         };
-        let saved = (needs.used | slot_base) & CALLEE_SAVED;
+        let saved = saved & GENERAL | (needs.preserved.unwrap_or(CALLEE_SAVED) & slot_base.into());
         let saved = if needs.frame_pointer { saved - RBP } else { saved };
         let pushed = 8 * u64::from(saved.len());
         let outgoing_size = check_size(STACK_ALIGN.round_up(needs.outgoing_size))?;
@@ -96,15 +145,22 @@ impl Frame {
         let frame = Frame {
             has_frame_pointer: needs.frame_pointer,
             saved,
+            saved_vectors,
+            headroom: needs.headroom,
+            scratch,
             size: size as u32,
             realign,
             is_dynamic: needs.is_dynamic,
             slot_base,
             outgoing_size: outgoing_size as u32,
-            probes: view.attributes().string("probe-stack").is_some(),
+            probes,
         };
-        if frame.probes_in_prologue() {
-            // That takes `r11`, which is free only on entry.
+        // Shrink-wrapping knows only the usual saved registers, and the scratch register is free only on entry.
+        if frame.probes_in_prologue()
+            || frame.headroom > 0
+            || !(saved - CALLEE_SAVED).is_empty()
+            || saved_vectors.is_some()
+        {
             function.open_frame_on_entry();
         }
         Ok(frame)
@@ -119,11 +175,15 @@ impl Frame {
     pub fn locate(&self, slots: &[Slot], anchor: Anchor) -> (Register, i32) {
         match anchor {
             Anchor::Slot(slot) => (self.slot_base, slots[slot as usize].offset),
-            Anchor::Incoming if self.has_frame_pointer => (RBP, 16),
-            Anchor::Incoming => (RSP, self.depth() as i32),
+            Anchor::Incoming if self.has_frame_pointer => (RBP, 16 + self.headroom as i32),
+            Anchor::Incoming => (RSP, (self.depth() + self.headroom) as i32),
             Anchor::AboveOutgoing => (RSP, self.outgoing_size as i32),
             _ => (RSP, 0),
         }
+    }
+
+    fn pushed(&self) -> impl Iterator<Item = Register> + use<> {
+        self.has_frame_pointer.then_some(RBP).into_iter().chain(self.saved.iter())
     }
 
     /// How far the stack pointer lies below the incoming arguments, in a frame without a frame pointer.
@@ -132,13 +192,19 @@ impl Frame {
     }
 }
 
-fn quad(op: Op) -> Concrete {
+pub fn quad(op: Op) -> Concrete {
     Concrete::new(op, Width::Qword)
 }
 
 impl Writer<'_, '_, '_> {
     pub fn prologue(&mut self) {
         let (frame, mut depth) = (self.frame, 8);
+        if frame.headroom > 0 {
+            self.put(quad(Op::SubNumber).rm(RSP).immediate((frame.headroom - 8).into()));
+            self.unwind(Unwind::FrameOffset(frame.headroom));
+            self.put(quad(Op::PushAny).memory(Memory::at(RSP, frame.headroom as i32 - 8)));
+            self.unwind(Unwind::FrameOffset(8));
+        }
         if frame.has_frame_pointer {
             self.push(RBP, &mut depth, true);
             self.put(quad(Op::Mov).reg(RBP).rm(RSP));
@@ -146,10 +212,13 @@ impl Writer<'_, '_, '_> {
         }
         frame.saved.iter().for_each(|register| self.push(register, &mut depth, !frame.has_frame_pointer));
         if frame.probes_in_prologue() {
-            self.put(quad(Op::Lea).reg(R11).memory(Memory::at(RSP, -(frame.size as i32))));
-            self.align_down(R11);
-            self.unwind_without_frame_pointer(Unwind::FrameAt { register: dwarf_number(R11), offset: frame.depth() });
-            self.probe_down_to(R11);
+            self.put(quad(Op::Lea).reg(frame.scratch).memory(Memory::at(RSP, -(frame.size as i32))));
+            self.align_down(frame.scratch);
+            self.unwind_without_frame_pointer(Unwind::FrameAt {
+                register: dwarf_number(frame.scratch),
+                offset: frame.depth(),
+            });
+            self.probe_down_to(frame.scratch);
             self.unwind_without_frame_pointer(Unwind::FrameRegister(dwarf_number(RSP)));
         } else {
             if frame.size > 0 {
@@ -160,6 +229,16 @@ impl Writer<'_, '_, '_> {
         }
         if frame.slot_base == RBX {
             self.put(quad(Op::Mov).reg(RBX).rm(RSP));
+        }
+        self.transfer_vectors(Op::MovupsTo);
+    }
+
+    #[inline]
+    fn transfer_vectors(&mut self, op: Op) {
+        let Some(SavedVectors { registers, width, slot }) = self.frame.saved_vectors else { return };
+        let (base, start) = self.frame.locate(&self.emitter.function.slots, Anchor::Slot(slot));
+        for (register, offset) in registers.iter().zip((start..).step_by(width.bytes() as usize)) {
+            self.put(Concrete::new(op, width).reg(register).memory(Memory::at(base, offset)));
         }
     }
 
@@ -177,8 +256,7 @@ impl Writer<'_, '_, '_> {
             }
         }
         if (before == Standing::Absent) != (now == Standing::Absent) {
-            let pushed = frame.has_frame_pointer.then_some(RBP).into_iter().chain(frame.saved.iter());
-            for (register, depth) in pushed.map(dwarf_number).zip((16..).step_by(8)) {
+            for (register, depth) in frame.pushed().map(dwarf_number).zip((16..).step_by(8)) {
                 self.unwind(if now == Standing::Absent {
                     Unwind::Unsaved(register)
                 } else {
@@ -191,6 +269,7 @@ impl Writer<'_, '_, '_> {
     pub fn epilogue(&mut self) {
         let frame = self.frame;
         let mut depth = 8 + 8 * frame.saved.len();
+        self.transfer_vectors(Op::Movups);
         if frame.is_dynamic || frame.realign.is_some() {
             self.put(quad(Op::Lea).reg(RSP).memory(Memory::at(RBP, 8 - depth as i32)));
         } else if frame.size > 0 {
@@ -206,6 +285,42 @@ impl Writer<'_, '_, '_> {
             self.put(quad(Op::Pop).reg(RBP));
             self.unwind(Unwind::FrameAt { register: dwarf_number(RSP), offset: 8 });
         }
+    }
+
+    /// After the epilogue. The return address first moves `rise` bytes up from where the caller put it.
+    pub fn jump_with_return_address(&mut self, jump: Concrete, rise: i32) {
+        let distance = rise + self.frame.headroom as i32;
+        if distance == 0 {
+            return self.put(jump);
+        }
+        self.unwind(Unwind::Remember);
+        self.frame.pushed().for_each(|register| self.unwind(Unwind::Unsaved(dwarf_number(register))));
+        self.put(quad(Op::PopAny).memory(Memory::at(RSP, distance - 8)));
+        self.unwind(Unwind::FrameOffset(distance as u32));
+        self.put(quad(Op::AddNumber).rm(RSP).immediate((distance - 8).into()));
+        self.unwind(Unwind::FrameOffset(8));
+        self.put(jump);
+        self.unwind(Unwind::Recall);
+    }
+
+    /// The buffer holds the frame pointer, the place to go on from, and the stack pointer.
+    pub fn set_jump(&mut self, result: Register, buffer: Register) {
+        let [again, done] = [(); 2].map(|()| self.emitter.stream.labels(1));
+        let number = |number| Concrete::new(Op::MovNumber, Width::Dword).reg(result).immediate(number);
+        self.put(quad(Op::Lea).reg(result).memory(Memory::at(RIP, 0)).symbol(again.into(), Reach::Relative));
+        self.put(quad(Op::MovTo).reg(result).memory(Memory::at(buffer, 8)));
+        self.put(number(0));
+        self.branch(None, done);
+        self.emitter.stream.define(again.into());
+        self.mark_target();
+        self.put(number(1));
+        self.emitter.stream.define(done.into());
+    }
+
+    pub fn long_jump(&mut self, buffer: Register) {
+        self.put(quad(Op::Mov).reg(RBP).memory(Memory::at(buffer, 0)));
+        self.put(quad(Op::Mov).reg(RSP).memory(Memory::at(buffer, 16)));
+        self.put(quad(Op::JmpIndirect).memory(Memory::at(buffer, 8)));
     }
 
     pub fn grow_stack(&mut self, scratch: Register, bytes: Register) {

@@ -53,6 +53,12 @@ impl Subtarget {
             FRem | UiToFp | FpToUi | PtrToAddr => false,
             PtrToInt => is_integer(ty),
             IntToPtr | Switch => is_integer(first),
+            Load if ty == Type::I128 => {
+                self.has(Features::CX16) && self.has(Features::AVX) && is_aligned(operation, ty)
+            }
+            CmpXchg if view.type_of(operands[1]) == Type::I128 => {
+                self.has(Features::CX16) && is_aligned(operation, Type::I128)
+            }
             Load => is_atomic(operation, ty) || is_sse(ty) && is_aligned(operation, ty),
             Store => is_atomic(operation, first) || is_sse(first) && is_aligned(operation, first),
             CmpXchg => is_atomic(operation, view.type_of(operands[1])),
@@ -68,7 +74,7 @@ impl Subtarget {
         use Intrinsic::*;
         let first = || view.type_of(operation.operands[0]);
         match intrinsic {
-            Target(_) => true,
+            Target(_) | Pin => true,
             SignBits | MaskedStore | MaskedScatter | MaskedCompressstore => self.supports_on_vectors(view, operation),
             _ if operation.ty().is_vector() => self.supports_on_vectors(view, operation),
             Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven => {
@@ -88,7 +94,7 @@ impl Subtarget {
             VaStart | VaEnd | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress => true,
             Trap | Debugtrap | Ubsantrap | Prefetch | ThreadlocalAddress => true,
             Assume | Donothing | Sideeffect | NoaliasScopeDecl | InvariantStart | InvariantEnd => true,
-            FakeUse | VarAnnotation | EhTypeidFor => true,
+            FakeUse | VarAnnotation | EhTypeidFor | Stackguard | Stackprotector => true,
             _ => false,
         }
     }

@@ -3,11 +3,13 @@
 mod abi;
 mod assembler;
 mod attributes;
+mod convention;
 mod emit;
 mod encode;
 pub mod features;
 mod frame;
 mod instructions;
+mod instrument;
 pub mod intrinsics;
 mod legality;
 mod object;
@@ -17,9 +19,11 @@ mod select;
 mod syntax;
 mod upper;
 
-use lowr_codegen::machine::{Instruction, RegisterFile};
+use lowr_codegen::Program;
+use lowr_codegen::emit::Remarks;
+use lowr_codegen::machine::{Instruction, Register, RegisterFile};
 use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source, ensure};
-use lowr_mc::Architecture;
+use lowr_mc::{Architecture, Stream};
 
 use features::Features;
 
@@ -57,6 +61,11 @@ impl lowr_codegen::Target for X86 {
         "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
     }
 
+    fn describe(&mut self, _: &dyn Source<'_>, program: &Program, _: &[Remarks], stream: &mut Stream) -> Result<()> {
+        instrument::note_protection(program, stream);
+        Ok(())
+    }
+
     fn adapt_module(&mut self, source: &mut dyn Source<'_>) -> Result<()> {
         source.module_mut().claim_intrinsics("llvm.x86.", intrinsics::find)
     }
@@ -78,7 +87,8 @@ impl lowr_codegen::Target for X86 {
             && features.contains(Features::AVX512VL)
             && number("min-legal-vector-width").is_some_and(|bits| bits <= 256);
         let uses_512_bits = features.contains(Features::AVX512F) && !avoids_512;
-        Ok(Subtarget { features, uses_512_bits, volunteers_vectors })
+        let entry = instrument::Entry::of(attributes)?;
+        Ok(Subtarget { features, uses_512_bits, volunteers_vectors, entry })
     }
 }
 
@@ -90,6 +100,7 @@ pub struct Subtarget {
     uses_512_bits: bool,
     /// Whether code that has no floats or vectors may use their registers to move memory.
     volunteers_vectors: bool,
+    entry: instrument::Entry,
 }
 
 impl Subtarget {
@@ -101,6 +112,14 @@ impl Subtarget {
 
 impl lowr_codegen::Subtarget for Subtarget {
     const REGISTERS: &'static RegisterFile = &registers::FILE;
+
+    fn named_register(name: &[u8]) -> Option<Register> {
+        match name {
+            b"rsp" | b"esp" => Some(registers::RSP),
+            b"rbp" | b"ebp" => Some(registers::RBP),
+            _ => None,
+        }
+    }
 
     fn mnemonic(instruction: &Instruction) -> String {
         syntax::machine_mnemonic(instruction)

@@ -38,7 +38,7 @@ pub fn needs_evex(register: Register) -> bool {
     (xmm(16)..mask(0)).contains(&register)
 }
 
-const GENERAL: RegisterSet = RegisterSet(0xffff & !(1 << RSP.0));
+pub const GENERAL: RegisterSet = RegisterSet(0xffff & !(1 << RSP.0));
 pub const VECTOR: RegisterSet = RegisterSet(0xffff << 16);
 /// Not `k0`, which cannot mask.
 const MASKS: RegisterSet = RegisterSet(0xfe << 48);

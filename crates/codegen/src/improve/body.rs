@@ -210,6 +210,10 @@ impl<'b> Body<'b> {
     }
 
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
+        self.call(ConstantKind::Intrinsic(intrinsic), ty, arguments)
+    }
+
+    fn call(&mut self, callee: ConstantKind, ty: Type, arguments: &[Value]) -> Value {
         let parameters: SmallVec<[Type; 2]> = arguments.iter().map(|&argument| self.view().type_of(argument)).collect();
         let call = self.instruction(Opcode::Call, ty).with_call_site(self.function.call_sites.len() as u32);
         self.function.call_sites.push(CallSite {
@@ -219,7 +223,7 @@ impl<'b> Body<'b> {
             argument_count: arguments.len() as u32,
             bundles: Span::default(),
         });
-        let callee = self.function.constants.push(Type::PTR, ConstantKind::Intrinsic(intrinsic));
+        let callee = self.function.constants.push(Type::PTR, callee);
         self.insert(call, &[callee].iter().chain(arguments).copied().collect::<SmallVec<[Value; 3]>>()).into()
     }
 
@@ -232,6 +236,15 @@ impl<'b> Body<'b> {
     fn branch(&mut self, operands: &[Value], then: Block) {
         let id = self.insert(self.instruction(Opcode::Br, Type::VOID), operands);
         self.buffers.openings.insert(id, then);
+    }
+
+    /// Calls a routine that does not return, unless `condition` holds.
+    pub fn stop_unless(&mut self, condition: Value, routine: &'static str) {
+        let [stop, after] = [(); 2].map(|()| self.new_block());
+        self.branch(&[condition, after.into(), stop.into()], stop);
+        self.call(ConstantKind::Runtime(routine), Type::VOID, &[]);
+        let end = self.insert(self.instruction(Opcode::Unreachable, Type::VOID), &[]);
+        self.buffers.openings.insert(end, after);
     }
 
     /// Replaces an instruction by a branch between two ways to its value. `arm` makes the one for each outcome.

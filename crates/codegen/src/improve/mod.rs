@@ -16,7 +16,7 @@ mod sums;
 
 use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Loops, Opcode, Result, Type};
 
-use self::body::Body;
+pub(crate) use self::body::{Body, Buffers};
 use crate::select::Weights;
 use crate::{Goal, Program, Subtarget};
 
@@ -37,7 +37,7 @@ pub trait Costs {
 /// One worker's buffers.
 #[derive(Default)]
 pub(crate) struct Improver {
-    body: body::Buffers,
+    body: Buffers,
     editor: Editor,
     dominators: Dominators,
     loops: Loops,

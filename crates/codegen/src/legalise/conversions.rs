@@ -129,8 +129,11 @@ impl Rewriter<'_> {
             // An unsigned word: take the top bit off first, and put it back after.
             let top = self.power_of_two(from, bits - 1, false);
             let is_large = self.fcmp(FloatPredicate::Oge, value, top);
-            let rest =
-                self.cast(Opcode::FpToSi, self.select(is_large, self.binary(Opcode::FSub, value, top), value), ty);
+            let rest = self.cast(
+                Opcode::FpToSi,
+                self.binary(Opcode::FSub, value, self.select(is_large, top, self.zero(from))),
+                ty,
+            );
             return self.xor(rest, self.shl_by(self.zext(is_large, ty), bits - 1));
         }
         let (result, names) = match bits {

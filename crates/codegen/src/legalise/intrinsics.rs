@@ -18,7 +18,7 @@ impl Rewriter<'_> {
             AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition | Pseudoprobe | FakeUse => Value::TRUE,
             IsConstant => self.int(ty, self.inspect(|view| is_data(view, operands[0])).into()),
             Objectsize if ty.is_int() => self.int(ty, if operands[1] == Value::TRUE { 0 } else { -1 }),
-            GetDynamicAreaOffset => self.zero(ty),
+            GetDynamicAreaOffset | Readsteadycounter => self.zero(ty),
             ClearCache => self.runtime("__clear_cache", Type::VOID, operands),
             LoadRelative => self.load_relative(operands[0], operands[1]),
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => self.transfer(intrinsic, operation),

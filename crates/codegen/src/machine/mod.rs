@@ -7,6 +7,8 @@ mod instruction;
 mod print;
 mod registers;
 
+use std::borrow::Cow;
+
 use lowr_ir::{Align, Graph, Layout, Span, Value};
 
 pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Opcode, Operand, Role};
@@ -37,7 +39,7 @@ pub struct MachineFunction {
     /// Indices into `edges`.
     pub table_entries: Vec<u32>,
     /// What [`Anchor::Runtime`] refers to.
-    pub runtime_names: Vec<&'static str>,
+    pub runtime_names: Vec<Cow<'static, str>>,
     /// What [`Instruction::clobbers`] refers to. The first is empty.
     pub clobber_sets: Vec<RegisterSet>,
     pub assembly: Vec<crate::assembly::Statement>,
@@ -127,6 +129,12 @@ pub struct FrameNeeds {
     /// Whether the body moves the stack pointer.
     pub is_dynamic: bool,
     pub frame_pointer: bool,
+    /// The room below the return address, for the arguments of tail calls.
+    pub headroom: u32,
+    /// The slot of the stack protector, which must lie between the others and the return address.
+    pub guard: Option<u32>,
+    /// The registers that the caller expects to get back, if they are not the usual ones.
+    pub preserved: Option<RegisterSet>,
     /// Kept from the allocator.
     pub reserved: RegisterSet,
     /// Handed out by the allocator.
@@ -173,8 +181,13 @@ impl MachineFunction {
         self.slots.len() as u32 - 1
     }
 
-    pub fn runtime(&mut self, name: &'static str) -> Anchor {
-        Anchor::Runtime(index_in(&mut self.runtime_names, name) as u32)
+    /// The target's registers, less the duty to save any that this function's convention does not preserve.
+    pub fn registers(&self, file: &RegisterFile) -> RegisterFile {
+        RegisterFile { callee_saved: file.callee_saved & self.needs.preserved.unwrap_or(file.callee_saved), ..*file }
+    }
+
+    pub fn runtime(&mut self, name: impl Into<Cow<'static, str>>) -> Anchor {
+        Anchor::Runtime(index_in(&mut self.runtime_names, name.into()) as u32)
     }
 
     /// The value for [`Instruction::clobbers`].

@@ -10,7 +10,9 @@ mod symbols;
 use std::sync::{Mutex, PoisonError};
 
 use lowr_ir::metadata::Node;
-use lowr_ir::{Block, CodeModel, ConstantKind, Decoder, Function, GlobalId, Module, Result, Source, View, bail};
+use lowr_ir::{
+    Block, CodeModel, ConstantKind, Decoder, Function, GlobalId, Intrinsic, Module, Result, Source, View, bail,
+};
 use lowr_mc::{Stream, Symbol, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,6 +31,11 @@ pub struct Program<'a> {
     pub is_library: bool,
     /// Whether calls to the runtime go through the global offset table.
     pub avoids_plt: bool,
+    /// Whether the targets of indirect branches must be marked.
+    pub protects_branches: bool,
+    pub flags: ModuleFlags,
+    /// Whether some function may read or write a register by its name.
+    pub(crate) names_registers: bool,
     /// A global's id is its index among the listed symbols.
     pub(crate) unit: Unit<'a>,
     /// The private twins of symbols that are bound within a library, though others can see them.
@@ -54,12 +61,13 @@ impl<'a> Program<'a> {
     pub(crate) fn new<'s: 'a, T: Target>(source: &'a dyn Source<'s>, target: &T, options: &'a Options) -> Result<Self> {
         let module = source.module();
         let mut decoder = source.decoder(false);
-        let flags = named_tuples(module, &mut *decoder, "llvm.module.flags")?;
-        let flag = |name: &str| {
-            flags.iter().find_map(|tuple| match &tuple[..] {
-                [_, Item::Text(key), Item::Number(value)] if key == name.as_bytes() => Some(*value),
-                _ => None,
-            })
+        let flags = ModuleFlags(named_tuples(module, &mut *decoder, "llvm.module.flags")?);
+        let flag = |name| flags.number(name);
+        let declares = |intrinsics: &[Intrinsic]| {
+            module
+                .globals
+                .iter()
+                .any(|it| it.as_function().and_then(|it| it.intrinsic).is_some_and(|it| intrinsics.contains(&it)))
         };
         let module_code_model = flag("Code Model").and_then(|code| CodeModel::ALL.get(code as usize).copied());
         let code_model = options.code_model.or(module_code_model).unwrap_or(CodeModel::Small);
@@ -84,7 +92,19 @@ impl<'a> Program<'a> {
             code_model,
             is_library: options.relocation_model == RelocationModel::Pic && flag("PIE Level").unwrap_or(0) == 0,
             avoids_plt: flag("RtLibUseGOT").is_some_and(|value| value != 0),
-            unit: Unit { architecture: target.architecture(), symbols: Vec::new(), source_name, comments },
+            unit: Unit {
+                architecture: target.architecture(),
+                symbols: Vec::new(),
+                source_name,
+                comments,
+                has_executable_stack: declares(&[Intrinsic::InitTrampoline]),
+            },
+            names_registers: declares(&[
+                Intrinsic::ReadRegister,
+                Intrinsic::ReadVolatileRegister,
+                Intrinsic::WriteRegister,
+            ]),
+            protects_branches: flag("cf-protection-branch").is_some_and(|value| value != 0),
             local_aliases: FxHashMap::default(),
             personalities: FxHashMap::default(),
             retained: FxHashSet::default(),
@@ -95,6 +115,7 @@ impl<'a> Program<'a> {
             has_verifier: T::Subtarget::HAS_VERIFIER,
             non_temporal: module.words.intern(b"nontemporal"[..].into()),
             no_function: Function::default(),
+            flags,
         };
         program.list_symbols()?;
         program.list_personalities();
@@ -148,6 +169,26 @@ fn block_addresses(constants: &[lowr_ir::Constant]) -> impl Iterator<Item = (Glo
         ConstantKind::BlockAddress { function, block } => Some((function, block)),
         _ => None,
     })
+}
+
+/// The tuples of `llvm.module.flags`.
+pub struct ModuleFlags(Vec<Vec<Item>>);
+
+impl ModuleFlags {
+    fn get(&self, name: &str) -> Option<&Item> {
+        self.0.iter().find_map(|tuple| match &tuple[..] {
+            [_, Item::Text(key), value] if key == name.as_bytes() => Some(value),
+            _ => None,
+        })
+    }
+
+    pub fn number(&self, name: &str) -> Option<i64> {
+        if let Item::Number(number) = self.get(name)? { Some(*number) } else { None }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&[u8]> {
+        if let Item::Text(text) = self.get(name)? { Some(text) } else { None }
+    }
 }
 
 enum Item {

@@ -32,6 +32,11 @@ impl Program<'_> {
         )
     }
 
+    /// For a list of places in the code, to which each function adds its own.
+    pub fn list_section(&self, id: GlobalId, name: &'static str) -> Section {
+        self.of_global(id, Section::new(name, SectionKind::Data), Some(name.as_bytes()), false)
+    }
+
     /// `None` for a variable that this module does not lay out.
     pub fn section_of_variable(&self, id: GlobalId) -> Result<Option<Section>> {
         let (global, mut image) = (&self.module[id], Image::default());

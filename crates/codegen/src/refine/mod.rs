@@ -68,7 +68,7 @@ impl Refiner {
 
     /// Orders the blocks of an allocated function.
     pub fn arrange<T: Subtarget>(&mut self, function: &mut MachineFunction, goal: Goal) {
-        wrap::check(function, T::REGISTERS);
+        wrap::check(function, &function.registers(T::REGISTERS));
         threading::bypass_empty_blocks(function);
         if goal == Goal::Speed {
             threading::copy_tails(function);

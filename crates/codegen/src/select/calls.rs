@@ -41,6 +41,19 @@ const UNSUPPORTED: [AttributeKind; 5] = [
     AttributeKind::SwiftAsync,
 ];
 
+/// The operand bundles that ask for code. The others only speak to the optimiser.
+const BUNDLES_WITH_CODE: [&str; 9] = [
+    "cfguardtarget",
+    "clang.arc.attachedcall",
+    "deopt",
+    "funclet",
+    "gc-live",
+    "gc-transition",
+    "kcfi",
+    "preallocated",
+    "ptrauth",
+];
+
 impl<T: Select> Selector<'_, T> {
     /// Of the function's own arguments.
     pub fn parameter_parts(&self) -> Result<AbiParts> {
@@ -55,6 +68,12 @@ impl<T: Select> Selector<'_, T> {
     }
 
     pub fn argument_parts(&self, call: Call) -> Result<AbiParts> {
+        for bundle in call.site.bundles.of(&self.view.function.bundles) {
+            let tag = self.view.module.words.get(bundle.tag);
+            if let Some(tag) = BUNDLES_WITH_CODE.into_iter().find(|known| *known.as_bytes() == **tag) {
+                bail!("the operand bundle \"{tag}\" is not supported");
+            }
+        }
         let lists = [call.site.attributes, self.view.callee_attributes(call)];
         let mut parts = AbiParts::new();
         for (index, &argument) in call.arguments.iter().enumerate() {

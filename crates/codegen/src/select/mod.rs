@@ -215,6 +215,7 @@ impl<T: Subtarget> Selector<'_, T> {
             Opcode::Call => match self.view.intrinsic(operands[0]) {
                 Some(Intrinsic::Expect | Intrinsic::ExpectWithProbability) => self.copy_value(id, operands[1]),
                 Some(Intrinsic::EhTypeidFor) => self.selector_of(id, operands[1]),
+                Some(Intrinsic::Pin) => self.pin(id, operands[1]),
                 Some(Intrinsic::InvariantStart) => self.zero_value(id),
                 _ => T::instruction(self, id, instruction),
             },

@@ -4,7 +4,7 @@ use lowr_ir::{Error, InstructionId, Result, Type, Value, bail, ensure, print};
 use smallvec::SmallVec;
 
 use super::{Select, Selector};
-use crate::machine::Class;
+use crate::machine::{Class, Effects};
 
 /// The most scalars in one value.
 const MAX_PARTS: usize = 1 << 20;
@@ -79,6 +79,14 @@ impl<T: Select> Selector<'_, T> {
 
     pub(super) fn copy_value(&mut self, id: InstructionId, from: Value) -> Result<()> {
         self.copy_parts(id, from, 0)
+    }
+
+    /// Copies that stay, and with them what they copy.
+    pub(super) fn pin(&mut self, id: InstructionId, value: Value) -> Result<()> {
+        self.copy_value(id, value)?;
+        let count = self.parts(self.view.function[id].ty)?.len();
+        self.machine.instructions.iter_mut().rev().take(count).for_each(|copy| copy.effects = Effects::Unknown);
+        Ok(())
     }
 
     pub(super) fn extract_value(&mut self, id: InstructionId, operands: &[Value]) -> Result<()> {

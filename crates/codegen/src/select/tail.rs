@@ -1,6 +1,8 @@
 //! Finds the calls that a function can jump to, because it does nothing afterwards but return what they return.
 
-use lowr_ir::{AttributeKind, Block, Flags, Instruction, InstructionId, Intrinsic, Opcode, Result, Value};
+use lowr_ir::{
+    AttributeKind, Block, CallingConvention, Flags, Instruction, InstructionId, Intrinsic, Opcode, Result, Value,
+};
 
 use super::{Select, Selector, is_only_a_hint};
 use crate::Goal;
@@ -17,7 +19,8 @@ impl<T: Select> Selector<'_, T> {
             return Ok(false);
         };
         let call = &function[id];
-        let is_wanted = self.goal != Goal::Quick && call.flags.contains(Flags::TAIL) && self.allows_tail_calls();
+        let is_wanted = call.flags.contains(Flags::TAIL)
+            && (self.is_guaranteed(call) || (self.goal != Goal::Quick && self.allows_tail_calls()));
         if !(call.flags.contains(Flags::MUST_TAIL) || is_wanted)
             || self.view.intrinsic(self.view.operands(call)[0]).is_some()
             || crate::assembly::of(self.view, self.view.operands(call)[0]).is_some()
@@ -37,6 +40,14 @@ impl<T: Select> Selector<'_, T> {
         Ok(self.tail_call == Some(id))
     }
 
+    /// Whether the convention promises that a call in tail position takes no stack.
+    fn is_guaranteed(&self, call: &Instruction) -> bool {
+        match self.view.call(call).site.convention {
+            CallingConvention::FAST => self.program.options.guarantees_tail_calls,
+            convention => convention == CallingConvention::TAIL,
+        }
+    }
+
     fn allows_tail_calls(&self) -> bool {
         self.view.attributes().string("disable-tail-calls") != Some(b"true") && !self.machine.has_wild_edges
     }
@@ -45,9 +56,8 @@ impl<T: Select> Selector<'_, T> {
     pub fn ends_in_last_call(&self) -> bool {
         let last = self.last_instruction(self.block).map(|id| &self.view.function[id]);
         last.filter(|last| last.opcode == Opcode::Call).map(|last| self.view.call(last)).is_some_and(|call| {
-            let lists = [call.site.attributes, self.view.callee_attributes(call)];
             self.view.intrinsic(call.callee) == Some(Intrinsic::Trap)
-                || lists.iter().any(|&list| self.view.module.attributes.function(list).has(AttributeKind::NoReturn))
+                || self.view.call_has(call, AttributeKind::NoReturn)
         })
     }
 
@@ -66,9 +76,7 @@ impl<T: Select> Selector<'_, T> {
         if terminator.opcode == Opcode::Ret {
             return Some(operands.first().copied());
         }
-        let target = operands[0]
-            .as_block()
-            .filter(|&target| function.terminator(target).opcode == Opcode::Ret && self.goal != Goal::Quick)?;
+        let target = operands[0].as_block().filter(|&target| function.terminator(target).opcode == Opcode::Ret)?;
         let value = self.view.operands(function.terminator(target)).first().copied();
         let Some(last) = self.last_instruction(target) else { return Some(value) };
         let incoming = self.view.operands(&function[last]);

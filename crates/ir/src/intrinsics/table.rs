@@ -222,6 +222,8 @@ intrinsics! {
     Expect "expect" Pure (Same(0), Same(0)) -> Int;
     ExpectWithProbability "expect.with.probability" Pure (Same(0), Same(0), Immediate(DOUBLE)) -> Int;
     IsConstant "is.constant" Pure (Any) -> Is(I1);
+    // Not LLVM's: its argument is computed no later than this, even if nothing uses the result.
+    Pin "lowr.pin" Impure (Same(0)) -> Any;
     SsaCopy "ssa.copy" Pure (Same(0)) -> Any;
     Donothing "donothing" Pure () -> VOID;
     Sideeffect "sideeffect" Impure () -> VOID;

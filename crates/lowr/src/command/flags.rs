@@ -74,6 +74,9 @@ pub static FLAGS: &[Flag] = &[
             keyword(FramePointer::ALL, FramePointer::name, text).map(|kind| command.options.frame_pointer = kind)
         },
     ),
+    switch("tailcallopt", "Make every tail call between fastcc functions a jump", |command, on| {
+        command.options.guarantees_tail_calls = on
+    }),
     value(["bpf-stack-size", "N"], "The most bytes of stack for a BPF function (default: 512)", |command, text| {
         number(text).map(|size| command.options.bpf_stack_size = size)
     }),

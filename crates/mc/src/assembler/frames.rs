@@ -7,8 +7,6 @@ use crate::{Directives, PointerEncoding, Result, Symbol, Unwind, leb128, refuse}
 const UNDEFINED: u8 = 0x07;
 const SAME_VALUE: u8 = 0x08;
 const REGISTER: u8 = 0x09;
-const REMEMBER_STATE: u8 = 0x0a;
-const RESTORE_STATE: u8 = 0x0b;
 const OFFSET_SIGNED: u8 = 0x11;
 
 impl Statement<'_> {
@@ -32,6 +30,15 @@ impl Statement<'_> {
             "def_cfa_offset" => Unwind::FrameOffset(self.frame_offset(0)?),
             "adjust_cfa_offset" => Unwind::FrameOffset(self.frame_offset(offset)?),
             "def_cfa_register" => Unwind::FrameRegister(self.register()?),
+            "remember_state" => {
+                self.assembler.pass.remembered.push(offset);
+                Unwind::Remember
+            }
+            "restore_state" => {
+                let Some(offset) = self.assembler.pass.remembered.pop() else { refuse!("no state is remembered") };
+                *self.stream.frame_offset() = Some(offset);
+                Unwind::Recall
+            }
             "signal_frame" => Unwind::SignalFrame,
             "personality" | "lsda" => {
                 let Some((encoding, symbol)) = self.pointer()? else { return Ok(true) };
@@ -55,15 +62,6 @@ impl Statement<'_> {
             "undefined" => vec![UNDEFINED, self.register()?],
             "same_value" => vec![SAME_VALUE, self.register()?],
             "register" => vec![REGISTER, self.register_and_comma()?, self.register()?],
-            "remember_state" => {
-                self.assembler.pass.remembered.push(offset);
-                vec![REMEMBER_STATE]
-            }
-            "restore_state" => {
-                let Some(offset) = self.assembler.pass.remembered.pop() else { refuse!("no state is remembered") };
-                *self.stream.frame_offset() = Some(offset);
-                vec![RESTORE_STATE]
-            }
             "escape" => {
                 let mut bytes = Vec::new();
                 self.list(|statement| statement.number().map(|byte| bytes.push(byte as u8)))?;

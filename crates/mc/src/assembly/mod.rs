@@ -217,6 +217,8 @@ impl Directives for AssemblyStream<'_> {
             Unwind::FrameOffset(offset) => writeln!(self, "\t.cfi_def_cfa_offset {offset}"),
             Unwind::FrameRegister(register) => writeln!(self, "\t.cfi_def_cfa_register {register}"),
             Unwind::Saved { register, depth } => writeln!(self, "\t.cfi_offset {register}, -{depth}"),
+            Unwind::Remember => self.text("\t.cfi_remember_state\n"),
+            Unwind::Recall => self.text("\t.cfi_restore_state\n"),
             Unwind::SignalFrame => self.text("\t.cfi_signal_frame\n"),
             Unwind::Personality(encoding, symbol) | Unwind::Table(encoding, symbol) => {
                 let word = if let Unwind::Table(..) = step { "lsda" } else { "personality" };
@@ -280,6 +282,6 @@ pub(crate) fn join<'a>(unit: &Unit, fragments: impl Iterator<Item = &'a Assembly
     }
     out.append(&mut end.fragment.text);
     unit.comments.iter().for_each(|comment| syntax::string_directive(".ident", comment, &mut out));
-    syntax::section(&Section::stack_note(), 0, &mut out);
+    syntax::section(&Section::stack_note(unit.has_executable_stack), 0, &mut out);
     out
 }

@@ -352,6 +352,6 @@ impl<'a> Object<'a> {
         output.bytes.push(0);
         self.unit.comments.iter().for_each(|comment| output.bytes.extend(comment.iter().chain(&[0])));
         output.size = output.bytes.len() as u64;
-        self.section_index(&Section::stack_note());
+        self.section_index(&Section::stack_note(self.unit.has_executable_stack));
     }
 }

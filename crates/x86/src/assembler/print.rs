@@ -80,13 +80,17 @@ fn memory(frame: &Frame, emitter: &Emitter, memory: Memory<Register>, symbol: Op
     };
     let name = |register| sigil.to_owned() + &registers::name(register, Width::Qword).concat();
     let (base, scale) = (base.map(name).unwrap_or_default(), 1 << address.scale_log2);
+    let segment = match reach.segment().name() {
+        "" => String::new(),
+        name => format!("{sigil}{name}:"),
+    };
     if style.is_intel {
         let terms = [base, index.map(|index| format!("{scale}*{}", name(index))).unwrap_or_default(), displacement];
-        return format!("[{}]", Vec::from_iter(terms.into_iter().filter(|term| !term.is_empty())).join(" + "));
+        return format!("{segment}[{}]", Vec::from_iter(terms.into_iter().filter(|term| !term.is_empty())).join(" + "));
     }
     match index {
-        Some(index) => format!("{displacement}({base},{},{scale})", name(index)),
-        None if base.is_empty() => displacement,
-        None => format!("{displacement}({base})"),
+        Some(index) => format!("{segment}{displacement}({base},{},{scale})", name(index)),
+        None if base.is_empty() => segment + &displacement,
+        None => format!("{segment}{displacement}({base})"),
     }
 }

@@ -119,6 +119,8 @@ coded! {
         ThreadIndex,
         /// No symbol: the address is in the thread's own segment.
         ThreadSegment,
+        /// No symbol: the address is in the segment `gs`.
+        OtherSegment,
     }
 }
 
@@ -126,7 +128,7 @@ impl Reach {
     /// What follows the symbol in assembly.
     pub fn suffix(self) -> &'static str {
         match self {
-            Reach::Absolute | Reach::Relative | Reach::ThreadSegment => "",
+            Reach::Absolute | Reach::Relative | Reach::ThreadSegment | Reach::OtherSegment => "",
             Reach::GotEntry => "@GOTPCREL",
             Reach::GotOffset => "@GOTOFF",
             Reach::GotIndex => "@GOT",
@@ -134,6 +136,14 @@ impl Reach {
             Reach::ThreadOffset => "@TPOFF",
             Reach::ThreadOffsetEntry => "@GOTTPOFF",
             Reach::ThreadIndex => "@TLSGD",
+        }
+    }
+
+    pub fn segment(self) -> Segment {
+        match self {
+            Reach::ThreadSegment => Segment::Fs,
+            Reach::OtherSegment => Segment::Gs,
+            _ => Segment::None,
         }
     }
 
@@ -208,8 +218,10 @@ coded! {
     Pseudo {
         /// Takes the block's first edge if the condition holds, and else its second.
         Branch,
+        /// Its immediate is how many bytes of arguments it frees.
         Return,
-        /// Takes the frame down and jumps to a symbol, or to the register in its `rm` field.
+        /// Takes the frame down and jumps to a symbol, or to the register in its `rm` field. Its immediate is how
+        /// much less room the callee's arguments take, which is how far the return address moves.
         TailCall,
         /// `result, if_false, if_true`, in vector registers.
         Choose,
@@ -221,7 +233,21 @@ coded! {
         GotBase,
         /// The call for a thread-local variable's address, in the exact form that linkers rewrite.
         ThreadAddress,
+        /// `result, buffer`: notes in the buffer where a `LongJump` is to come back to, with the result 1.
+        SetJump,
+        /// `buffer`.
+        LongJump,
     }
+}
+
+/// What is special about a call or an indirect jump. It stands in the immediate, which those have no other use for.
+pub mod marks {
+    /// How many bytes the callee frees.
+    pub const FREED: i64 = 0xffff;
+    /// Its target need not start with `endbr64`.
+    pub const UNTRACKED: i64 = 1 << 16;
+    /// An indirect jump may come back to the instruction after it.
+    pub const RETURNS_TWICE: i64 = 1 << 17;
 }
 
 const FIRST_ROW: u16 = Opcode::FIRST_OF_TARGET + Pseudo::ALL.len() as u16;

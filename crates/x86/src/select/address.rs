@@ -6,8 +6,8 @@ use lowr_ir::{CodeModel, Error, GlobalId, Instruction, InstructionId, Result, Tl
 use smallvec::SmallVec;
 
 use super::build::{Mem, defines};
-use super::{FIRST_SPECIAL_ADDRESS_SPACE, Selector, extension, integer};
-use crate::instructions::{Op, Pseudo, Reach, Width};
+use super::{FS_SPACE, GS_SPACE, Selector, extension, integer};
+use crate::instructions::{Op, Pseudo, Reach, Segment, Width};
 use crate::registers::{CALLER_SAVED, GENERAL_64, RAX};
 
 /// The largest offset that is folded in. The code models leave this much room beyond the last symbol, and twice it
@@ -25,10 +25,26 @@ pub fn of(s: &mut Selector, pointer: Value) -> Mem {
     if let Some(slot) = s.slot_of(pointer) {
         return Mem::in_frame(Anchor::Slot(slot));
     }
-    let space = s.view.type_of(pointer).address_space();
-    if space >= FIRST_SPECIAL_ADDRESS_SPACE {
+    let memory = within_segment(s, pointer);
+    match s.view.type_of(pointer).address_space() {
+        ..GS_SPACE => memory,
+        space => in_segment(s, memory, space),
+    }
+}
+
+/// A segment takes the place of the way to an anchor, so any anchor's address goes in a register.
+#[cold]
+pub fn in_segment(s: &mut Selector, memory: Mem, space: u32) -> Mem {
+    if space > FS_SPACE {
         s.fail(s.unsupported(&format!("address space {space}")));
     }
+    let mut memory = if memory.address.anchor == Anchor::None { memory } else { Mem::at(in_register(s, memory)) };
+    memory.address.reach = if space == FS_SPACE { Reach::ThreadSegment } else { Reach::OtherSegment } as u8;
+    memory
+}
+
+#[inline]
+fn within_segment(s: &mut Selector, pointer: Value) -> Mem {
     let parts = s.address_parts(pointer, is_scale);
     let mut memory = match parts.base {
         Base::Value(base) => Mem::at(s.register(base)),
@@ -67,6 +83,9 @@ pub fn indexed(s: &mut Selector, mut memory: Mem, index: Virtual, scale_log2: u8
 }
 
 pub fn in_register(s: &mut Selector, memory: Mem) -> Virtual {
+    if Reach::from_code(memory.address.reach).segment() != Segment::None {
+        s.fail(s.unsupported("this use of a pointer into a segment"));
+    }
     plain_base(memory).unwrap_or_else(|| {
         let result = s.temporary(GENERAL_64);
         compute(s, result, memory);
@@ -105,7 +124,7 @@ pub fn element_pointer(s: &mut Selector, id: InstructionId, gep: &Instruction) -
     let mut terms = SmallVec::<[(Value, u64); 4]>::new();
     let constant = s.steps(gep, |index, size| terms.push((index, size)));
     let mut constant = constant.ok_or_else(|| Error::new("a getelementptr steps over a type that has no size"))?;
-    let mut memory = of(s, s.view.operands(gep)[0]);
+    let mut memory = within_segment(s, s.view.operands(gep)[0]);
     for (index, size) in terms.into_iter().filter(|&(_, size)| size > 0) {
         let (index, size, more) = s.index_parts(index, size, is_scale);
         constant = constant.wrapping_add(more);

@@ -1,11 +1,12 @@
 //! Atomic operations. Plain loads and stores are already ordered enough for all but a sequentially consistent store.
 
+use lowr_codegen::machine::Virtual;
 use lowr_ir::{Access, AtomicOp, Instruction, InstructionId, Ordering, Result, SyncScope, Type, Value};
 
-use super::build::{defines, uses};
+use super::build::{Mem, defines, uses};
 use super::{Selector, address, memory};
 use crate::instructions::{Condition, Op, Width};
-use crate::registers::RAX;
+use crate::registers::{RAX, RBX, RCX, RDX, VECTOR_128};
 
 fn width(s: &Selector, value: Value) -> Result<Width> {
     let ty = s.view.type_of(value);
@@ -40,11 +41,34 @@ pub fn store_in_order(s: &mut Selector, value: Value, pointer: Value) -> Result<
 }
 
 pub fn compare_exchange(s: &mut Selector, id: InstructionId, operands: &[Value]) -> Result<()> {
+    if s.view.type_of(operands[1]) == Type::I128 {
+        compare_exchange_pair(s, id, operands);
+        return Ok(());
+    }
     let (width, place) = (width(s, operands[1])?, address::of(s, operands[0]));
     let (to, expected, new) = (s.result(id), s.register(operands[1]), s.register(operands[2]));
     Op::Cmpxchg.sized(width).rm(place).reg(new).emit_with(s, &[defines(to, RAX), uses(expected, RAX)]);
     Op::Set.plain().when(Condition::Equal).to(to.nth(1)).emit(s);
     Ok(())
+}
+
+fn compare_exchange_pair(s: &mut Selector, id: InstructionId, operands: &[Value]) {
+    let (place, to) = (address::of(s, operands[0]), s.result(id));
+    let (expected, new) = (s.register(operands[1]), s.register(operands[2]));
+    let results = [defines(to, RAX), defines(to.nth(1), RDX)];
+    let values = [uses(expected, RAX), uses(expected.nth(1), RDX), uses(new, RBX), uses(new.nth(1), RCX)];
+    Op::LockedCmpxchgPair.sized(Width::Qword).rm(place).emit_with(s, &[&results[..], &values].concat());
+    Op::Set.plain().when(Condition::Equal).to(to.nth(2)).emit(s);
+    s.state.overwrites_base = true;
+}
+
+/// Processors with AVX read an aligned vector at once. Unlike a swap, that works on memory that cannot be written.
+pub fn load_pair(s: &mut Selector, to: Virtual, from: Mem) {
+    let both = Op::Movaps.plain().rm(from).make(s, VECTOR_128);
+    let high = Op::Pshufd.plain().rm(both).number(0xee).make(s, VECTOR_128);
+    for (half, vector) in [both, high].into_iter().enumerate() {
+        Op::MovdTo.sized(Width::Qword).to(to.nth(half)).reg(vector).emit(s);
+    }
 }
 
 pub fn modify(s: &mut Selector, id: InstructionId, instruction: &Instruction, operands: &[Value]) -> Result<()> {

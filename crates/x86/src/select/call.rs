@@ -1,49 +1,66 @@
 //! Calls. Arguments in registers are fixed operands of the call itself, so nothing is pinned before it.
 
-use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Register, Virtual};
+use lowr_codegen::machine::{Anchor, Operand, Register, RegisterSet, Virtual};
 use lowr_codegen::select::{AbiPart, Passing};
-use lowr_ir::{AttributeKind, ConstantKind, Flags, Instruction, InstructionId, Result, Type, Value, bail};
+use lowr_ir::{
+    AttributeKind, Call, ConstantKind, Flags, Instruction, InstructionId, Opcode, Result, Type, Value, bail, ensure,
+};
 use smallvec::SmallVec;
 
 use super::build::{Mem, Rm, defines, uses};
-use super::{Selector, address, entry, extension, integer, memory, transfer, x87};
+use super::{Selector, address, extension, integer, memory, transfer, x87};
 use crate::abi::{self, Arguments, GENERAL_ARGUMENTS, Location};
-use crate::instructions::{Field, Op, Pseudo, Reach, Width};
-use crate::registers::{CALLER_SAVED, GENERAL_32, R11, RAX};
+use crate::convention::Convention;
+use crate::instructions::{Op, Reach, Width, marks};
+use crate::registers::{CALLEE_SAVED, CALLER_SAVED, FILE, GENERAL, GENERAL_32, R11, RAX, RBX, xmm};
 
 pub type Operands = SmallVec<[Operand; 12]>;
 
+/// What a call does to the caller's registers and stack.
+#[derive(Clone, Copy)]
+struct Effects {
+    clobbered: RegisterSet,
+    /// See [`marks`].
+    marks: i64,
+}
+
+const USUAL: Effects = Effects { clobbered: CALLER_SAVED, marks: 0 };
+
+/// Hands out the places for a call's arguments.
+#[inline]
+pub fn places_for(s: &Selector, call: Call, has_result_pointer: bool) -> Result<Arguments> {
+    let is_variadic = s.view.module.types.signature(call.site.signature).variadic;
+    Ok(Arguments::new(Convention::of(s.program, call.site.convention, is_variadic)?, is_variadic, has_result_pointer))
+}
+
 pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> Result<()> {
     let call = s.view.call(instruction);
-    abi::check_convention(call.site.convention)?;
-    if instruction.flags.contains(Flags::MUST_TAIL) {
-        return Err(s.unsupported("a musttail call that forwards variadic, copied or hidden arguments"));
-    }
-    if let Some(bundle) = call.site.bundles.of(&s.view.function.bundles).first() {
-        bail!("the operand bundle \"{}\" is not supported", s.view.module.words.get(bundle.tag).escape_ascii());
-    }
-
     let results = s.parts(instruction.ty)?;
     let result_registers = abi::result_registers(results.iter().copied());
-    let is_variadic = s.view.module.types.signature(call.site.signature).variadic;
-    let (mut places, mut operands) = (Arguments::new(is_variadic, result_registers.is_none()), Operands::new());
-    pass_arguments(s, call.arguments, &s.argument_parts(call)?, Anchor::Outgoing, &mut places, &mut operands)?;
+    let (mut places, mut operands) = (places_for(s, call, result_registers.is_none())?, Operands::new());
+    if instruction.flags.contains(Flags::MUST_TAIL) {
+        return Err(s.unsupported("a musttail call with these arguments in this calling convention"));
+    }
+    let area = Mem::in_frame(Anchor::Outgoing);
+    pass_arguments(s, &s.argument_parts(call)?, area, &mut places, &mut operands, |part| {
+        call.arguments[part.argument as usize].into()
+    })?;
     let needs = &mut s.machine.needs;
-    needs.outgoing_size = needs.outgoing_size.max(places.stack_size);
+    needs.outgoing_size = needs.outgoing_size.max(places.area());
     if places.stack_align > abi::STACK_ALIGN {
         needs.align = needs.align.max(places.stack_align);
         s.state.aligns_arguments = true;
     }
-    if is_variadic {
-        operands.push(uses(integer::in_register(s, Width::Dword, places.vector_count.into()), RAX));
-    }
+    count_vectors(s, &places, &mut operands);
+    let is_usual = places.convention == Convention::SystemV && !s.program.protects_branches;
+    let effects = if is_usual { USUAL } else { effects_of(s, instruction, &places)? };
     let Some(registers) = result_registers else {
         // The type may be the carrier of a vector, which a callee from llc stores with the vector's own alignment.
         let mut layout = s.view.module.sized(instruction.ty)?;
         layout.align = lowr_ir::Align::new(layout.size.next_power_of_two().min(64)).max(layout.align);
         let room = Mem::in_frame(Anchor::Slot(s.machine.new_slot(layout)));
-        operands.push(uses(address::in_register(s, room), GENERAL_ARGUMENTS[0]));
-        emit(to_value(s, call.callee)?, s, &operands);
+        operands.push(uses(address::in_register(s, room), places.convention.general()[0]));
+        emit(to_value(s, call.callee)?, s, &operands, effects);
         let to = s.result(id);
         return memory::load_parts(s, to, instruction.ty, room);
     };
@@ -55,7 +72,7 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
         arrivals.push(arrival(s, to.nth(index), part.ty, is_clean));
         operands.extend(register.map(|register| defines(arrivals[index], register)));
     }
-    emit(callee, s, &operands);
+    emit(callee, s, &operands, effects);
     for (index, (part, register)) in results.iter().zip(&registers).enumerate() {
         match register {
             Some(_) => settle(s, to.nth(index), arrivals[index]),
@@ -63,6 +80,43 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
         }
     }
     Ok(())
+}
+
+#[inline(never)]
+fn effects_of(s: &mut Selector, instruction: &Instruction, places: &Arguments) -> Result<Effects> {
+    let (call, is_invoke) = (s.view.call(instruction), instruction.opcode == Opcode::Invoke);
+    // No vector is trusted to survive, as only a part of it may. The unwinder restores only the usual registers.
+    let kept = places.convention.preserved() & if is_invoke { CALLEE_SAVED } else { GENERAL - RAX - R11 };
+    let mut effects = Effects { clobbered: (CALLER_SAVED | CALLEE_SAVED) - kept, marks: check_freed(places.freed())? };
+    s.machine.needs.used |= CALLEE_SAVED - kept;
+    s.state.overwrites_base |= !kept.contains(RBX);
+    if places.convention == Convention::Tail {
+        // The callee may jump to others, which moves the stack pointer that the unwinder works out for this frame.
+        ensure!(!is_invoke || places.stack_size == 0, "an invoke whose callee frees stack arguments is not supported");
+        s.machine.needs.frame_pointer = true;
+        s.machine.needs.is_dynamic |= is_invoke;
+    }
+    if s.program.protects_branches {
+        let has = |kind| s.view.call_has(call, kind);
+        effects.marks |=
+            if has(AttributeKind::NoCfCheck) && call.callee.as_global().is_none() { marks::UNTRACKED } else { 0 };
+        effects.marks |= if has(AttributeKind::ReturnsTwice) { marks::RETURNS_TWICE } else { 0 };
+    }
+    Ok(effects)
+}
+
+/// A `ret` has sixteen bits for the size, of which half are left for a frame's headroom.
+pub fn check_freed(bytes: u64) -> Result<i64> {
+    ensure!(bytes < 1 << 15, "a callee cannot free 32 KiB or more of stack arguments");
+    Ok(bytes as i64)
+}
+
+/// A variadic callee is told how many vector registers hold arguments.
+#[inline]
+pub fn count_vectors(s: &mut Selector, places: &Arguments, operands: &mut Operands) {
+    if places.is_variadic && places.convention != Convention::Windows {
+        operands.push(uses(integer::in_register(s, Width::Dword, places.vector_count.into()), RAX));
+    }
 }
 
 /// The register that a value for `to` arrives in: another one for an `i1` whose upper bits may be anything.
@@ -83,95 +137,118 @@ pub fn extended(s: &mut Selector, value: Value, argument: &AbiPart) -> Option<Vi
     extends.then(|| extension::extended(s, value, signed, Width::Dword))
 }
 
-/// Stack arguments overwrite the function's own, which were all loaded on entry.
-pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
-    let (call, own) = (s.view.call(instruction), entry::parameters(s)?);
-    let is_variadic = s.view.module.types.signature(call.site.signature).variadic;
-    let (parts, mut places) = (s.argument_parts(call)?, Arguments::new(is_variadic, false));
-    parts.iter().for_each(|part| _ = places.place(part));
-    let is_forced = instruction.flags.contains(Flags::MUST_TAIL);
-    let results = abi::result_registers(s.parts(instruction.ty)?.into_iter());
-    let fits = abi::check_convention(call.site.convention).is_ok()
-        && call.site.bundles.len == 0
-        && (call.callee.as_global().is_some() || !call.callee.is_constant())
-        && results.is_some_and(|results| is_forced || results.iter().all(Option::is_some))
-        && parts.iter().all(|part| !matches!(part.passing, Passing::Copied(_)))
-        && (places.stack_size == 0
-            || (places.stack_size <= own.taken.stack_size && own.has_loaded_all() && !s.view.signature().variadic))
-        && if is_forced { !is_variadic } else { !own.returns_pointer() };
-    if !fits {
-        return Ok(false);
+/// Where an argument comes from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Value(Value),
+    /// For one that is copied: its bytes are here.
+    Bytes(Mem),
+    /// Likewise, and they are where they belong.
+    InPlace,
+}
+
+impl From<Value> for Source {
+    fn from(value: Value) -> Source {
+        Source::Value(value)
     }
-    let (mut places, mut operands) = (Arguments::new(is_variadic, false), Operands::new());
-    let (mut jump, callee) = (Machine::new(Pseudo::TailCall.into()), to_value(s, call.callee)?);
-    match callee {
-        Callee::Direct(anchor, reach) => jump.address = Mem::of(anchor, reach).address,
-        Callee::Indirect(Rm::Memory(entry)) if entry.address.reach == Reach::GotEntry as u8 => {
-            jump.address = entry.address
-        }
-        Callee::Indirect(place) => {
-            let target = Op::Mov.sized(Width::Qword).rm(place);
-            let target = if let Rm::Register(register) = place { register } else { target.value(s) };
-            operands.push(Operand { field: Field::Rm as u8, ..uses(target, if is_variadic { R11 } else { RAX }) });
-        }
-    }
-    pass_arguments(s, call.arguments, &parts, Anchor::Incoming, &mut places, &mut operands)?;
-    if is_variadic {
-        operands.push(uses(integer::in_register(s, Width::Dword, places.vector_count.into()), RAX));
-    }
-    s.emit(jump, &operands);
-    Ok(true)
 }
 
 /// The stack is written first, so that the values for the registers are not kept waiting.
-fn pass_arguments(
+#[inline]
+pub fn pass_arguments(
     s: &mut Selector,
-    values: &[Value],
     parts: &[AbiPart],
-    area: Anchor,
+    area: Mem,
     places: &mut Arguments,
     operands: &mut Operands,
+    source: impl Fn(&AbiPart) -> Source,
 ) -> Result<()> {
-    let mut in_registers = SmallVec::<[(&AbiPart, Register); 8]>::new();
-    let mut last = None;
-    let mut register_of = |s: &mut Selector, part: &AbiPart| {
-        if let Some(whole) = extended(s, values[part.argument as usize], part) {
-            return (whole, Type::I32);
-        }
-        let first = last
-            .filter(|&(argument, _)| argument == part.argument)
-            .map_or_else(|| s.register(values[part.argument as usize]), |(_, first)| first);
-        last = Some((part.argument, first));
-        (first.nth(part.index as usize), part.part.ty)
-    };
+    let mut in_registers = SmallVec::<[(&AbiPart, Value, Register); 8]>::new();
+    let (mut loader, is_windows) = (Loader::default(), places.convention == Convention::Windows);
+    check_parts(places, parts)?;
     for part in parts {
-        let offset = match places.place(part) {
-            Location::Register(register) => {
-                in_registers.push((part, register));
-                continue;
+        match (places.place(part), source(part), part.passing) {
+            (Location::Register(register), Source::Value(value), _) => in_registers.push((part, value, register)),
+            (Location::Stack(offset), Source::Value(value), Passing::Copied(layout)) if !is_windows => {
+                let from = address::of(s, value);
+                transfer::copy_without_calls(s, area.plus(offset), from, layout.size);
             }
-            Location::Stack(offset) => offset,
-        };
-        let to = Mem::in_frame(area).plus(offset);
-        if let Passing::Copied(layout) = part.passing {
-            let from = address::of(s, values[part.argument as usize]);
-            transfer::copy_without_calls(s, to, from, layout.size);
-        } else {
-            let (register, ty) = register_of(s, part);
-            memory::store_part(s, register, ty, to);
+            (Location::Stack(offset), Source::Value(value), _) => {
+                let (register, ty) = loader.load(s, places, part, value);
+                memory::store_part(s, register, ty, area.plus(offset));
+            }
+            (Location::Stack(offset), Source::Bytes(from), Passing::Copied(layout)) => {
+                transfer::copy_without_calls(s, area.plus(offset), from, layout.size);
+            }
+            _ => {}
         }
     }
-    operands.extend(in_registers.into_iter().map(|(part, register)| uses(register_of(s, part).0, register)));
+    for (part, value, register) in in_registers {
+        let (value, ty) = loader.load(s, places, part, value);
+        operands.push(uses(value, register));
+        // A variadic callee on Windows looks for floats among the integers too.
+        if is_windows && places.is_variadic && ty.is_float() {
+            let bits = Op::MovdTo.sized(Width::Qword).reg(value).value(s);
+            operands.push(uses(bits, places.convention.general()[usize::from(register.0 - xmm(0).0)]));
+        }
+    }
     Ok(())
 }
 
+#[inline]
+pub fn check_parts(places: &Arguments, parts: &[AbiPart]) -> Result<()> {
+    let is_special = |part: &AbiPart| matches!(part.passing, Passing::Copied(_) | Passing::Nest);
+    ensure!(
+        places.convention != Convention::PreserveNone || !parts.iter().any(is_special),
+        "a byval or nest argument with the convention 'preserve_nonecc' is not supported"
+    );
+    Ok(())
+}
+
+/// Remembers the latest argument's registers, so that a constant with several parts is made once.
+#[derive(Default)]
+struct Loader(Option<(u32, Virtual)>);
+
+impl Loader {
+    /// The register that holds what is passed for a part of `value`, and its type.
+    #[inline]
+    fn load(&mut self, s: &mut Selector, places: &Arguments, part: &AbiPart, value: Value) -> (Virtual, Type) {
+        if let Some(whole) = extended(s, value, part) {
+            return (whole, Type::I32);
+        }
+        let known = self.0.filter(|&(argument, _)| argument == part.argument);
+        let first = known.map_or_else(|| s.register(value), |(_, first)| first);
+        self.0 = Some((part.argument, first));
+        let register = first.nth(part.index as usize);
+        if places.is_by_address(part) {
+            let copy = copy_of(s, part, register);
+            return (address::in_register(s, copy), Type::PTR);
+        }
+        (register, part.part.ty)
+    }
+}
+
+/// Puts in a new slot what `register` points to, if the part is one that is copied, and otherwise what it holds.
+pub fn copy_of(s: &mut Selector, part: &AbiPart, register: Virtual) -> Mem {
+    let mut slot = |layout| Mem::in_frame(Anchor::Slot(s.machine.new_slot(layout)));
+    if let Passing::Copied(layout) = part.passing {
+        let copy = slot(layout);
+        transfer::copy_without_calls(s, copy, Mem::at(register), layout.size);
+        return copy;
+    }
+    let size = FILE.class(part.part.class).spill.size;
+    let copy = slot(lowr_ir::Layout { size, align: lowr_ir::Align::new(size) });
+    memory::store_part(s, register, part.part.ty, copy);
+    copy
+}
+
 #[derive(Clone, Copy)]
-enum Callee {
+pub enum Callee {
     Direct(Anchor, Reach),
     Indirect(Rm),
 }
 
-fn to_value(s: &mut Selector, callee: Value) -> Result<Callee> {
+pub fn to_value(s: &mut Selector, callee: Value) -> Result<Callee> {
     if let Some(id) = callee.as_global().filter(|&id| s.view.module[id].thread_local.is_none()) {
         if s.view.module[id].is_intrinsic() {
             bail!("the intrinsic '{}' is not supported", s.view.module[id].name.escape_ascii());
@@ -203,18 +280,18 @@ fn to_symbol(s: &mut Selector, anchor: Anchor, avoids_plt: bool) -> Callee {
     }
 }
 
-fn emit(callee: Callee, s: &mut Selector, operands: &[Operand]) {
+fn emit(callee: Callee, s: &mut Selector, operands: &[Operand], effects: Effects) {
     let call = match callee {
         Callee::Direct(anchor, reach) => Op::Call.sized(Width::Qword).symbol(anchor, reach),
         Callee::Indirect(place) => Op::CallIndirect.sized(Width::Qword).rm(place),
     };
     s.machine.needs.makes_calls = true;
-    call.clobbering(s.machine.clobbering(CALLER_SAVED)).emit_with(s, operands);
+    call.number(effects.marks).clobbering(s.machine.clobbering(effects.clobbered)).emit_with(s, operands);
 }
 
 /// Calls a routine that takes integers, and ignores its result.
 pub fn runtime(s: &mut Selector, name: &'static str, arguments: &[Virtual]) {
     let operands =
         Operands::from_iter(arguments.iter().zip(GENERAL_ARGUMENTS).map(|(&value, register)| uses(value, register)));
-    emit(to_runtime(s, name), s, &operands);
+    emit(to_runtime(s, name), s, &operands, USUAL);
 }

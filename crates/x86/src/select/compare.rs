@@ -5,7 +5,7 @@ use lowr_ir::{FloatPredicate, Instruction, InstructionId, IntPredicate, Opcode, 
 
 use super::build::{Mem, Rm};
 use super::{Selector, address, float, integer, memory, wide, x87};
-use crate::instructions::{Condition, Op, Pseudo, Width};
+use crate::instructions::{Condition, Op, Pseudo, Width, marks};
 use crate::registers::{GENERAL_64, is_general};
 
 /// Sets the flags so that the returned condition holds just when the `i1` is true.
@@ -199,5 +199,6 @@ pub fn jump_through_table(s: &mut Selector, ty: Type, index: Virtual, table: Anc
     } else {
         Rm::Memory(address::indexed(s, table, index, 3))
     };
-    Op::JmpIndirect.sized(Width::Qword).rm(target).emit(s);
+    let marked = if s.program.protects_branches { marks::UNTRACKED } else { 0 };
+    Op::JmpIndirect.sized(Width::Qword).rm(target).number(marked).emit(s);
 }

@@ -1,6 +1,6 @@
 //! The function's own side of the calling convention: its arguments and its result.
 
-use lowr_codegen::machine::{Anchor, Instruction as Machine, Opcode, Virtual};
+use lowr_codegen::machine::{Anchor, Instruction as Machine, Opcode, Operand, RegisterSet, Virtual};
 use lowr_codegen::select::{AbiPart, AbiParts, Passing};
 use lowr_ir::{InstructionId, Result, Type, Value, ensure};
 use smallvec::SmallVec;
@@ -8,90 +8,137 @@ use smallvec::SmallVec;
 use super::build::{Mem, defines, uses};
 use super::call::{self, Operands};
 use super::{Selector, address, memory, stack, x87};
-use crate::abi::{self, Arguments, GENERAL_ARGUMENTS, Location, VECTOR_ARGUMENTS};
+use crate::abi::{self, Arguments, Location, VECTOR_ARGUMENTS};
+use crate::convention::Convention;
 use crate::instructions::Pseudo;
-use crate::registers::{GENERAL_64, RAX, VECTOR_128, xmm};
+use crate::registers::{CALLEE_SAVED, GENERAL, GENERAL_32, GENERAL_64, RAX, VECTOR, VECTOR_128, xmm};
 
 /// The arguments' parts with their places, and what all of them take up.
 pub struct Parameters {
-    parts: AbiParts,
-    locations: SmallVec<[Location; 8]>,
+    pub parts: AbiParts,
+    pub locations: SmallVec<[Location; 8]>,
     pub taken: Arguments,
-    has_hidden_result: bool,
+    /// `None` if the result goes through a hidden pointer.
+    results: Option<RegisterSet>,
 }
 
 impl Parameters {
+    pub fn has_hidden_result(&self) -> bool {
+        self.results.is_none()
+    }
+
     /// Whether the function must return the address that its result goes to.
     pub fn returns_pointer(&self) -> bool {
-        self.has_hidden_result || self.parts.iter().any(|part| part.passing == Passing::ResultPointer)
+        self.has_hidden_result() || self.parts.iter().any(|part| part.passing == Passing::ResultPointer)
     }
 
     /// Whether nothing that the body uses is left among the stack arguments.
     pub fn has_loaded_all(&self) -> bool {
         !self.parts.iter().any(|part| matches!(part.passing, Passing::Copied(_)))
     }
+
+    /// The registers that the caller expects to get back.
+    pub fn preserved(&self, s: &Selector) -> RegisterSet {
+        let all = if s.target.entry.saves_all { GENERAL | VECTOR } else { self.taken.convention.preserved() };
+        if all == CALLEE_SAVED {
+            return all;
+        }
+        all - self.results.unwrap_or_default() - if self.returns_pointer() { RAX.into() } else { RegisterSet::EMPTY }
+    }
+}
+
+#[inline]
+pub fn convention(s: &Selector) -> Result<Convention> {
+    let stated = s.view.module[s.view.function.global].as_function().map(|header| header.convention);
+    Convention::of(s.program, stated.unwrap_or_default(), s.view.signature().variadic)
 }
 
 pub fn parameters(s: &Selector) -> Result<Parameters> {
-    let has_hidden_result = abi::result_registers(
-        s.parts(s.view.function.carried_result.unwrap_or(s.view.signature().result))?.into_iter(),
-    )
-    .is_none();
-    let (parts, mut taken) = (s.parameter_parts()?, Arguments::new(s.view.signature().variadic, has_hidden_result));
+    let result = s.parts(s.view.function.carried_result.unwrap_or(s.view.signature().result))?;
+    let results = abi::result_registers(result.into_iter())
+        .map(|registers| registers.into_iter().flatten().fold(RegisterSet::EMPTY, |all, register| all | register));
+    let parts = s.parameter_parts()?;
+    let mut taken = Arguments::new(convention(s)?, s.view.signature().variadic, results.is_none());
+    call::check_parts(&taken, &parts)?;
     let locations = parts.iter().map(|part| taken.place(part)).collect();
     lowr_codegen::frame::check_size(taken.stack_size)?;
-    Ok(Parameters { parts, locations, taken, has_hidden_result })
+    Ok(Parameters { parts, locations, taken, results })
+}
+
+/// The address that the result goes to, if it is a hidden argument.
+pub fn result_pointer(s: &mut Selector) -> Virtual {
+    *s.state.result_pointer.get_or_insert_with(|| s.machine.new_register(GENERAL_64))
+}
+
+/// The definitions of what arrives in the registers that no named argument takes.
+pub fn variadic_registers(s: &mut Selector, taken: &Arguments) -> Vec<Operand> {
+    let make = || {
+        let general = taken.convention.general().iter().filter(|&&it| !taken.general.contains(it));
+        let (vectors, count) = match taken.convention {
+            Convention::Windows => (taken.general.len() as u8..taken.convention.general().len() as u8, None),
+            _ => (taken.vector_count..VECTOR_ARGUMENTS, Some((RAX, GENERAL_32))),
+        };
+        let vectors = vectors.filter(|_| s.target.volunteers_vectors).map(|number| (xmm(number), VECTOR_128));
+        let all = general.map(|&register| (register, GENERAL_64)).chain(vectors).chain(count);
+        all.map(|(register, class)| defines(s.machine.new_register(class), register)).collect()
+    };
+    s.state.variadic.get_or_insert_with(make).clone()
 }
 
 pub fn enter(s: &mut Selector) -> Result<()> {
-    let header = s.view.module[s.view.function.global].as_function().copied().unwrap_or_default();
-    abi::check_convention(header.convention)?;
     ensure!(
         !(s.state.aligns_arguments && s.machine.needs.is_dynamic),
         "over-aligned stack arguments in a function with dynamic allocas are not supported"
     );
-
-    let Parameters { parts, locations, taken, has_hidden_result } = parameters(s)?;
+    ensure!(
+        !(s.state.reads_frame && s.machine.needs.headroom > 0),
+        "a frame address in a function that makes tail calls with more stack arguments than its own is not supported"
+    );
+    let own = parameters(s)?;
+    s.machine.needs.preserved = Some(own.preserved(s)).filter(|&preserved| preserved != CALLEE_SAVED);
     let mut operands = Operands::new();
-    if let Some(pointer) = s.state.result_pointer.filter(|_| has_hidden_result) {
-        operands.push(defines(pointer, GENERAL_ARGUMENTS[0]));
+    if let Some(pointer) = s.state.result_pointer {
+        operands.push(defines(pointer, own.taken.convention.general()[0]));
     }
     let mut wanted = SmallVec::<[(&AbiPart, Location, Virtual, Virtual); 8]>::new();
-    for (part, &location) in parts.iter().zip(&locations) {
+    for (part, &location) in own.parts.iter().zip(&own.locations) {
         let id = InstructionId(part.argument);
         if s.is_wanted(id) {
             let to = s.result(id).nth(part.index as usize);
-            let arrival = call::arrival(s, to, part.part.ty, part.passing == Passing::ZeroExtended);
+            let arrival = match own.taken.is_by_address(part) && !part.part.ty.is_ptr() {
+                true => s.temporary(GENERAL_64),
+                false => call::arrival(s, to, part.part.ty, part.passing == Passing::ZeroExtended),
+            };
             if let Location::Register(register) = location {
                 operands.push(defines(arrival, register));
             }
             wanted.push((part, location, to, arrival));
         }
     }
-    let first_variadic = operands.len();
-    if s.state.save_area.is_some() {
-        let general = GENERAL_ARGUMENTS[taken.general_count..].iter().map(|&register| (register, GENERAL_64));
-        let vectors = (taken.vector_count..VECTOR_ARGUMENTS).map(|number| (xmm(number), VECTOR_128));
-        let vectors = vectors.filter(|_| s.target.volunteers_vectors);
-        operands
-            .extend(general.chain(vectors).map(|(register, class)| defines(s.machine.new_register(class), register)));
-    }
+    operands.extend(s.state.variadic.iter().flatten().copied());
     s.emit(Machine::new(Opcode::ENTER), &operands);
+    if s.state.save_area.is_some() {
+        stack::save_variadic(s, &own.taken);
+    }
+    wanted.into_iter().for_each(|(part, location, to, arrival)| receive(s, &own.taken, part, location, to, arrival));
+    Ok(())
+}
 
-    operands[first_variadic..].iter().for_each(|operand| stack::save_variadic(s, operand.value, operand.fixed));
-    for (part, location, to, arrival) in wanted {
-        match (location, part.passing) {
-            (Location::Stack(offset), Passing::Copied(_)) => {
-                address::address_of(s, to, Anchor::Incoming, offset as i64)
-            }
-            (Location::Stack(offset), _) => {
-                memory::load_part(s, arrival, part.part.ty, Mem::in_frame(Anchor::Incoming).plus(offset))
-            }
-            (Location::Register(_), _) => {}
+#[inline]
+fn receive(s: &mut Selector, taken: &Arguments, part: &AbiPart, location: Location, to: Virtual, arrival: Virtual) {
+    let (ty, is_by_address) = (part.part.ty, taken.is_by_address(part));
+    if let Location::Stack(offset) = location {
+        if matches!(part.passing, Passing::Copied(_)) && !is_by_address {
+            return address::address_of(s, to, Anchor::Incoming, offset as i64);
         }
+        let from = Mem::in_frame(Anchor::Incoming).plus(offset);
+        memory::load_part(s, arrival, if is_by_address { Type::PTR } else { ty }, from);
+    }
+    if is_by_address && to != arrival {
+        memory::load_part(s, to, ty, Mem::at(arrival));
+    } else {
         call::settle(s, to, arrival);
     }
-    Ok(())
 }
 
 pub fn leave(s: &mut Selector, value: Option<Value>) -> Result<()> {
@@ -104,14 +151,18 @@ pub fn leave(s: &mut Selector, value: Option<Value>) -> Result<()> {
             }
         }
     }
-    s.emit(Machine::new(Pseudo::Return.into()), &operands);
+    let mut exit = Machine::new(Pseudo::Return.into());
+    if convention(s)? == Convention::Tail {
+        exit.immediate = call::check_freed(parameters(s)?.taken.freed())?;
+    }
+    s.emit(exit, &operands);
     Ok(())
 }
 
 fn pass_result(s: &mut Selector, value: Value, operands: &mut Operands) -> Result<()> {
     let parts = s.return_parts(value)?;
     let Some(registers) = abi::result_registers(parts.iter().map(|part| part.part)) else {
-        let pointer = *s.state.result_pointer.get_or_insert_with(|| s.machine.new_register(GENERAL_64));
+        let pointer = result_pointer(s);
         operands.push(uses(pointer, RAX));
         return memory::store_value(s, value, s.view.type_of(value), Mem::at(pointer));
     };

@@ -4,7 +4,7 @@ use lowr_codegen::machine::{Anchor, Virtual};
 use lowr_ir::{InstructionId, IntPredicate, Intrinsic, Result, Type, Value};
 
 use super::build::{Mem, defines, general_class, uses};
-use super::{Selector, address, compare, float, integer, memory, stack, transfer, vector, x87};
+use super::{Selector, address, compare, float, integer, memory, stack, state, transfer, vector, x87};
 use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
 use crate::registers::{RAX, RCX, RDX};
@@ -53,10 +53,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
 
         VaStart => stack::start_list(s, arguments[0])?,
         VaEnd => {}
-        VaCopy => {
-            let (to, from) = (address::of(s, arguments[0]), address::of(s, arguments[1]));
-            transfer::copy_without_calls(s, to, from, stack::LIST_BYTES);
-        }
+        VaCopy => stack::copy_list(s, arguments[0], arguments[1])?,
         Stacksave => address::address_of(s, to, Anchor::Outgoing, 0),
         Stackrestore => stack::restore(s, arguments[0]),
         Frameaddress => Op::Lea.sized(Width::Qword).to(to).rm(stack::frame(s, arguments[0])?).emit(s),
@@ -74,7 +71,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
                 if intrinsic == ThreadPointer { address::thread_pointer(s) } else { s.register(arguments[0]) };
             s.copy(to, address);
         }
-        _ => return Err(s.unsupported(&format!("this use of the intrinsic '{}'", intrinsic.name()))),
+        _ => state::select(s, intrinsic, to, ty, arguments)?,
     }
     Ok(())
 }

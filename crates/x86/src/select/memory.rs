@@ -41,6 +41,10 @@ pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Va
         load_part(s, to, load.ty, from);
         return Ok(());
     }
+    if load.ty == Type::I128 && load.access().ordering != Ordering::NotAtomic {
+        atomic::load_pair(s, to, from);
+        return Ok(());
+    }
     atomic::check_is_not_atomic(s, load)?;
     load_parts(s, to, load.ty, from)
 }

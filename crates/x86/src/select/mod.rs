@@ -17,12 +17,14 @@ mod integer;
 mod intrinsic;
 mod memory;
 mod stack;
+mod state;
+mod tail;
 mod transfer;
 pub mod vector;
 mod wide;
 mod x87;
 
-use lowr_codegen::machine::{Anchor, Class, Register, Virtual};
+use lowr_codegen::machine::{Anchor, Class, Operand, Register, Virtual};
 use lowr_codegen::select::{self, Select};
 use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, TypeKind, Value, ensure};
 
@@ -31,27 +33,34 @@ use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
 use crate::legality::is_mask_type;
 use crate::registers::{
-    FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, MASK_16, MASK_64, RAX, RDX, VECTOR_128, VECTOR_256, VECTOR_512,
+    FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, MASK_16, MASK_64, RAX, RBX, RDX, VECTOR_128, VECTOR_256, VECTOR_512,
     is_general,
 };
 use crate::{Subtarget, frame};
 
 type Selector<'a> = select::Selector<'a, Subtarget>;
 
-/// Those from here on are segments and short pointers.
-const FIRST_SPECIAL_ADDRESS_SPACE: u32 = 256;
+/// The address spaces of `gs` and `fs`. Those after them, such as short pointers, are not supported.
+const GS_SPACE: u32 = 256;
+const FS_SPACE: u32 = 257;
 
 /// What the body turns out to need of the function's entry.
 #[derive(Default)]
 pub struct State {
     /// The address that the result goes to, which is also returned.
     result_pointer: Option<Virtual>,
-    /// The slot that the registers of variadic arguments are saved in.
-    save_area: Option<u32>,
+    /// Where the registers of variadic arguments are saved.
+    save_area: Option<Anchor>,
     /// The slot through which values pass to and from the x87 unit.
     x87_scratch: Option<u32>,
     /// Whether some call passes an argument on the stack with more than the stack's own alignment.
     aligns_arguments: bool,
+    /// What arrives in the registers that no named argument takes, once something has asked for that.
+    variadic: Option<Vec<Operand>>,
+    /// Whether the body looks for its own frame pointer, and the return address beside it.
+    reads_frame: bool,
+    /// Whether some instruction overwrites `rbx`, which a frame may need.
+    overwrites_base: bool,
 }
 
 impl Select for Subtarget {
@@ -110,7 +119,7 @@ impl Select for Subtarget {
     }
 
     fn tail_call(s: &mut Selector, call: &Instruction) -> Result<bool> {
-        call::jump_to(s, call)
+        tail::jump_to(s, call)
     }
 
     fn call_runtime(s: &mut Selector, name: &'static str, arguments: &[Virtual]) {
@@ -126,6 +135,10 @@ impl Select for Subtarget {
         let needs_sse = || s.machine.classes.iter().any(|&class| !is_general(class));
         ensure!(s.target.has(Features::SSE2) || !needs_sse(), "floats and vectors need the sse2 feature, which is off");
         frame::reserve_registers(s.program, s.view, &mut s.machine.needs);
+        ensure!(
+            !(s.state.overwrites_base && s.machine.needs.reserved.contains(RBX)),
+            "a frame that is both over-aligned and dynamic keeps rbx for itself, and the function's code needs it"
+        );
         Ok(())
     }
 
@@ -180,9 +193,9 @@ impl Subtarget {
     }
 
     fn rare_class(&self, ty: Type) -> Option<Class> {
-        let is_ordinary = !ty.scalar().is_ptr() || ty.address_space() < FIRST_SPECIAL_ADDRESS_SPACE;
+        let is_ordinary = !ty.scalar().is_ptr() || ty.address_space() < GS_SPACE;
         match ty.kind() {
-            TypeKind::Ptr if is_ordinary => Some(GENERAL_64),
+            TypeKind::Ptr if ty.address_space() <= FS_SPACE => Some(GENERAL_64),
             TypeKind::Half | TypeKind::BFloat | TypeKind::Float => Some(FLOAT_32),
             TypeKind::Double => Some(FLOAT_64),
             TypeKind::X86Fp80 | TypeKind::Fp128 => Some(VECTOR_128),

@@ -1,20 +1,21 @@
 //! What reaches into the frame: dynamic allocation, variadic arguments, and frame and return addresses.
 
-use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Register, Role, Virtual};
+use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Role, Virtual};
 use lowr_ir::{Align, Instruction, InstructionId, Layout, Result, Type, Value};
 
 use super::build::Mem;
-use super::{Selector, address, compare, entry, extension, integer, memory};
-use crate::abi::{GENERAL_ARGUMENTS, STACK_ALIGN, VECTOR_ARGUMENTS};
+use super::{Selector, address, compare, entry, extension, integer, memory, transfer};
+use crate::abi::{Arguments, GENERAL_ARGUMENTS, STACK_ALIGN, VECTOR_ARGUMENTS};
+use crate::convention::Convention;
 use crate::instructions::{Condition, Field, Op, Pseudo, Width};
-use crate::registers::{GENERAL_64, RSP, xmm};
+use crate::registers::{GENERAL_64, RSP, VECTOR, xmm};
 
 /// The fields of a `va_list`, and its size.
 const GENERAL_OFFSET: u64 = 0;
 const VECTOR_OFFSET: u64 = 4;
 const STACK_ARGUMENTS: u64 = 8;
 const SAVE_AREA: u64 = 16;
-pub const LIST_BYTES: u64 = 24;
+const LIST_BYTES: u64 = 24;
 
 /// Where the general and the vector registers end in the save area.
 const GENERAL_END: u64 = 8 * GENERAL_ARGUMENTS.len() as u64;
@@ -59,38 +60,53 @@ pub fn restore(s: &mut Selector, saved: Value) {
 pub fn frame(s: &mut Selector, depth: Value) -> Result<Mem> {
     let depth = s.view.unsigned(depth).filter(|&depth| depth <= MAX_FRAME_DEPTH);
     let depth = depth.ok_or_else(|| s.unsupported(&format!("a frame more than {MAX_FRAME_DEPTH} calls up")))?;
-    s.machine.needs.frame_pointer = true;
+    (s.machine.needs.frame_pointer, s.state.reads_frame) = (true, true);
     let own = Mem::in_frame(Anchor::Incoming).plus(16u64.wrapping_neg());
     Ok((0..depth).fold(own, |frame, _| Mem::at(Op::Mov.sized(Width::Qword).rm(frame).value(s))))
 }
 
-fn save_area(s: &mut Selector) -> Mem {
-    let slot = *s
-        .state
-        .save_area
-        .get_or_insert_with(|| s.machine.new_slot(Layout { size: VECTOR_END, align: Align::new(16) }));
-    Mem::in_frame(Anchor::Slot(slot))
+/// On Windows the registers go to the words that the caller left for them.
+fn save_area(s: &mut Selector, taken: &Arguments) -> Mem {
+    Mem::in_frame(*s.state.save_area.get_or_insert_with(|| match taken.convention {
+        Convention::Windows => Anchor::Incoming,
+        _ => Anchor::Slot(s.machine.new_slot(Layout { size: VECTOR_END, align: Align::new(16) })),
+    }))
 }
 
-/// Saves what arrived in an argument register that no named argument took.
-pub fn save_variadic(s: &mut Selector, value: Virtual, register: Register) {
-    let (ty, offset) = match GENERAL_ARGUMENTS.iter().position(|&general| general == register) {
-        Some(index) => (Type::I64, 8 * index as u64),
-        None => (Type::FP128, GENERAL_END + 16 * u64::from(register.0 - xmm(0).0)),
-    };
-    let area = save_area(s);
-    memory::store_part(s, value, ty, area.plus(offset));
+/// Saves what arrived in the argument registers that no named argument took.
+pub fn save_variadic(s: &mut Selector, taken: &Arguments) {
+    let area = save_area(s, taken);
+    for Operand { value, fixed, .. } in entry::variadic_registers(s, taken) {
+        if let Some(index) = taken.convention.general().iter().position(|&general| general == fixed) {
+            memory::store_part(s, value, Type::I64, area.plus(8 * index as u64));
+        } else if VECTOR.contains(fixed) && taken.convention != Convention::Windows {
+            memory::store_part(s, value, Type::FP128, area.plus(GENERAL_END + 16 * u64::from(fixed.0 - xmm(0).0)));
+        }
+    }
+}
+
+/// A list on Windows is only the address of the next argument.
+pub fn copy_list(s: &mut Selector, to: Value, from: Value) -> Result<()> {
+    let (to, from) = (address::of(s, to), address::of(s, from));
+    let size = if entry::convention(s)? == Convention::Windows { 8 } else { LIST_BYTES };
+    transfer::copy_without_calls(s, to, from, size);
+    Ok(())
 }
 
 pub fn start_list(s: &mut Selector, list: Value) -> Result<()> {
     let (taken, list) = (entry::parameters(s)?.taken, address::of(s, list));
+    let (area, on_stack) = (save_area(s, &taken), Mem::in_frame(Anchor::Incoming).plus(taken.stack_size));
+    entry::variadic_registers(s, &taken);
+    if taken.convention == Convention::Windows {
+        let next = address::in_register(s, on_stack);
+        memory::store_part(s, next, Type::PTR, list);
+        return Ok(());
+    }
     let vector_offset = GENERAL_END + 16 * u64::from(taken.vector_count);
-    for (field, offset) in [(GENERAL_OFFSET, 8 * taken.general_count as u64), (VECTOR_OFFSET, vector_offset)] {
+    for (field, offset) in [(GENERAL_OFFSET, 8 * u64::from(taken.general.len())), (VECTOR_OFFSET, vector_offset)] {
         Op::MovNumberTo.plain().rm(list.plus(field)).number(offset as i64).emit(s);
     }
-    for (field, place) in
-        [(STACK_ARGUMENTS, Mem::in_frame(Anchor::Incoming).plus(taken.stack_size)), (SAVE_AREA, save_area(s))]
-    {
+    for (field, place) in [(STACK_ARGUMENTS, on_stack), (SAVE_AREA, area)] {
         let pointer = address::in_register(s, place);
         memory::store_part(s, pointer, Type::PTR, list.plus(field));
     }
@@ -105,6 +121,13 @@ pub fn next_argument(s: &mut Selector, id: InstructionId, ty: Type, list: Value)
         _ => return Err(s.unsupported("a va_arg of this type")),
     };
     let (list, quad) = (address::of(s, list), Width::Qword);
+    if entry::convention(s)? == Convention::Windows {
+        let (place, to) = (Mem::at(Op::Mov.sized(quad).rm(list).value(s)), s.result(id));
+        let next = address::in_register(s, place.plus(8));
+        memory::store_part(s, next, Type::PTR, list);
+        memory::load_part(s, to, ty, place);
+        return Ok(());
+    }
     let offset = Op::Mov.plain().rm(list.plus(field)).make(s, GENERAL_64);
     let on_stack = Op::Mov.sized(quad).rm(list.plus(STACK_ARGUMENTS)).value(s);
     let saved = Op::Add.sized(quad).reg(offset).rm(list.plus(SAVE_AREA)).value(s);

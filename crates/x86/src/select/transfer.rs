@@ -5,7 +5,7 @@ use lowr_ir::{Intrinsic, Type, Value};
 use smallvec::SmallVec;
 
 use super::build::{Mem, uses};
-use super::{Selector, address, call, extension, float, integer, memory};
+use super::{GS_SPACE, Selector, address, call, extension, float, integer, memory};
 use crate::instructions::{Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDI, RSI, VECTOR_128};
 
@@ -72,6 +72,12 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, arguments: &[Value]) {
         (Some(moves), Some(byte)) => {
             let to = address::of(s, to);
             fill_by_moves(s, to, byte as u8, &moves);
+        }
+        _ if [to, source]
+            .iter()
+            .any(|&it| s.view.type_of(it).is_ptr() && s.view.type_of(it).address_space() >= GS_SPACE) =>
+        {
+            s.fail(s.unsupported("a long or variable copy or fill in a segment"));
         }
         _ => {
             let source = if fills { extension::extended(s, source, false, Width::Dword) } else { s.register(source) };

@@ -84,6 +84,7 @@ macro_rules! general { ($($earlier:tt)*) => { gather! { $($earlier)*
         Xchg            "xchg"      0x87        [M, rw(Gv)]         BWDQ SUFFIX;
         Xadd            "xadd"      0x0f_c1     [M, rw(Gv)]         ALU LOCKED;
         Cmpxchg         "cmpxchg"   0x0f_b1     [M, Gv]             ALU LOCKED;
+        LockedCmpxchgPair "cmpxchg16b" 0x0f_c7/1 [Mx]               Q LOCKED WRITES_FLAGS;
         Mfence          "mfence"    0x0f_ae/0xf0 []                 D FIXED_MODRM;
         PrefetchNta     "prefetchnta" 0x0f_18/0 [M]                 D;
         PrefetchT0      "prefetcht0" 0x0f_18/1  [M]                 D;

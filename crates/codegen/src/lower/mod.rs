@@ -1,0 +1,84 @@
+//! Turns into plain IR what only attributes and metadata say. Few functions need any of it, and the others skip it.
+
+mod guard;
+mod strict;
+
+use lowr_ir::metadata::Node;
+use lowr_ir::{
+    AttributeKind, Decoder, Editor, Function, GlobalId, InstructionId, Intrinsic, MetadataOperand, Opcode, Result,
+    Type, Value, ValueKind, bail,
+};
+
+use crate::improve::{Body, Buffers};
+use crate::select::Weights;
+use crate::{Program, Subtarget};
+
+/// One worker's buffers.
+#[derive(Default)]
+pub(crate) struct Lowerer {
+    body: Buffers,
+    editor: Editor,
+}
+
+#[inline]
+pub(crate) fn is_needed(program: &Program, function: GlobalId) -> bool {
+    use AttributeKind::*;
+    let attributes = program.module.function_attributes(function);
+    program.names_registers || [Ssp, SspStrong, SspReq, StrictFp].into_iter().any(|kind| attributes.has(kind))
+}
+
+impl Lowerer {
+    pub fn run<T: Subtarget>(
+        &mut self,
+        program: &Program,
+        function: &mut Function,
+        weights: &mut Weights,
+        decoder: &mut dyn Decoder,
+    ) -> Result<()> {
+        let ids = (0..function.next_id().0).map(InstructionId);
+        let mut body = Body::new(program.module, function, weights, &mut self.body);
+        if guard::is_wanted(body.view()) {
+            guard::add(&mut body);
+        }
+        for id in ids {
+            if body.function[id].opcode == Opcode::Call {
+                let origin = body.function[id].origin;
+                lower_call::<T>(&mut body, id, decoder).map_err(|error| error.in_instruction(origin))?;
+            }
+        }
+        body.finish(&mut self.editor).map(drop)
+    }
+}
+
+fn lower_call<T: Subtarget>(body: &mut Body, id: InstructionId, decoder: &mut dyn Decoder) -> Result<()> {
+    let (module, callee) = (body.module, body.operand(id, 0));
+    if let Some(Intrinsic::ReadRegister | Intrinsic::ReadVolatileRegister | Intrinsic::WriteRegister) =
+        body.view().intrinsic(callee)
+    {
+        let name = text_of(body, body.operand(id, 1), decoder)?;
+        let Some(register) = T::named_register(&name) else {
+            bail!("the register '{}' cannot be used by its name", name.escape_ascii());
+        };
+        let operand = body.function[id].operands.start as usize + 1;
+        body.function.operands[operand] = body.int(Type::I32, register.0.into());
+    }
+    match callee.as_global().and_then(|id| module[id].name.strip_prefix(b"llvm.experimental.constrained.")) {
+        Some(name) => strict::lower(body, id, name, decoder),
+        None => Ok(()),
+    }
+}
+
+/// The string that a metadata argument is, or holds as its only member.
+fn text_of(body: &Body, argument: Value, decoder: &mut dyn Decoder) -> Result<Vec<u8>> {
+    let mut node = Node::default();
+    if let ValueKind::Metadata(index) = argument.kind()
+        && let MetadataOperand::Node(id) = body.function.notes.metadata_operands[index as usize]
+    {
+        decoder.node(id, &mut node)?;
+        if let Some(&[Some(member)]) = node.as_tuple() {
+            decoder.node(member, &mut node)?;
+        }
+    }
+    let Some(text) = node.as_string() else { bail!("the argument must be a metadata string") };
+    Ok(text.into())
+}
