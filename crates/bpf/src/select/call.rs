@@ -8,8 +8,8 @@ use lowr_codegen::Relocatable;
 use lowr_codegen::machine::{self, Anchor, Role, Virtual};
 use lowr_codegen::select::{AbiPart, Passing};
 use lowr_ir::{
-    Align, CallingConvention, ConstantKind, Flags, GlobalId, Instruction, InstructionId, Layout, Result, Type, Value,
-    Visibility, bail, ensure,
+    Align, CallingConvention, ConstantKind, Flags, GlobalId, Instruction, InstructionId, Layout, Opcode, Result, Type,
+    Value, Visibility, bail, ensure,
 };
 use smallvec::SmallVec;
 
@@ -57,12 +57,13 @@ fn check_convention(convention: CallingConvention) -> Result<()> {
 }
 
 /// The register that carries a part. The kernel judges all 64 bits, and expects `w1 = w6` to have cleared half.
-fn carried(s: &mut Selector, value: Value, part: &AbiPart) -> Virtual {
+/// A value that `is_in_place` came in the register that it leaves in, and is handed on as it is.
+fn carried(s: &mut Selector, value: Value, part: &AbiPart, is_in_place: bool) -> Virtual {
     let ty = s.view.type_of(value);
     if !ty.is_int() {
         return s.register(value).nth(part.index as usize);
     }
-    let is_free = ty == Type::I32 && (s.target.has(Features::ALU32) || value.is_constant());
+    let is_free = ty == Type::I32 && !is_in_place && (s.target.has(Features::ALU32) || value.is_constant());
     let extension = match part.passing {
         Passing::SignExtended => Extension::Sign,
         _ if is_free || part.passing == Passing::ZeroExtended => Extension::Zero,
@@ -105,7 +106,10 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
         {
             continue;
         }
-        let value = carried(s, call.arguments[part.argument as usize], part);
+        let value = call.arguments[part.argument as usize];
+        let is_in_place =
+            s.view.defined_by(value, Opcode::Argument).is_some() && value == InstructionId(index as u32).into();
+        let value = carried(s, value, part, is_in_place);
         match index.checked_sub(plan.in_registers) {
             Some(index) => Op::Store.build().place(word(None, area, index), Field::Destination).source(value).emit(s),
             None => builder = builder.fixed(Role::Use, value, ARGUMENTS[index]),
@@ -205,7 +209,8 @@ pub fn leave(s: &mut Selector, value: Option<Value>) -> Result<()> {
     if let Some(value) = value {
         let parts = s.return_parts(value)?;
         if let [only] = &parts[..] {
-            exit = exit.fixed(Role::Use, carried(s, value, only), RESULT);
+            let is_in_place = s.foldable(value).is_some_and(|it| it.opcode == Opcode::Call);
+            exit = exit.fixed(Role::Use, carried(s, value, only, is_in_place), RESULT);
         } else if !parts.is_empty() {
             let (first, area) = (s.register(value), Some(incoming(s)));
             for index in 0..parts.len() {

@@ -4,10 +4,12 @@
 //! itself, so that whatever bounds the length bounds the loop.
 
 use lowr_ir::{Align, AttributeKind, Flags, IntPredicate, Intrinsic, Opcode, Type, Value};
+use lowr_mc::ByteOrder;
 
 use super::Operation;
 use super::memory::Place;
 use super::rewriter::{List, Rewriter};
+use crate::module::Image;
 
 const WIDEST: Align = Align::new(8);
 /// The most accesses of the widest size that straight code makes.
@@ -52,7 +54,13 @@ impl Rewriter<'_> {
     pub fn transfer(&self, intrinsic: Intrinsic, operation: Operation) -> Value {
         let [to, second, length, is_volatile] = [0, 1, 2, 3].map(|index| operation.operands[index]);
         let flags = if is_volatile == Value::TRUE { Flags::VOLATILE } else { Flags::empty() };
-        let place = |address| Place { address, align: self.shared_align(operation, length), flags };
+        if let Some(bytes) = self.constant_source(second, length).filter(|_| flags.is_empty()) {
+            let align = self.shared_align(operation, 1, length);
+            self.store_bytes(&bytes, Place { address: to, align, flags });
+            return to;
+        }
+        let align = self.shared_align(operation, 2, length);
+        let place = |address| Place { address, align, flags };
         let content = if self.ty(second).is_ptr() { Content::Copy(place(second)) } else { Content::Fill(second) };
         let transfer = Transfer { to: place(to), content, length: self.zext(length, Type::I64) };
         match content {
@@ -62,15 +70,36 @@ impl Rewriter<'_> {
         to
     }
 
-    /// The size of the widest accesses that may be made. A length that varies is covered byte by byte.
-    fn shared_align(&self, operation: Operation, length: Value) -> Align {
+    /// What a copy reads from a small constant, which a verifier can then follow into the destination.
+    fn constant_source(&self, from: Value, length: Value) -> Option<Vec<u8>> {
+        let ((base, offset), module, mut image) = (self.underlying(from), self.module(), Image::default());
+        let global = Some(&module[base.as_global()?]).filter(|it| !it.linkage.is_weak())?;
+        let variable = global.as_variable().filter(|it| it.is_constant && !it.externally_initialised)?;
+        let value = variable
+            .initialiser
+            .filter(|_| module.layout(global.value_type).is_some_and(|it| it.size <= MAX_UNROLLED))?;
+        self.inspect(|view| image.set_constant(view, value)).ok()?;
+        Some(image.plain_bytes()?.get(usize::try_from(offset?).ok()?..)?.get(..self.known(length)? as usize)?.into())
+    }
+
+    fn store_bytes(&self, bytes: &[u8], to: Place) {
+        let order = if self.module().data_layout.big_endian { ByteOrder::Big } else { ByteOrder::Little };
+        for (offset, ty) in units(0, bytes.len() as u64, to.align) {
+            let number = order.read(&bytes[offset as usize..][..ty.bits() as usize / 8]);
+            self.store(self.int(ty, number as i64), self.further(to, offset));
+        }
+    }
+
+    /// The size of the widest accesses that the first `count` operands allow. A length that varies is covered byte by byte.
+    fn shared_align(&self, operation: Operation, count: usize, length: Value) -> Align {
         let Some(log) = self.known(length).and_then(u64::checked_ilog2) else { return Align::ONE };
         let (to, widest) = (operation.operands[0], WIDEST.min(Align::new(1 << log.min(WIDEST.log2().into()))));
         let load = self.instruction(Opcode::Load, Type::I64).with_access(lowr_ir::Access::plain(Align::ONE));
         if self.is_legal(Operation { instruction: &load, intrinsic: None, operands: &[to] }) {
             return widest;
         }
-        let pointers = operation.operands[..2].iter().enumerate().filter(|(_, pointer)| self.ty(**pointer).is_ptr());
+        let pointers =
+            operation.operands[..count].iter().enumerate().filter(|(_, pointer)| self.ty(**pointer).is_ptr());
         // The source goes first, so that the destination's slot is aligned no further than is of use.
         pointers.rev().fold(widest, |wanted, (index, &pointer)| {
             let stated = self.inspect(|view| {

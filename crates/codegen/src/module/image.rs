@@ -37,6 +37,18 @@ impl Image {
         Ok(())
     }
 
+    /// `None` if it holds an address.
+    pub fn plain_bytes(&self) -> Option<Vec<u8>> {
+        self.runs.iter().try_fold(Vec::new(), |mut bytes, run| {
+            match *run {
+                Run::Bytes(ref range) => bytes.extend(&self.bytes[range.clone()]),
+                Run::Zeroes(count) => bytes.resize(bytes.len() + count as usize, 0),
+                Run::Address { .. } => return None,
+            }
+            Some(bytes)
+        })
+    }
+
     pub fn size(&self) -> u64 {
         self.size
     }
