@@ -77,7 +77,7 @@ impl Rewriter<'_> {
         let variable = global.as_variable().filter(|it| it.is_constant && !it.externally_initialised)?;
         let value = variable
             .initialiser
-            .filter(|_| module.layout(global.value_type).is_some_and(|it| it.size <= MAX_UNROLLED))?;
+            .filter(|_| module.layout(global.value_type).is_some_and(|it| it.size <= MAX_UNROLLED * WIDEST.bytes()))?;
         self.inspect(|view| image.set_constant(view, value)).ok()?;
         Some(image.plain_bytes()?.get(usize::try_from(offset?).ok()?..)?.get(..self.known(length)? as usize)?.into())
     }

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use lowr_ir::{Block, Span};
 
+use crate::Subtarget;
 use crate::machine::{BlockData, Effects, Instruction, MachineFunction, Opcode};
 
 /// A block that runs more often than this gets no further jump, so it is merged only with one just like it.
@@ -21,7 +22,7 @@ pub struct Merger {
 }
 
 impl Merger {
-    pub fn run(&mut self, function: &mut MachineFunction) {
+    pub fn run<T: Subtarget>(&mut self, function: &mut MachineFunction) {
         self.jumpers.clear();
         for &block in &function.layout {
             let data = &function.blocks[block.index()];
@@ -29,19 +30,19 @@ impl Merger {
                 self.jumpers.push(((function.edges_of(block)[0].target, data.is_frameless), block));
             }
         }
-        self.jumpers.sort_by(|one, other| one.0.cmp(&other.0).then_with(|| compare(function, one.1, other.1).1));
+        self.jumpers.sort_by(|one, other| one.0.cmp(&other.0).then_with(|| compare::<T>(function, one.1, other.1).1));
         for group in self.jumpers.chunk_by(|one, next| one.0 == next.0) {
             let mut tail = group[0].1;
             for &(_, block) in &group[1..] {
-                tail = merge(function, tail, block).unwrap_or(block);
+                tail = merge::<T>(function, tail, block).unwrap_or(block);
             }
         }
     }
 }
 
 /// Returns the block that holds what the two share.
-fn merge(function: &mut MachineFunction, one: Block, other: Block) -> Option<Block> {
-    let shared = compare(function, one, other).0;
+fn merge<T: Subtarget>(function: &mut MachineFunction, one: Block, other: Block) -> Option<Block> {
+    let shared = compare::<T>(function, one, other).0;
     let is_whole =
         |block: &Block| function.instructions_of(*block).len() == shared + 1 && *block != function.frame_opener;
     let whole = [one, other].into_iter().find(is_whole);
@@ -72,18 +73,25 @@ fn merge(function: &mut MachineFunction, one: Block, other: Block) -> Option<Blo
 
 /// How many instructions two blocks share before their jumps, and the blocks' order. The flags must not cross a
 /// block's border, so nothing that reads them is shared.
-fn compare(function: &MachineFunction, one: Block, other: Block) -> (usize, Ordering) {
+fn compare<T: Subtarget>(function: &MachineFunction, one: Block, other: Block) -> (usize, Ordering) {
     let body = |block| function.instructions_of(block).iter().rev().skip(1).take(MAX_SHARED);
-    let (mut shared, mut reads_flags) = (0, false);
+    let (mut shared, mut is_past_limit) = (0, false);
     for (count, (one, other)) in body(one).zip(body(other)).enumerate() {
         let order = compare_instructions(function, one, other);
         if order.is_ne() {
             return (shared, order);
         }
-        reads_flags |= one.effects == Effects::ReadsFlags;
-        shared = if reads_flags { shared } else { count + 1 };
+        is_past_limit |= one.effects == Effects::ReadsFlags || T::HAS_VERIFIER && !ignores_types(one);
+        shared = if is_past_limit { shared } else { count + 1 };
     }
     (shared, body(one).len().cmp(&body(other).len()))
+}
+
+/// A verifier refuses an access or a call that it comes to with two kinds of pointer.
+fn ignores_types(instruction: &Instruction) -> bool {
+    instruction.effects == Effects::None
+        || instruction.opcode == Opcode::MOVE
+        || instruction.address.anchor.is_in_frame()
 }
 
 fn compare_instructions(function: &MachineFunction, one: &Instruction, other: &Instruction) -> Ordering {

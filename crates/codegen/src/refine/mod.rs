@@ -73,11 +73,8 @@ impl Refiner {
         if goal == Goal::Speed {
             threading::copy_tails(function);
         }
-        // A verifier refuses an access that it has seen with two kinds of pointer.
-        if !T::HAS_VERIFIER {
-            self.merger.run(function);
-            threading::bypass_empty_blocks(function);
-        }
+        self.merger.run::<T>(function);
+        threading::bypass_empty_blocks(function);
         self.analyse(function);
         if T::HAS_VERIFIER && walk::longest_way_first(function, &self.flow, &self.loops) {
             return;
