@@ -121,7 +121,7 @@ impl Writer<'_, '_, '_> {
             Kind::Pseudo(Pseudo::Address) => self.address(word, anchor),
             Kind::Pseudo(Pseudo::Trap) => self.trap(),
             Kind::Pseudo(Pseudo::Return) => {
-                if self.frame.clears_result {
+                if self.frame.clears_result && operands.is_empty() {
                     self.write(Word::new(Op::Mov));
                 }
                 self.write(Word::new(Op::Exit));

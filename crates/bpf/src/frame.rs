@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use lowr_codegen::assembly::Statement;
 use lowr_codegen::machine::{Anchor, Block, Instruction, MachineFunction, Opcode};
-use lowr_ir::{Error, Result, Type, View};
+use lowr_ir::{Error, Result, View};
 
 use crate::Subtarget;
 use crate::instructions::{Kind, Op};
@@ -20,7 +20,7 @@ const ASSEMBLY_WORDS: u32 = 32;
 const MAX_LISTED: usize = 12;
 
 pub struct Frame {
-    /// The verifier refuses to return with a pointer to the stack in `r0`, though there is no result.
+    /// Whether `r0` needs clearing where it holds no result: the verifier refuses to return a pointer to the stack.
     pub clears_result: bool,
     /// By block, in words and on the high side. Empty if every jump is short.
     starts: Vec<u32>,
@@ -62,10 +62,7 @@ pub fn lay_out(target: &Subtarget, view: View, function: &mut MachineFunction) -
         !matches!(Kind::of(instruction), Kind::Real(Op::Call) | Kind::Shared(Opcode::COPY))
             && function.operands_of(instruction).iter().any(|it| it.is_definition() && it.register == RESULT)
     };
-    let clears_result = view.signature().result == Type::VOID
-        && instructions(function).any(|it| matches!(it.address.anchor, Anchor::Slot(_)))
-        && instructions(function).any(writes_result);
-    Ok(Frame { clears_result, starts })
+    Ok(Frame { clears_result: instructions(function).any(writes_result), starts })
 }
 
 /// The most aligned go first, which leaves the fewest gaps. A slot that no instruction names keeps the offset 0.

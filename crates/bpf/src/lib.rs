@@ -17,6 +17,8 @@ mod patch;
 mod registers;
 mod select;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

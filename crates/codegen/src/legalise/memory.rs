@@ -103,10 +103,13 @@ impl Rewriter<'_> {
             None => self.load(ty, place),
         };
         if ty.is_aggregate() {
-            let parts = self.part_layout(ty, Form::Members)?.enumerate().map(|(index, (member, offset))| {
-                whole(member, stored.map(|&value| self.member(value, index as u32)), self.further(place, offset))
-            });
-            let parts: List = parts.collect();
+            let (module, mut parts) = (self.module(), List::new());
+            for index in 0..module.types.member_count(ty) {
+                let member = module.types.member(ty, index)?;
+                let field = module.field_offsets(ty).get(index as usize).copied();
+                let place = self.further(place, field.or_else(|| Some(index * module.layout(member)?.size))?);
+                parts.push(whole(member, stored.map(|&value| self.member(value, index as u32)), place));
+            }
             return Some(stored.copied().unwrap_or_else(|| self.aggregate(ty, &parts)));
         }
         let integer = self.integer_like(ty);

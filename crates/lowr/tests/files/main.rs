@@ -1,5 +1,8 @@
 //! Runs the tests in the top-level `tests` folder. Its README says what their comments mean.
 
+mod bpf;
+#[path = "../support/bpf.rs"]
+mod machine;
 mod objects;
 mod programs;
 mod stages;
@@ -20,6 +23,10 @@ fn main() -> ExitCode {
         let source = fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {name}: {error}"));
         if name.starts_with("run/") {
             trials.extend(programs::trials(&name, &path, &source));
+        } else if name.starts_with("run-bpf/") {
+            trials.extend(bpf::programs(&name, &source));
+        } else if name.starts_with("btf/") {
+            trials.push(bpf::description(&name, &source));
         } else {
             trials.extend(stages::trials(&name, &source));
         }

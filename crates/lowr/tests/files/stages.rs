@@ -48,13 +48,17 @@ fn check(case: &str) {
         assert_eq!(line.unwrap_or(line_before), line_before, "the error is on another line:\n{errors}");
     }
     if has_patterns {
-        let patterns = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&patterns, case).unwrap();
-        output(llvm(22, "FileCheck").arg(patterns.path()), &[&done.stderr[..], &done.stdout].concat());
+        assert_matches(case, &[&done.stderr[..], &done.stdout].concat());
     }
     if let Some(oracle) = oracle {
         ask_llvm(oracle, case, &done.stdout);
     }
+}
+
+pub fn assert_matches(case: &str, printed: &[u8]) {
+    let patterns = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&patterns, case).unwrap();
+    output(llvm(22, "FileCheck").arg(patterns.path()), printed);
 }
 
 fn ask_llvm(oracle: &str, case: &str, printed: &[u8]) {

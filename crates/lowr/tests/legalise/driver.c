@@ -27,9 +27,11 @@ static void fill(unsigned char *bytes) {
   }
 }
 
-int main(void) {
+// With an argument it prints the rows instead, for a machine that runs the cases elsewhere.
+int main(int argc, char **argv) {
   static _Alignas(64) unsigned char in[ROWS][SIZE], out[SIZE];
   for (int row = 0; row < ROWS; row++) fill(in[row]);
+  if (argc > 1) return fwrite(in, sizeof in, 1, stdout) != 1;
   for (int index = 0; cases[index]; index++) {
     uint64_t hash = 0;
     for (int row = 0; row < ROWS; row++) {

@@ -3,9 +3,12 @@
 //! x86-64 is tested through the command. For the imaginary targets, which reach rules that x86-64 never uses, llc
 //! compiles the legalised text. Code for other processors may run in an emulator. Set `LOWR_SEED` for other cases.
 
+#[path = "../support/bpf.rs"]
+mod bpf;
 mod calls;
 mod cases;
 mod emulator;
+mod interpreted;
 mod intrinsics;
 #[expect(dead_code, reason = "the other test programs use the rest")]
 #[path = "../support/mod.rs"]
@@ -13,7 +16,7 @@ mod support;
 mod targets;
 mod vectors;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use self::support::{llvm, lowr, output, text};
@@ -118,9 +121,13 @@ fn compare(name: &str, cases: &[String], expected: &str, actual: &str) {
     assert!(wrong.is_empty(), "{name}: these compute something else than with llc:\n{wrong}");
 }
 
+fn driver(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("legalise-{name}"))
+}
+
 /// Gives a line for each case that sums up what it computed.
 fn results(name: &str, machine: Machine, count: usize, objects: &[&[u8]]) -> String {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("legalise-{name}"));
+    let program = driver(name);
     let names = Vec::from_iter((0..count).map(|index| format!("case{index}")));
     let table = format!("Case {0};\nCase *const cases[] = {{{0}, 0}};\n", names.join(", "));
     let mut link = Command::new("cc");
