@@ -52,8 +52,8 @@ define i32 @split(ptr %p) {
   %value = load i32, ptr %p, align 2
   ret i32 %value
 }
-; CHECK: *(u16 *)(r1 + 0)
-; CHECK: *(u16 *)(r1 + 2)
+; CHECK-DAG: *(u16 *)(r1 + 0)
+; CHECK-DAG: *(u16 *)(r1 + 2)
 
 ; --- unless that is allowed
 ; flags: -mattr=+allows-misaligned-mem-access

@@ -111,7 +111,7 @@ more:
   call void @work()
   ret i64 1
 }
-; CHECK: if r1 != 0 goto
+; CHECK: if r1 != 0 goto .LBB
 ; CHECK-NEXT: .LBB
 ; CHECK-NEXT: call work
 

@@ -28,7 +28,6 @@ SEC("syscall") int entry(node_t *first __attribute__((btf_decl_tag("on_argument"
 // CHECK-DAG: [[#NODE:]]] STRUCT 'node' size=64 vlen=8
 // CHECK-DAG: 'flag' type_id={{[0-9]+}} bits_offset=0 bitfield_size=3
 // CHECK-DAG: TYPEDEF 'node_t' type_id=[[#NODE]]
-// CHECK-DAG: FWD 'distant' fwd_kind=struct
 // CHECK-DAG: TYPE_TAG 'outer' type_id=[[#NODE]]
 // CHECK-DAG: DECL_TAG 'on_struct' type_id=[[#NODE]] component_idx=-1
 // CHECK-DAG: DECL_TAG 'on_member' type_id=[[#NODE]] component_idx=2
@@ -50,5 +49,6 @@ SEC("syscall") int entry(node_t *first __attribute__((btf_decl_tag("on_argument"
 // CHECK-NEXT: DATASEC '.maps' size=0 vlen=1
 // CHECK-NEXT: size=16 (VAR 'map')
 // CHECK-NEXT: DATASEC '.rodata' size=0 vlen=1
+// CHECK: FWD 'distant' fwd_kind=struct
 // CHECK-DAG: R_BPF_64_64 .bss
 // CHECK-DAG: R_BPF_64_32 in_kernel

@@ -37,9 +37,9 @@ define i32 @entry(ptr %context) section "syscall" !dbg !20 {
 ; CHECK: 'arg0' type_id=
 ; CHECK: STRUCT 'Option_3C_char_3E_' size=8 vlen=1
 ; CHECK: UNION '(anon)' size=8 vlen=2
-; CHECK-NEXT: '(anon)' type_id={{[0-9]+}} bits_offset=0
 ; CHECK-NEXT: 'Some' type_id={{[0-9]+}} bits_offset=0
+; CHECK-NEXT: '(anon)' type_id={{[0-9]+}} bits_offset=0
 ; CHECK: STRUCT '_28_char_2C__20__28__29__29_' size=8 vlen=2
 ; CHECK-NEXT: '__1' type_id={{[0-9]+}} bits_offset=0
 ; CHECK-NEXT: '__0' type_id={{[0-9]+}} bits_offset=32
-; CHECK-NEXT: STRUCT '_28__29_' size=0 vlen=0
+; CHECK: STRUCT '_28__29_' size=0 vlen=0

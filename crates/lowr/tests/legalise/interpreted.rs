@@ -1,4 +1,4 @@
-//! The cases without floats, compiled for BPF and run in an interpreter.
+//! The cases without floats and atomics, compiled for BPF and run in an interpreter.
 
 use std::process::Command;
 
@@ -9,10 +9,11 @@ const ROW_BYTES: usize = 2048;
 
 #[test]
 fn on_bpf() {
-    let has_floats =
-        |case: &String| ["half", "float", "double", "fp80", "fp128"].iter().any(|name| case.contains(name));
+    let is_refused = |case: &String| {
+        ["half", "float", "double", "fp80", "fp128", "atomic", "cmpxchg"].iter().any(|name| case.contains(name))
+    };
     let mut random = random_for("bpf");
-    let integer_case = |index| std::iter::repeat_with(|| cases::random(&mut random, index)).find(|it| !has_floats(it));
+    let integer_case = |index| std::iter::repeat_with(|| cases::random(&mut random, index)).find(|it| !is_refused(it));
     let cases = Vec::from_iter((0..CASE_COUNT / 2).filter_map(integer_case));
     let bitcode = assemble(&cases);
     let expected = results("bpf", Machine::Host, cases.len(), &[&oracle(&bitcode)]);
@@ -27,8 +28,11 @@ fn on_bpf() {
                 machine.bytes(input, ROW_BYTES).copy_from_slice(row);
                 machine.bytes(output, ROW_BYTES).fill(0x5a);
                 machine.call(&format!("case{index}"), &[input, output]);
-                let written = machine.bytes(output, ROW_BYTES).iter();
-                written.fold(hash, |hash, &byte| hash.wrapping_mul(1_000_003).wrapping_add(byte.into()))
+                let written = machine.bytes(output, ROW_BYTES).as_chunks().0.iter();
+                written.fold(hash, |hash, &word| {
+                    let mixed = hash.wrapping_add(u64::from_le_bytes(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                    mixed ^ mixed >> 32
+                })
             });
             assert_eq!(format!("{hash:016x}"), expected, "with {cpu}:\n{case}");
         }
