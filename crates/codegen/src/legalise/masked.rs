@@ -47,12 +47,11 @@ impl Rewriter<'_> {
             let operands = [data, pointer, mask].map(cut);
             results.extend(on_chunk(chunk, operands, &|it| Some(self.place(it))));
             if !self.ty(pointer).is_vector() {
-                let count = if is_compact(intrinsic) {
-                    self.count_active(operands[2])
-                } else {
-                    self.int(Type::I64, chunk.lanes().into())
+                let step = match is_compact(intrinsic) {
+                    true => self.mul(self.count_active(operands[2]), self.int(Type::I64, size as i64)),
+                    false => self.int(Type::I64, size as i64 * i64::from(chunk.lanes())),
                 };
-                pointer = self.add_to_address(pointer, self.mul(count, self.like(count, size as i64)));
+                pointer = self.add_to_address(pointer, step);
             }
         }
         Some(if operation.ty() == Type::VOID { data } else { self.concatenate(ty, results) })

@@ -107,7 +107,7 @@ impl Pattern {
 impl Intrinsic {
     /// The intrinsic that a function of this name, type suffixes included, stands for.
     pub fn from_name(name: &[u8]) -> Option<Self> {
-        let whole = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
+        let whole = str::from_utf8(name.strip_prefix(b"llvm.")?).ok().filter(|it| !it.starts_with("lowr."))?;
         let mut stem = whole;
         loop {
             if let Some(intrinsic) = Self::from_stem(stem) {

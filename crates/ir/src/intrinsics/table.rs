@@ -180,7 +180,7 @@ intrinsics! {
     VectorReduceFmaximum "vector.reduce.fmaximum" Pure (FloatVector) -> Element(0);
     VectorReduceFadd "vector.reduce.fadd" Pure (Element(0), FloatVector) -> Element(0);
     VectorReduceFmul "vector.reduce.fmul" Pure (Element(0), FloatVector) -> Element(0);
-    // These three are not LLVM's: passes make them for the targets that ask.
+    // These three are not LLVM's: passes make them for the targets that ask, and no input can name them.
     SignBits "lowr.sign.bits" Pure (IntVector) -> Int;
     MaskOfBits "lowr.mask.of.bits" Pure (Int) -> IntVector;
     ByteDistances "lowr.byte.distances" Pure (Is(Type::vector(I8, 16)), Is(Type::vector(I8, 16))) -> Is(Type::vector(I32, 4));

@@ -36,11 +36,11 @@ fn check(name: &str, each_flags: &[&str]) {
     }
 }
 
-/// Bochs 2.7 rounds ties to `half` away from zero, and reads too little of the memory that it expands to narrow lanes.
+/// Bochs 2.7 rounds ties to `half` away from zero, and loses narrow lanes that it expands from or compresses to memory.
 fn misleads_emulator(case: &str) -> bool {
-    let expands_narrow =
-        |line: &str| line.contains("expandload") && (line.contains("x i8>") || line.contains("x i16>"));
-    case.contains("x half>") || case.lines().any(expands_narrow)
+    let is_compact = |line: &&str| line.contains("expandload") || line.contains("compressstore");
+    case.contains("x half>")
+        || case.lines().filter(is_compact).any(|line| line.contains("x i8>") || line.contains("x i16>"))
 }
 
 fn operation(case: &mut Case) -> Ty {

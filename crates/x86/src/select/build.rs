@@ -223,6 +223,14 @@ impl Build {
         }
     }
 
+    /// `tzcnt` also stands for `bsf`, and a function that needs SSE2 without having it is refused in the end.
+    fn has_features(&self, s: &Selector, implicit: &[Operand]) -> bool {
+        let is_masked =
+            self.op.row().traits.contains(Traits::EVEX) && implicit.iter().any(|it| it.field == Field::Mask as u8);
+        let lacks = s.target.lacks(self.op, self.width(), is_masked).unwrap_or(Features::empty());
+        self.op == Op::Tzcnt || Features::BASELINE.contains(lacks)
+    }
+
     fn may_read_slot(&self, spec: Spec, class: Class) -> bool {
         let bytes = spec.width(self.width()).bytes();
         let rounds = self.op.row().traits.contains(Traits::EVEX) && self.instruction.condition > 1;
@@ -257,6 +265,7 @@ impl Build {
 
     /// `implicit` are the operands that have no field, and the `vvvv` operand of a row that also reads its `reg`.
     pub fn emit_with(&self, s: &mut Selector, implicit: &[Operand]) {
+        debug_assert!(self.has_features(s, implicit), "{:?} at {:?} needs more features", self.op, self.width());
         let (row, mut instruction) = (self.op.row(), self.instruction);
         let pool = &mut s.machine.operands;
         let start = pool.len();

@@ -226,9 +226,7 @@ impl<'v, 'a> Vectors<'v, 'a> {
     }
 
     fn finish(&self, mut step: Step) -> Virtual {
-        let (op, width) = (direct::at_width(step.build.op(), step.build.width()), step.build.width());
-        debug_assert!(self.target.has_op(op, width), "{op:?} at {width:?}");
-        step.build = step.build.as_op(op);
+        step.build = step.build.as_op(direct::at_width(step.build.op(), step.build.width()));
         self.with(|s| {
             let to = s.temporary(self.class);
             step.emit(s, to);
