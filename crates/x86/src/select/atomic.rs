@@ -67,7 +67,7 @@ pub fn load_pair(s: &mut Selector, to: Virtual, from: Mem) {
     let both = Op::Movaps.plain().rm(from).make(s, VECTOR_128);
     let high = Op::Pshufd.plain().rm(both).number(0xee).make(s, VECTOR_128);
     for (half, vector) in [both, high].into_iter().enumerate() {
-        Op::MovdTo.sized(Width::Qword).to(to.nth(half)).reg(vector).emit(s);
+        Op::MovqTo.sized(Width::Qword).to(to.nth(half)).reg(vector).emit(s);
     }
 }
 

@@ -188,7 +188,7 @@ pub fn pass_arguments(
         operands.push(uses(value, register));
         // A variadic callee on Windows looks for floats among the integers too.
         if is_windows && places.is_variadic && ty.is_float() {
-            let bits = Op::MovdTo.sized(Width::Qword).reg(value).value(s);
+            let bits = Op::MovqTo.sized(Width::Qword).reg(value).value(s);
             operands.push(uses(bits, places.convention.general()[usize::from(register.0 - xmm(0).0)]));
         }
     }
