@@ -10,14 +10,7 @@ const UNSUPPORTED: [AttributeKind; 4] = [
     AttributeKind::FnRetThunkExtern,
 ];
 /// Likewise, unless their value says that they are off.
-const UNSUPPORTED_KEYS: [&str; 6] = [
-    "function-instrument",
-    "instrument-function-entry-inlined",
-    "instrument-function-exit-inlined",
-    "split-stack",
-    "use-soft-float",
-    "zero-call-used-regs",
-];
+const UNSUPPORTED_KEYS: [&str; 4] = ["function-instrument", "split-stack", "use-soft-float", "zero-call-used-regs"];
 
 pub fn check(attributes: &AttributeSet) -> Result<()> {
     let is_on =

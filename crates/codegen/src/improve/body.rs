@@ -213,7 +213,7 @@ impl<'b> Body<'b> {
         self.call(ConstantKind::Intrinsic(intrinsic), ty, arguments)
     }
 
-    fn call(&mut self, callee: ConstantKind, ty: Type, arguments: &[Value]) -> Value {
+    pub fn call(&mut self, callee: ConstantKind, ty: Type, arguments: &[Value]) -> Value {
         let parameters: SmallVec<[Type; 2]> = arguments.iter().map(|&argument| self.view().type_of(argument)).collect();
         let call = self.instruction(Opcode::Call, ty).with_call_site(self.function.call_sites.len() as u32);
         self.function.call_sites.push(CallSite {

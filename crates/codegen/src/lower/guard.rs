@@ -6,6 +6,7 @@ use lowr_ir::{
 };
 use rustc_hash::FxHashSet;
 
+use super::exit_of;
 use crate::improve::Body;
 
 /// The fewest characters that `ssp` takes for a buffer, unless the function says otherwise.
@@ -73,7 +74,9 @@ fn has_loose_address(view: View) -> bool {
 }
 
 pub(super) fn add(body: &mut Body) {
-    let exits = Vec::from_iter(body.function.block_ids().filter_map(|block| exit_of(body, block)));
+    let exits = Vec::from_iter(
+        body.function.block_ids().filter_map(|block| exit_of(body, block, Flags::TAIL | Flags::MUST_TAIL)),
+    );
     if exits.is_empty() {
         return;
     }
@@ -91,14 +94,4 @@ pub(super) fn add(body: &mut Body) {
         let is_intact = body.insert(comparison, &[found, secret]).into();
         body.stop_unless(is_intact, "__stack_chk_fail");
     }
-}
-
-/// The block's `ret`, or a call before it that has to stay next to it.
-fn exit_of(body: &Body, block: Block) -> Option<InstructionId> {
-    let exit = Some(body.terminator(block)).filter(|&id| body.function[id].opcode == Opcode::Ret)?;
-    let is_tail = |&id: &InstructionId| {
-        let call = &body.function[id];
-        call.opcode == Opcode::Call && call.flags.intersects(Flags::TAIL | Flags::MUST_TAIL)
-    };
-    Some(body.previous(exit).filter(|&id| body.block(id) == block).filter(is_tail).unwrap_or(exit))
 }

@@ -1,12 +1,13 @@
 //! Turns into plain IR what only attributes and metadata say. Few functions need any of it, and the others skip it.
 
 mod guard;
+mod profile;
 mod strict;
 
 use lowr_ir::metadata::Node;
 use lowr_ir::{
-    AttributeKind, Decoder, Editor, Function, GlobalId, InstructionId, Intrinsic, MetadataOperand, Opcode, Result,
-    Type, Value, ValueKind, bail,
+    AttributeKind, Block, Decoder, Editor, Flags, Function, GlobalId, InstructionId, Intrinsic, MetadataOperand,
+    Opcode, Result, Type, Value, ValueKind, bail,
 };
 
 use crate::improve::{Body, Buffers};
@@ -24,7 +25,9 @@ pub(crate) struct Lowerer {
 pub(crate) fn is_needed(program: &Program, function: GlobalId) -> bool {
     use AttributeKind::*;
     let attributes = program.module.function_attributes(function);
-    program.names_registers || [Ssp, SspStrong, SspReq, StrictFp].into_iter().any(|kind| attributes.has(kind))
+    program.names_registers
+        || [Ssp, SspStrong, SspReq, StrictFp].into_iter().any(|kind| attributes.has(kind))
+        || profile::is_wanted(attributes)
 }
 
 impl Lowerer {
@@ -40,6 +43,9 @@ impl Lowerer {
         if guard::is_wanted(body.view()) {
             guard::add(&mut body);
         }
+        if profile::is_wanted(body.view().attributes()) {
+            profile::add(&mut body)?;
+        }
         for id in ids {
             if body.function[id].opcode == Opcode::Call {
                 let origin = body.function[id].origin;
@@ -48,6 +54,14 @@ impl Lowerer {
         }
         body.finish(&mut self.editor).map(drop)
     }
+}
+
+/// The block's `ret`, or a call just before it that has one of the flags `tail`.
+fn exit_of(body: &Body, block: Block, tail: Flags) -> Option<InstructionId> {
+    let exit = Some(body.terminator(block)).filter(|&id| body.function[id].opcode == Opcode::Ret)?;
+    let is_tail =
+        |&id: &InstructionId| body.function[id].opcode == Opcode::Call && body.function[id].flags.intersects(tail);
+    Some(body.previous(exit).filter(|&id| body.block(id) == block).filter(is_tail).unwrap_or(exit))
 }
 
 fn lower_call<T: Subtarget>(body: &mut Body, id: InstructionId, decoder: &mut dyn Decoder) -> Result<()> {

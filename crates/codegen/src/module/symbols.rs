@@ -2,11 +2,20 @@
 
 use std::borrow::Cow;
 
-use lowr_ir::{ConstantKind, Error, Global, GlobalId, GlobalKind, Linkage, Result, Value, Visibility, bail};
+use lowr_ir::{ConstantKind, Error, Global, GlobalId, GlobalKind, Linkage, Result, Value, Visibility, bail, ensure};
 use lowr_mc::{Alias, Binding, Placement, SymbolEntry, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::{Program, Referent, Relocatable};
+
+/// Where an alias leads.
+#[derive(Clone, Copy)]
+struct Resolved {
+    target: GlobalId,
+    offset: i64,
+    /// Whether that is by way of an ifunc, whose resolver the target then is.
+    is_indirect: bool,
+}
 
 impl<'a> Program<'a> {
     pub(super) fn list_symbols(&mut self) -> Result<()> {
@@ -29,7 +38,7 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
-    fn entry(&self, id: GlobalId, aliases: &mut [Option<(GlobalId, i64)>]) -> Result<SymbolEntry<'a>> {
+    fn entry(&self, id: GlobalId, aliases: &mut [Option<Resolved>]) -> Result<SymbolEntry<'a>> {
         let global = &self.module[id];
         let name = match &*global.name {
             [] => Cow::Owned(format!("__unnamed_{}", id.0).into_bytes()),
@@ -48,17 +57,17 @@ impl<'a> Program<'a> {
             Visibility::Hidden => lowr_mc::Visibility::Hidden,
             Visibility::Protected => lowr_mc::Visibility::Protected,
         };
-        let kind = match global.kind {
+        let mut kind = match global.kind {
             _ if global.thread_local.is_some() => SymbolKind::ThreadLocal,
             _ if !is_here => SymbolKind::Unknown,
-            GlobalKind::IFunc(_) => SymbolKind::IndirectFunction,
             _ if global.value_type.is_function() => SymbolKind::Function,
             _ => SymbolKind::Object,
         };
         let placement = match global.kind {
             _ if !is_here => Placement::External,
             GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {
-                let (target, offset) = self.resolve_alias(id, aliases)?;
+                let Resolved { target, offset, is_indirect } = self.resolve_alias(id, aliases)?;
+                kind = if is_indirect { SymbolKind::IndirectFunction } else { kind };
                 let has_own_size = self.module[target].linkage == Linkage::Private;
                 let size = self.module.layout(global.value_type).map(|layout| layout.size).filter(|_| has_own_size);
                 Placement::Alias(Alias { target: target.0, offset, size })
@@ -92,7 +101,7 @@ impl<'a> Program<'a> {
     }
 
     /// Follows a chain of aliases to its end, and notes the answer for each so that no link is followed twice.
-    fn resolve_alias(&self, id: GlobalId, known: &mut [Option<(GlobalId, i64)>]) -> Result<(GlobalId, i64)> {
+    fn resolve_alias(&self, id: GlobalId, known: &mut [Option<Resolved>]) -> Result<Resolved> {
         let (mut chain, mut at) = (Vec::new(), id);
         while let (None, GlobalKind::Alias(value) | GlobalKind::IFunc(value)) =
             (known[at.index()], self.module[at].kind)
@@ -102,21 +111,23 @@ impl<'a> Program<'a> {
             else {
                 bail!("an alias must be the address of a global, plus a constant");
             };
-            if chain.len() > known.len() || matches!(self.module[next].kind, GlobalKind::IFunc(_)) {
+            if chain.len() > known.len() {
                 bail!("an alias must lead to a function or a variable");
             }
             chain.push((at, offset));
             at = next;
         }
-        let (target, mut total) = known[at.index()].unwrap_or((at, 0));
-        if !self.module[target].is_emitted() || is_common(&self.module[target]) {
+        let mut end = known[at.index()].unwrap_or(Resolved { target: at, offset: 0, is_indirect: false });
+        if !self.module[end.target].is_emitted() || is_common(&self.module[end.target]) {
             return Err(Error::new("an alias must lead to a definition"));
         }
         for (alias, offset) in chain.into_iter().rev() {
-            total = total.wrapping_add(offset);
-            known[alias.index()] = Some((target, total));
+            let is_ifunc = matches!(self.module[alias].kind, GlobalKind::IFunc(_));
+            ensure!(!(end.is_indirect && (is_ifunc || offset != 0)), "only a plain alias can lead to an ifunc");
+            end = Resolved { offset: end.offset.wrapping_add(offset), is_indirect: end.is_indirect || is_ifunc, ..end };
+            known[alias.index()] = Some(end);
         }
-        Ok((target, total))
+        Ok(end)
     }
 
     fn note_retained(&mut self, list: &Global) {
@@ -140,6 +151,9 @@ impl<'a> Program<'a> {
     fn add_local_alias(&mut self, id: GlobalId) {
         let symbols = &mut self.unit.symbols;
         let entry = &symbols[id.index()];
+        if entry.kind == SymbolKind::IndirectFunction {
+            return;
+        }
         let alias = SymbolEntry {
             name: [&*entry.name, b"$local"].concat().into(),
             binding: Binding::Private,
@@ -163,7 +177,6 @@ fn needs_local_alias(global: &Global) -> bool {
         && global.is_emitted()
         && global.comdat.is_none()
         && global.thread_local.is_none()
-        && !matches!(global.kind, GlobalKind::IFunc(_))
 }
 
 pub(super) fn is_common(global: &Global) -> bool {

@@ -1,5 +1,7 @@
 //! Calls. Arguments in registers are fixed operands of the call itself, so nothing is pinned before it.
 
+use std::borrow::Cow;
+
 use lowr_codegen::machine::{Anchor, Operand, Register, RegisterSet, Virtual};
 use lowr_codegen::select::{AbiPart, Passing};
 use lowr_ir::{
@@ -262,7 +264,7 @@ pub fn to_value(s: &mut Selector, callee: Value) -> Result<Callee> {
     }
 }
 
-fn to_runtime(s: &mut Selector, name: &'static str) -> Callee {
+fn to_runtime(s: &mut Selector, name: impl Into<Cow<'static, str>>) -> Callee {
     let anchor = s.machine.runtime(name);
     to_symbol(s, anchor, s.program.avoids_plt)
 }
@@ -290,7 +292,7 @@ fn emit(callee: Callee, s: &mut Selector, operands: &[Operand], effects: Effects
 }
 
 /// Calls a routine that takes integers, and ignores its result.
-pub fn runtime(s: &mut Selector, name: &'static str, arguments: &[Virtual]) {
+pub fn runtime(s: &mut Selector, name: impl Into<Cow<'static, str>>, arguments: &[Virtual]) {
     let operands =
         Operands::from_iter(arguments.iter().zip(GENERAL_ARGUMENTS).map(|(&value, register)| uses(value, register)));
     emit(to_runtime(s, name), s, &operands, USUAL);

@@ -4,7 +4,7 @@ use lowr_codegen::machine::{Anchor, Virtual};
 use lowr_ir::{InstructionId, IntPredicate, Intrinsic, Result, Type, Value};
 
 use super::build::{Mem, defines, general_class, uses};
-use super::{Selector, address, compare, float, integer, memory, stack, state, transfer, vector, x87};
+use super::{Selector, address, call, compare, extension, float, integer, memory, stack, state, transfer, vector, x87};
 use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
 use crate::registers::{RAX, RCX, RDX};
@@ -63,7 +63,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
         Returnaddress => Op::Mov.sized(Width::Qword).to(to).rm(stack::frame(s, arguments[0])?.plus(8)).emit(s),
         Addressofreturnaddress => address::address_of(s, to, Anchor::Incoming, -8),
 
-        Trap | Ubsantrap => Op::Ud2.plain().emit(s),
+        Trap | Ubsantrap => trap(s, id, arguments),
         Debugtrap => Op::Int3.plain().emit(s),
         Prefetch => prefetch(s, arguments),
         ThreadlocalAddress | ThreadPointer => {
@@ -74,6 +74,14 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
         _ => state::select(s, intrinsic, to, ty, arguments)?,
     }
     Ok(())
+}
+
+/// The call may name a routine that takes the instruction's place.
+fn trap(s: &mut Selector, id: InstructionId, arguments: &[Value]) {
+    let attributes = s.view.module.attributes.function(s.view.call(&s.view.function[id]).site.attributes);
+    let Some(name) = attributes.string("trap-func-name") else { return Op::Ud2.plain().emit(s) };
+    let codes = Vec::from_iter(arguments.iter().map(|&code| extension::extended(s, code, false, Width::Dword)));
+    call::runtime(s, String::from_utf8_lossy(name).into_owned(), &codes);
 }
 
 fn with_overflow(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, arguments: &[Value]) {
@@ -104,7 +112,10 @@ fn extreme(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, ty: Type, argume
         _ => IntPredicate::Uge,
     };
     let (first, second) = (s.register(arguments[0]), s.register(arguments[1]));
-    Op::Cmp.sized(Width::exact(ty)).reg(first).rm(second).emit(s);
+    match integer::immediate(s, arguments[1]) {
+        Some(limit) => compare::with_constant(s, Width::exact(ty), first.into(), limit),
+        None => Op::Cmp.sized(Width::exact(ty)).reg(first).rm(second).emit(s),
+    }
     compare::choose(s, Width::whole(ty), Condition::of(first_wins), to, first, second);
 }
 
