@@ -34,6 +34,7 @@ pub struct Arguments {
     pub stack_size: u64,
     pub stack_align: Align,
     pub is_variadic: bool,
+    has_chain: bool,
     low_half_is_on_stack: bool,
 }
 
@@ -48,6 +49,7 @@ impl Arguments {
             stack_size: if has_result_pointer && convention == Convention::Windows { 8 } else { 0 },
             stack_align: STACK_ALIGN,
             is_variadic,
+            has_chain: false,
             low_half_is_on_stack: false,
         }
     }
@@ -68,6 +70,12 @@ impl Arguments {
         if self.convention == Convention::Tail { self.area() } else { 0 }
     }
 
+    /// Whether the call relies on `r10` or `r11`, which the dynamic linker overwrites when it binds a function lazily.
+    #[inline]
+    pub fn avoids_plt(&self) -> bool {
+        self.has_chain || !matches!(self.convention, Convention::SystemV | Convention::Tail | Convention::Windows)
+    }
+
     /// Whether what is passed is the address of a copy.
     #[inline]
     pub fn is_by_address(&self, argument: &AbiPart) -> bool {
@@ -78,7 +86,10 @@ impl Arguments {
     #[inline]
     pub fn place(&mut self, argument: &AbiPart) -> Location {
         match (argument.passing, self.convention) {
-            (Passing::Nest, _) => Location::Register(R10),
+            (Passing::Nest, _) => {
+                self.has_chain = true;
+                Location::Register(R10)
+            }
             (_, Convention::Windows) => self.by_position(argument),
             (Passing::Copied(layout), _) => self.on_stack(Layout { size: layout.size.max(1), ..layout }),
             (_, Convention::PreserveNone) if is_general(argument.part.class) => {

@@ -78,6 +78,9 @@ impl Rewriter<'_> {
         let (mut instruction, ty) = (*operation.instruction, operation.ty());
         let is_call = instruction.opcode.is_call() && operation.intrinsic.is_none();
         let site = is_call.then(|| self.inspect(|view| view.function.call_sites[instruction.call_site()]));
+        if let Some(result) = site.and_then(|_| self.assembly_on_bits(operation)) {
+            return result;
+        }
         if self.misplaces_result(operation, is_call) {
             return self.fail("returning a vector with odd lanes to another module in memory is not supported", ty);
         }
@@ -105,6 +108,24 @@ impl Rewriter<'_> {
         let result = self.unload(carrier, ty);
         self.emit(Opcode::Br, Type::VOID, &[successor.into()]);
         result
+    }
+
+    /// Assembly takes and gives a vector of bits as the integer that has them, and not as calls would carry it.
+    fn assembly_on_bits(&self, operation: Operation) -> Option<Value> {
+        self.inspect(|view| crate::assembly::of(view, operation.operands[0]).map(drop))?;
+        let packed = |ty: Type| if ty.is_vector() && ty.scalar() == Type::I1 { Type::int(ty.lanes()) } else { ty };
+        let operands: List = operation.operands.iter().map(|&it| self.bitcast(it, packed(self.ty(it)))).collect();
+        let mut instruction = *operation.instruction;
+        instruction.ty = self.map_results(operation.ty(), packed);
+        let is_same_type = instruction.ty == self.map_results(operation.ty(), |ty| ty);
+        if operation.opcode() != Opcode::Call || (is_same_type && *operands == *operation.operands) {
+            return None;
+        }
+        let results = self.pass_through(Operation { instruction: &instruction, operands: &operands, ..operation });
+        if instruction.ty == Type::VOID {
+            return Some(results);
+        }
+        Some(self.gather_results(operation.ty(), |index, ty| self.bitcast(self.result(results, index), ty)))
     }
 
     /// In memory, another compiler packs the lanes that a carrier extends. Within a module both sides agree.

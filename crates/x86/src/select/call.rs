@@ -62,11 +62,11 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
         layout.align = lowr_ir::Align::new(layout.size.next_power_of_two().min(64)).max(layout.align);
         let room = Mem::in_frame(Anchor::Slot(s.machine.new_slot(layout)));
         operands.push(uses(address::in_register(s, room), places.convention.general()[0]));
-        emit(to_value(s, call.callee)?, s, &operands, effects);
+        emit(to_value(s, call.callee, &places)?, s, &operands, effects);
         let to = s.result(id);
         return memory::load_parts(s, to, instruction.ty, room);
     };
-    let callee = to_value(s, call.callee)?;
+    let callee = to_value(s, call.callee, &places)?;
     let is_clean = s.view.module.attributes.result(call.site.attributes).has(AttributeKind::ZeroExt);
     let to = s.result(id);
     let mut arrivals = SmallVec::<[Virtual; 4]>::new();
@@ -250,12 +250,12 @@ pub enum Callee {
     Indirect(Rm),
 }
 
-pub fn to_value(s: &mut Selector, callee: Value) -> Result<Callee> {
+pub fn to_value(s: &mut Selector, callee: Value, places: &Arguments) -> Result<Callee> {
     if let Some(id) = callee.as_global().filter(|&id| s.view.module[id].thread_local.is_none()) {
         if s.view.module[id].is_intrinsic() {
             bail!("the intrinsic '{}' is not supported", s.view.module[id].name.escape_ascii());
         }
-        let avoids_plt = s.view.module.function_attributes(id).has(AttributeKind::NonLazyBind);
+        let avoids_plt = places.avoids_plt() || s.view.module.function_attributes(id).has(AttributeKind::NonLazyBind);
         return Ok(to_symbol(s, Anchor::Global(id), avoids_plt));
     }
     match s.view.constant(callee).map(|(constant, _)| constant.kind) {

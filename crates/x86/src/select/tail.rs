@@ -46,7 +46,7 @@ pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
     };
 
     let (mut jump, mut operands) = (Machine::new(Pseudo::TailCall.into()), Operands::new());
-    match call::to_value(s, call.callee)? {
+    match call::to_value(s, call.callee, &places)? {
         Callee::Direct(anchor, reach) => jump.address = Mem::of(anchor, reach).address,
         Callee::Indirect(Rm::Memory(entry)) if entry.address.reach == Reach::GotEntry as u8 => {
             jump.address = entry.address
