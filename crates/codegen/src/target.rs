@@ -8,7 +8,7 @@ use crate::assembly::Assembly;
 use crate::emit::Remarks;
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
-use crate::machine::{Instruction, Register, RegisterFile};
+use crate::machine::{Instruction, MachineFunction, Register, RegisterFile};
 
 /// An architecture, with the CPU and features that the user asked for.
 pub trait Target: Sync {
@@ -44,6 +44,9 @@ pub trait Subtarget: Costs + Capabilities + Assembly + Copy {
     fn adapt_function(&self, _: &Module, _: &mut Function, _: &mut Editor) -> Result<()> {
         Ok(())
     }
+
+    /// Improves allocated code within its blocks, above `-O0`.
+    fn polish(_: &mut MachineFunction) {}
 
     /// The register that `llvm.read_register` means by a name. Only those that are never allocated have one.
     fn named_register(_: &[u8]) -> Option<Register> {

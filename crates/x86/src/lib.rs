@@ -21,7 +21,7 @@ mod upper;
 
 use lowr_codegen::Program;
 use lowr_codegen::emit::Remarks;
-use lowr_codegen::machine::{Instruction, Register, RegisterFile};
+use lowr_codegen::machine::{Instruction, MachineFunction, Register, RegisterFile};
 use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source, ensure};
 use lowr_mc::{Architecture, Stream};
 
@@ -112,6 +112,10 @@ impl Subtarget {
 
 impl lowr_codegen::Subtarget for Subtarget {
     const REGISTERS: &'static RegisterFile = &registers::FILE;
+
+    fn polish(function: &mut MachineFunction) {
+        peephole::drop_repeated_comparisons(function);
+    }
 
     fn named_register(name: &[u8]) -> Option<Register> {
         match name {

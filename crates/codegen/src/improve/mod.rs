@@ -61,19 +61,35 @@ struct Sites {
     divisions: Vec<InstructionId>,
     ors: Vec<InstructionId>,
     selects: Vec<InstructionId>,
+    /// The phis of vectors of bits that have one incoming value.
+    lone_masks: Vec<InstructionId>,
     /// Neither volatile nor atomic.
     stores: Vec<InstructionId>,
 }
 
 impl Sites {
     fn find(&mut self, function: &Function) {
-        [&mut self.calls, &mut self.divisions, &mut self.ors, &mut self.selects, &mut self.stores]
-            .into_iter()
-            .for_each(Vec::clear);
+        [
+            &mut self.calls,
+            &mut self.divisions,
+            &mut self.ors,
+            &mut self.selects,
+            &mut self.lone_masks,
+            &mut self.stores,
+        ]
+        .into_iter()
+        .for_each(Vec::clear);
         for (id, instruction) in (0..).map(InstructionId).zip(&function.instructions) {
             match instruction.opcode {
                 Opcode::Call | Opcode::Invoke => self.calls.push(id),
                 Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => self.divisions.push(id),
+                Opcode::Phi
+                    if instruction.operands.len == 2
+                        && instruction.ty.is_vector()
+                        && instruction.ty.scalar() == Type::I1 =>
+                {
+                    self.lone_masks.push(id)
+                }
                 Opcode::Select => self.selects.push(id),
                 Opcode::Or if instruction.ty.is_int() => self.ors.push(id),
                 Opcode::Store if instruction.is_plain_access() => self.stores.push(id),
@@ -123,6 +139,13 @@ impl Improver {
         if !T::HAS_VERIFIER {
             division::share_quotients(&mut body, &sites.divisions);
             division::expand(&mut body, &sites.divisions);
+        }
+
+        // The legaliser keeps a mask in a vector only while it can see the comparison that made it.
+        for &phi in &sites.lone_masks {
+            if flow.rank(body.block(phi)).is_some() {
+                body.replace(phi, body.operand(phi, 0));
+            }
         }
 
         if body.finish(&mut self.editor)? {

@@ -75,6 +75,7 @@ impl Refiner {
         }
         self.merger.run::<T>(function);
         threading::bypass_empty_blocks(function);
+        T::polish(function);
         self.analyse(function);
         if T::HAS_VERIFIER && walk::longest_way_first(function, &self.flow, &self.loops) {
             return;

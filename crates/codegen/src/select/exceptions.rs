@@ -5,15 +5,17 @@
 //! leave those registers alone, so the edges may be split like any others: the landing pad in the table is whichever
 //! block the second edge leads to in the end.
 
-use lowr_ir::{Block, ConstantKind, Instruction, InstructionId, Intrinsic, Opcode, Result, Type, Value, bail, ensure};
+use lowr_ir::{
+    Block, ConstantKind, Instruction, InstructionId, Intrinsic, Opcode, Result, Span, Type, Value, bail, ensure,
+};
 use lowr_mc::leb128;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::control::block_of;
 use super::{Select, Selector};
-use crate::machine::{self, Operand, PoolEntry, Role};
-use crate::{Referent, Relocatable, assembly};
+use crate::machine::{self, Edge, Operand, PoolEntry, Role, Virtual};
+use crate::{Goal, Referent, Relocatable, assembly};
 
 /// Beside 1 for returning.
 const THROW_WEIGHT: f32 = 1.0 / 4096.0;
@@ -29,6 +31,8 @@ pub(super) struct Known {
     call: Vec<machine::Instruction>,
     /// The `landingpad` of the block being selected, if its result is used.
     landing: Option<InstructionId>,
+    /// The block that each `resume` jumps to, once there is one.
+    resumption: Option<Block>,
 }
 
 impl Known {
@@ -36,7 +40,7 @@ impl Known {
         self.actions.clear();
         self.chains.clear();
         self.types.clear();
-        self.landing = None;
+        (self.landing, self.resumption) = (None, None);
     }
 }
 
@@ -123,10 +127,29 @@ impl<T: Select> Selector<'_, T> {
     pub(super) fn resume(&mut self, exception: Value) -> Result<()> {
         self.check_exceptions()?;
         self.exception_parts(self.view.type_of(exception))?;
+        if self.goal == Goal::Quick {
+            let pointer = self.register(exception);
+            self.unwind_further(pointer);
+            return Ok(());
+        }
+        // With one call for them all, the clean-ups before it can be merged too.
+        let target = self.scratch.exceptions.resumption.unwrap_or_else(|| {
+            let pointer = self.registers_for(Type::PTR);
+            let block = self.extra_block(|s| s.unwind_further(pointer));
+            let data = &mut self.machine.blocks[block.index()];
+            (data.parameters, data.is_cold) = (Span::extend(&mut self.machine.lists, [pointer]), true);
+            *self.scratch.exceptions.resumption.insert(block)
+        });
         let pointer = self.register(exception);
-        T::call_runtime(self, "_Unwind_Resume", &[pointer]);
-        self.emit(machine::Instruction::new(machine::Opcode::UNREACHABLE), &[]);
+        let arguments = Span::extend(&mut self.machine.lists, [pointer]);
+        self.machine.edges.push(Edge { target, arguments, probability: 1.0 });
+        self.emit(machine::Instruction::new(machine::Opcode::JUMP), &[]);
         Ok(())
+    }
+
+    fn unwind_further(&mut self, exception: Virtual) {
+        T::call_runtime(self, "_Unwind_Resume", &[exception]);
+        self.emit(machine::Instruction::new(machine::Opcode::UNREACHABLE), &[]);
     }
 
     /// `llvm.eh.typeid.for`.

@@ -4,7 +4,7 @@ use lowr_codegen::machine::Virtual;
 use lowr_ir::{Access, AtomicOp, Instruction, InstructionId, Ordering, Result, SyncScope, Type, Value};
 
 use super::build::{Mem, defines, uses};
-use super::{Selector, address, memory};
+use super::{Selector, address, integer, memory};
 use crate::instructions::{Condition, Op, Width};
 use crate::registers::{RAX, RBX, RCX, RDX, VECTOR_128};
 
@@ -77,7 +77,10 @@ pub fn modify(s: &mut Selector, id: InstructionId, instruction: &Instruction, op
     let (op, value) = match instruction.atomic_op() {
         AtomicOp::Xchg => (Op::Xchg, value),
         AtomicOp::Add => (Op::Xadd, value),
-        AtomicOp::Sub => (Op::Xadd, Op::Neg.sized(width).rm(value).value(s)),
+        AtomicOp::Sub => match integer::constant(s, operands[1]) {
+            Some(number) => (Op::Xadd, integer::in_register(s, width.max(Width::Dword), number.wrapping_neg())),
+            None => (Op::Xadd, Op::Neg.sized(width).rm(value).value(s)),
+        },
         other => return Err(s.unsupported(&format!("atomicrmw {}", other.name()))),
     };
     op.sized(width).to(to).reg(value).rm(place).emit(s);

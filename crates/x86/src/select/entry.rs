@@ -1,6 +1,6 @@
 //! The function's own side of the calling convention: its arguments and its result.
 
-use lowr_codegen::machine::{Anchor, Instruction as Machine, Opcode, Operand, RegisterSet, Virtual};
+use lowr_codegen::machine::{Anchor, Effects, Instruction as Machine, Opcode, Operand, RegisterSet, Virtual};
 use lowr_codegen::select::{AbiPart, AbiParts, Passing};
 use lowr_ir::{InstructionId, Result, Type, Value, ensure};
 use smallvec::SmallVec;
@@ -133,6 +133,11 @@ fn receive(s: &mut Selector, taken: &Arguments, part: &AbiPart, location: Locati
         }
         let from = Mem::in_frame(Anchor::Incoming).plus(offset);
         memory::load_part(s, arrival, if is_by_address { Type::PTR } else { ty }, from);
+        // What never changes can be loaded again wherever it is wanted, and needs no slot of its own.
+        let load = s.machine.instructions.last_mut().filter(|load| load.operand_range().len() == 1);
+        if let Some(load) = load.filter(|_| !s.state.overwrites_arguments) {
+            load.effects = Effects::None;
+        }
     }
     if is_by_address && to != arrival {
         memory::load_part(s, to, ty, Mem::at(arrival));

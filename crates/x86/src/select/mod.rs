@@ -61,6 +61,8 @@ pub struct State {
     reads_frame: bool,
     /// Whether some instruction overwrites `rbx`, which a frame may need.
     overwrites_base: bool,
+    /// Whether a tail call writes over the function's own stack arguments.
+    overwrites_arguments: bool,
 }
 
 impl Select for Subtarget {

@@ -59,6 +59,7 @@ pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
     }
     jump.immediate = call::check_freed(own.taken.freed())? - call::check_freed(places.freed())?;
     s.machine.needs.headroom = s.machine.needs.headroom.max(-jump.immediate.min(0) as u32);
+    s.state.overwrites_arguments |= places.stack_size > 0;
     let copies = set_copies_aside(s, call, &own, parts.iter().zip(locations), jump.immediate);
     let source = |part: &AbiPart| match copies.binary_search_by_key(&part.argument, |copy| copy.0) {
         Ok(index) => copies[index].1,
