@@ -182,7 +182,7 @@ impl Writer<'_, '_, '_> {
             (memory.base, memory.offset) = (base, offset.wrapping_add(address.offset));
         } else if reach.is_from_instruction_pointer() {
             memory.base = RIP;
-        } else {
+        } else if reach != Reach::Absolute {
             memory.segment = reach.segment();
         }
         let (mut decoration, mut immediate) = (Decoration::NONE, instruction.immediate);
