@@ -4,9 +4,9 @@
 #include <unwind.h>
 
 void through(void (*callback)(void));
-asm(".text; through: .cfi_startproc; .cfi_personality 0x1b, routine; .cfi_lsda 0x1b, 1f; .cfi_signal_frame\n"
+asm(".text; through: .cfi_startproc; .cfi_personality 0x1b, routine; .cfi_lsda 0x1b, .Ltable; .cfi_signal_frame\n"
     "push %rax; .cfi_adjust_cfa_offset 8; call *%rdi; pop %rax; .cfi_adjust_cfa_offset -8; ret; .cfi_endproc\n"
-    ".pushsection .rodata; 1: .long 77; .popsection");
+    ".pushsection .rodata; .Ltable: .long 77; .popsection");
 
 static int table, is_before;
 
