@@ -137,7 +137,10 @@ fn points_at_an_error_and_keeps_the_old_output() {
     folder.write("bad.ll", invalid);
     folder.write("bad.bc", output(llvm(22, "llvm-as").arg("-disable-verify"), invalid.as_bytes()));
     folder.write("bad.s", "earlier");
-    assert_eq!(folder.reports("bad.ll", 1), format!("bad.ll:2:2: error: {message}\n\t%sum = add i32 %sum, 1\n\t^\n"));
+    assert_eq!(
+        folder.reports("bad.ll", 1),
+        format!("bad.ll:2:2: error: {message}\n\t%sum = add i32 %sum, 1\n\t^\nnote: in @f\n")
+    );
     assert_eq!(folder.reports("bad.bc", 1), format!("bad.bc: error: in @f: {message}\n  %sum = add i32 %sum, 1\n"));
     assert_eq!(folder.read("bad.s"), b"earlier");
     assert_holds(&folder.prints("bad.ll -disable-verify -filetype=ll"), "%sum = add");
