@@ -1,7 +1,7 @@
 //! Writes allocated instructions, and remarks on those that BTF has something to say of.
 
 use lowr_codegen::emit::{Emit, Emitter};
-use lowr_codegen::machine::{Anchor, Block, Instruction, MachineFunction, Opcode, Operand};
+use lowr_codegen::machine::{Anchor, Block, Instruction, MachineFunction, Opcode, Operand, Register};
 use lowr_ir::{Align, AttributeKind, IntPredicate, Result, View};
 use lowr_mc::{Label, Section, SectionKind, Stream, Symbol};
 use rustc_hash::FxHashSet;
@@ -28,7 +28,18 @@ impl Emit for Subtarget {
     fn emit_block(&self, frame: &Frame, emitter: &mut Emitter, block: Block) {
         let instructions = emitter.function.instructions_of(block);
         let mut writer = Writer { target: self, frame, emitter, block, origin: 0 };
-        instructions.iter().for_each(|instruction| writer.instruction(instruction));
+        for (index, instruction) in instructions.iter().enumerate() {
+            writer.emitter.before(instructions.len() - index);
+            writer.instruction(instruction);
+        }
+    }
+
+    fn slot_base(_: &Frame) -> Register {
+        FRAME
+    }
+
+    fn dwarf_number(register: Register) -> u16 {
+        register.0.into()
     }
 
     /// A table holds offsets in the function's section, and the loader makes a map of it. The address of a block is

@@ -39,8 +39,10 @@ pub struct Settings {
     /// `None` for no jump tables at all.
     pub min_jump_table_entries: Option<u32>,
     /// Fetches a source file, whose lines the verifier's log then quotes.
-    pub read_source: Option<fn(&Path) -> Option<Vec<u8>>>,
+    pub read_source: Option<ReadSource>,
 }
+
+pub type ReadSource = fn(&Path) -> Option<Vec<u8>>;
 
 pub struct Bpf {
     subtarget: Subtarget,
@@ -80,6 +82,10 @@ impl lowr_codegen::Target for Bpf {
     /// As in `llc`, only the command line chooses the processor: one kernel loads the whole object.
     fn subtarget(&self, _: &AttributeSet) -> Result<Subtarget> {
         Ok(self.subtarget)
+    }
+
+    fn relocates_debug_offsets(&self) -> bool {
+        !self.subtarget.has(Features::DWARF_OFFSETS)
     }
 
     fn adapt_module(&mut self, source: &mut dyn Source<'_>) -> Result<()> {

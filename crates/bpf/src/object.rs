@@ -28,6 +28,7 @@ const fn architecture<const BIG: bool>() -> Architecture {
         byte_order: order::<BIG>(),
         store_addend: Some(store_addend::<BIG>),
         data_relocation,
+        thread_offset: None,
         is_plain: |_| true,
         resolve: resolve::<BIG>,
         // No branch is left for the writer to relax, as assembly has to state each one's form.

@@ -6,7 +6,7 @@ use lowr_mc::{Label, Stream, Symbol, Unwind};
 use crate::Program;
 use crate::assembly::Session;
 use crate::exceptions::Sites;
-use crate::machine::{Anchor, Block, MachineFunction, PoolEntry};
+use crate::machine::{Anchor, Block, MachineFunction, PoolEntry, Register};
 use crate::module::Image;
 
 /// The target's part of the last two stages.
@@ -20,8 +20,12 @@ pub trait Emit {
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
     /// Anything that is to stand just before the function's symbol.
     fn emit_prefix(&self, _: &mut Emitter) {}
-    /// With the prologue, if the block is the one that opens the frame.
+    /// With the prologue, if the block is the one that opens the frame. Calls [`Emitter::before`] as it goes.
     fn emit_block(&self, frame: &Self::Frame, emitter: &mut Emitter, block: Block);
+
+    /// The register that the slots' offsets are from.
+    fn slot_base(frame: &Self::Frame) -> Register;
+    fn dwarf_number(register: Register) -> u16;
 
     fn emit_jump_tables(&self, emitter: &mut Emitter) {
         emitter.jump_tables();
@@ -60,6 +64,11 @@ pub struct Emitter<'e, 'a> {
     /// The places that are to be listed, each with the name of its list.
     listed: Vec<(&'static str, Label)>,
     unwinds: bool,
+    /// For debug info: the positions in the code that still need a label, and the next one's label.
+    stops: &'e [u32],
+    next_stop: Label,
+    /// How many instructions there are up to the end of the block being written.
+    block_end: u32,
     block_labels: Label,
     table_labels: Label,
     pool_labels: Label,
@@ -72,15 +81,16 @@ impl Program<'_> {
     }
 }
 
+/// Also returns the label of the first stop.
 pub(crate) fn run<T: Emit>(
     program: &Program,
     target: &T,
     body: &Function,
     function: &MachineFunction,
-    frame: &T::Frame,
+    (frame, stops): (&T::Frame, &[u32]),
     image: &mut Image,
     (stream, session): (&mut Stream, &mut Session),
-) -> Result<Vec<Remark>> {
+) -> Result<(Vec<Remark>, Label)> {
     let view = View::new(program.module, body);
     let attributes = view.attributes();
     let mut emitter = Emitter {
@@ -93,22 +103,27 @@ pub(crate) fn run<T: Emit>(
         unwinds: T::HAS_UNWIND_TABLES
             && (attributes.has(AttributeKind::UwTable)
                 || !attributes.has(AttributeKind::NoUnwind)
-                || function.handlers.is_used),
+                || function.handlers.is_used
+                || !stops.is_empty()),
         sites: None,
         listed: Vec::new(),
         block_labels: stream.labels(function.blocks.len() as u32),
         table_labels: stream.labels(function.jump_tables.len() as u32),
         pool_labels: stream.labels(function.pool.len() as u32),
+        stops,
+        next_stop: stream.labels(stops.len() as u32),
+        block_end: 0,
         stream,
         session,
     };
+    let first_stop = emitter.next_stop;
     emitter.code(target, frame, image)?;
     emitter.close_exception_table();
     program.define_personality(body.global, emitter.stream);
     target.emit_jump_tables(&mut emitter);
     emitter.pool(image)?;
     emitter.lists();
-    Ok(emitter.remarks)
+    Ok((emitter.remarks, first_stop))
 }
 
 impl Emitter<'_, '_> {
@@ -130,6 +145,17 @@ impl Emitter<'_, '_> {
             Anchor::JumpTable(table) => self.table_labels.nth(table).into(),
             Anchor::Block(block) => Program::block_symbol(self.view.function.global, block, self.stream),
         })
+    }
+
+    /// Says that the next code is that of the instruction from which on the block has `count` more.
+    #[inline]
+    pub fn before(&mut self, count: usize) {
+        while let [stop, rest @ ..] = self.stops
+            && stop + count as u32 <= self.block_end
+        {
+            self.stream.define(self.next_stop.into());
+            (self.stops, self.next_stop) = (rest, self.next_stop.nth(1));
+        }
     }
 
     /// Makes a remark on the code that is written next.
@@ -169,6 +195,7 @@ impl Emitter<'_, '_> {
         self.inline_data(global.rare.as_ref().and_then(|rare| rare.prefix), image)?;
         target.emit_prefix(self);
         self.stream.define(Symbol::Listed(id.0));
+        self.before(0);
         self.unwind(Unwind::Start);
         if self.function.handlers.is_used {
             self.open_exception_table()?;
@@ -185,7 +212,9 @@ impl Emitter<'_, '_> {
                 let symbol = Program::block_symbol(id, original, self.stream);
                 self.stream.define(symbol);
             }
+            self.block_end += data.instructions.len;
             target.emit_block(frame, self, block);
+            self.before(0);
             self.previous_block = Some(block);
         }
         self.stream.end_symbol();

@@ -5,6 +5,7 @@
 
 pub mod allocate;
 pub mod assembly;
+mod debug;
 pub mod emit;
 mod exceptions;
 pub mod frame;
@@ -56,10 +57,15 @@ pub fn compile<T: Target>(source: &mut dyn Source<'_>, target: &mut T, options: 
     if program.learn_foreign_blocks() {
         products = schedule::run_jobs(source, &program, target, &mut timings)?;
     }
-    let Products { mut fragments, remarks, dumps } = products;
+    let Products { mut fragments, remarks, debug_parts, dumps } = products;
     let mut stream = Stream::new(&program.unit, options.format);
     stream.start(fragments.len() as u32);
     target.describe(source, &program, &remarks, &mut stream)?;
+    timings.lap(Stage::Join);
+    if let Some(info) = &program.debug_info {
+        debug::join(info, &mut *source.decoder(false), &debug_parts, target.relocates_debug_offsets(), &mut stream)?;
+        timings.lap(Stage::Debug);
+    }
     fragments.push(stream.take().map_err(|error| Error::new(error.0))?);
     let output = program.unit.join(options.format, &fragments).map_err(|error| Error::new(error.0))?;
     timings.lap(Stage::Join);

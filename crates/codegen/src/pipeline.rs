@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::allocate::{self, GlobalAllocator, LocalAllocator};
 use crate::assembly::{self, Assembly, Session};
+use crate::debug::{self, Describer};
 use crate::emit::{self, Emit, Remark};
 use crate::improve::Improver;
 use crate::legalise::Legaliser;
@@ -34,6 +35,7 @@ pub(crate) struct Worker<'a, T: Target> {
     weights: Weights,
     machine: MachineFunction,
     passes: Passes,
+    describer: Option<Describer<'a>>,
     stream: Stream<'a>,
     pub session: Session,
     pub progress: Progress<'a>,
@@ -54,10 +56,11 @@ struct Passes {
 }
 
 impl<'a, T: Target> Worker<'a, T> {
-    fn compile_function(&mut self, id: GlobalId) -> Result<Vec<Remark>> {
+    fn compile_function(&mut self, id: GlobalId, number: u32) -> Result<(Vec<Remark>, Option<Box<debug::Part>>)> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
         let (target, goal) = (self.subtarget(id), program.goal(id));
-        let Worker { decoder, function, flow, weights, machine, passes, stream, session, progress, .. } = self;
+        let Worker { decoder, function, flow, weights, machine, passes, describer, stream, session, progress, .. } =
+            self;
 
         decoder.body(id, function)?;
         progress.ir(Stage::Decode, function);
@@ -68,8 +71,9 @@ impl<'a, T: Target> Worker<'a, T> {
         }
         progress.ir(Stage::Verify, function);
         if !module[id].is_emitted() {
-            return Ok(Vec::new());
+            return Ok(Default::default());
         }
+        let mut describer = describer.as_mut().map_or(Ok(None), |it| it.start(&mut **decoder, function, number))?;
 
         let target = &target?;
         target.adapt_function(module, function, &mut passes.editor)?;
@@ -107,6 +111,10 @@ impl<'a, T: Target> Worker<'a, T> {
             assembly::finish(View::new(module, function), machine)?;
         }
         progress.machine::<T::Subtarget>(Stage::Allocate, machine);
+        if let Some(describer) = &mut describer {
+            describer.track(&mut **decoder, function, machine)?;
+            progress.timings.lap(Stage::Debug);
+        }
 
         if is_refined {
             passes.refiner.arrange::<T::Subtarget>(machine, goal);
@@ -118,16 +126,22 @@ impl<'a, T: Target> Worker<'a, T> {
         let frame = target.lay_out_frame(View::new(module, function), machine)?;
         progress.machine::<T::Subtarget>(Stage::Frame, machine);
 
+        let stops = describer.as_mut().map_or(Ok(&[][..]), |it| it.plan(&mut **decoder, function, machine))?;
+        progress.timings.lap(Stage::Debug);
         let mut emit = |stream: &mut _, session: &mut _| {
-            emit::run(program, target, function, machine, &frame, &mut passes.image, (stream, session))
+            emit::run(program, target, function, machine, (&frame, stops), &mut passes.image, (stream, session))
         };
-        let remarks = if machine.assembly.is_empty() {
+        let (remarks, first_stop) = if machine.assembly.is_empty() {
             emit(stream, session)
         } else {
             session.write(program, stream, &mut emit)
         }?;
         progress.listing(|stream| emit(stream, session));
-        Ok(remarks)
+
+        let described =
+            describer.map(|it| it.finish::<T::Subtarget>(&mut **decoder, (machine, &frame), (stream, first_stop)));
+        progress.timings.lap(Stage::Debug);
+        Ok((remarks, described.transpose()?.map(Box::new)))
     }
 
     pub fn new(
@@ -147,6 +161,7 @@ impl<'a, T: Target> Worker<'a, T> {
             weights: Weights::default(),
             machine: MachineFunction::default(),
             passes: Passes::default(),
+            describer: program.debug_info.as_ref().map(|info| Describer::new(program, info)),
             stream: Stream::new(&program.unit, options.format),
             session: Session::new(T::Subtarget::SYNTAX, definitions),
             progress: Progress::new(program),
@@ -156,21 +171,26 @@ impl<'a, T: Target> Worker<'a, T> {
     pub fn run(&mut self, job: Job, number: u32) -> Result<Product> {
         self.stream.start(number);
         self.session.start(number);
-        let remarks = match job {
-            Job::Assembly => self.session.write_module(self.program, &mut self.stream).map(|()| Vec::new())?,
-            Job::Function(id) => self.compile_function(id).map_err(|error| error.in_global(id))?,
+        let (remarks, debug_part) = match job {
+            Job::Assembly => self.session.write_module(self.program, &mut self.stream).map(|()| Default::default())?,
+            Job::Function(id) => self.compile_function(id, number).map_err(|error| error.in_global(id))?,
             Job::Variables(ids) => {
                 for &id in ids {
                     emit_variable(self.program, id, &mut self.passes.image, &mut self.stream)
                         .map_err(|it| it.in_global(id))?;
                 }
                 self.progress.timings.lap(Stage::Data);
-                Vec::new()
+                Default::default()
+            }
+            Job::Nodes(roots) => {
+                self.describer.iter_mut().for_each(|it| it.write_roots(&mut *self.decoder, roots));
+                self.progress.timings.lap(Stage::Debug);
+                Default::default()
             }
         };
         let fragment = self.stream.take().map_err(|error| Error::new(error.0))?;
         self.progress.timings.lap(Stage::Emit);
-        Ok(Product { fragment, remarks, dump: std::mem::take(&mut self.progress.dump) })
+        Ok(Product { fragment, remarks, debug_part, dump: std::mem::take(&mut self.progress.dump) })
     }
 
     fn subtarget(&mut self, id: GlobalId) -> Result<T::Subtarget> {

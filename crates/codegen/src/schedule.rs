@@ -11,12 +11,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use lowr_ir::{Error, GlobalId, Result, Source};
+use lowr_ir::{Error, GlobalId, MetadataId, Result, Source};
 use lowr_mc::Fragment;
 
 use crate::emit::{Remark, Remarks};
 use crate::pipeline::Worker;
-use crate::{Program, Target, Timings, threads};
+use crate::{Program, Target, Timings, debug, threads};
 
 /// Most variables are too small to be worth a job each.
 const VARIABLES_PER_JOB: usize = 128;
@@ -31,11 +31,14 @@ pub(crate) enum Job<'a> {
     Assembly,
     Function(GlobalId),
     Variables(&'a [GlobalId]),
+    /// Debug info that belongs to no function.
+    Nodes(&'a [MetadataId]),
 }
 
 pub(crate) struct Product {
     pub fragment: Fragment,
     pub remarks: Vec<Remark>,
+    pub debug_part: Option<Box<debug::Part>>,
     pub dump: Vec<u8>,
 }
 
@@ -44,6 +47,7 @@ pub(crate) struct Product {
 pub(crate) struct Products {
     pub fragments: Vec<Fragment>,
     pub remarks: Vec<Remarks>,
+    pub debug_parts: Vec<debug::Part>,
     pub dumps: Vec<u8>,
 }
 
@@ -80,8 +84,13 @@ pub(crate) fn run_jobs<T: Target>(
     let variables = Vec::from_iter(defined().filter(|&id| module[id].as_variable().is_some()));
     let functions = defined().filter(|&id| module[id].as_function().is_some()).map(Job::Function);
     let assembly = Some(Job::Assembly).filter(|_| !module.asm.trim_ascii().is_empty());
+    let roots = program.debug_info.iter().flat_map(|info| info.roots.chunks(VARIABLES_PER_JOB)).map(Job::Nodes);
     let jobs = Vec::from_iter(
-        assembly.into_iter().chain(functions).chain(variables.chunks(VARIABLES_PER_JOB).map(Job::Variables)),
+        assembly
+            .into_iter()
+            .chain(roots)
+            .chain(functions)
+            .chain(variables.chunks(VARIABLES_PER_JOB).map(Job::Variables)),
     );
 
     let (mut outcomes, mut definitions) = (Vec::with_capacity(jobs.len()), Arc::default());
@@ -122,11 +131,12 @@ pub(crate) fn run_jobs<T: Target>(
 
     let mut all = Products { fragments: Vec::with_capacity(jobs.len() + 1), ..Products::default() };
     for Outcome { number, product, .. } in outcomes {
-        let Product { fragment, remarks, dump } = product?;
+        let Product { fragment, remarks, debug_part, dump } = product?;
         if let (Job::Function(function), false) = (jobs[number], remarks.is_empty()) {
             all.remarks.push(Remarks { function, fragment: number as u32, list: remarks });
         }
         all.fragments.push(fragment);
+        all.debug_parts.extend(debug_part.map(|part| *part));
         all.dumps.extend(dump);
     }
     Ok(all)
@@ -163,6 +173,6 @@ fn internal_error(job: Job) -> Error {
     let error = Error::new("internal error; please report it, with the input and the command line");
     match job {
         Job::Function(id) => error.in_global(id),
-        Job::Assembly | Job::Variables(_) => error,
+        Job::Assembly | Job::Variables(_) | Job::Nodes(_) => error,
     }
 }

@@ -17,6 +17,8 @@ keywords! {
         Arrange = "arrange",
         Frame = "frame",
         Emit = "emit",
+        /// Debug info, of functions and of the module.
+        Debug = "debug",
         /// Of variables, not of functions.
         Data = "data",
         /// Of the whole module, not of functions.

@@ -23,6 +23,11 @@ pub trait Target: Sync {
     /// The target as a function with these attributes sees it.
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Self::Subtarget>;
 
+    /// Whether the sections of debug info refer to each other by relocations, as linking needs.
+    fn relocates_debug_offsets(&self) -> bool {
+        true
+    }
+
     /// Changes the module's globals as the target's conventions ask, before any function is compiled.
     fn adapt_module(&mut self, _: &mut dyn Source<'_>) -> Result<()> {
         Ok(())

@@ -80,6 +80,11 @@ impl<'a> Module<'a> {
         self.sync_scopes.get(scope.0.into())
     }
 
+    /// The nodes of one kind among some attachments.
+    pub fn attached(&self, attachments: &[Attachment], kind: &str) -> impl Iterator<Item = MetadataId> {
+        attachments.iter().filter(move |it| **self.words.get(it.kind) == *kind.as_bytes()).map(|it| it.node)
+    }
+
     /// The attributes of a function, its result and its parameters; empty for other globals.
     #[inline]
     pub fn attribute_list(&self, id: GlobalId) -> AttributeListId {

@@ -1,7 +1,6 @@
 //! What a caller may choose. The defaults are those of `llc`.
 
-use std::path::Path;
-
+use lowr_bpf::ReadSource;
 use lowr_codegen::Format;
 
 use crate::{Architecture, CodeModel, FramePointer, Level, RelocationModel, Stage};
@@ -45,7 +44,7 @@ pub struct Options {
     /// The fewest cases for which a BPF switch gets a jump table. `None` for never, as most kernels refuse them.
     pub bpf_min_jump_table_entries: Option<u32>,
     /// Fetches a source file that the debug info names, for BTF to quote its lines.
-    pub read_source: Option<fn(&Path) -> Option<Vec<u8>>>,
+    pub read_source: Option<ReadSource>,
     /// Whether to verify the IR. Invalid IR that goes unverified gives an internal error or wrong code.
     pub verify: bool,
     /// Whether to prove each register allocation.

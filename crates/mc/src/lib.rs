@@ -42,6 +42,8 @@ pub struct Architecture {
     pub store_addend: Option<StoreAddend>,
     /// The relocation for `size` bytes of data that hold an address, or with `relative` a distance to one.
     pub data_relocation: fn(size: u8, relative: bool) -> Option<u32>,
+    /// For 8 bytes that hold a thread-local variable's offset: the relocation, and the assembler's modifier.
+    pub thread_offset: Option<(u32, &'static str)>,
     /// Whether the relocation wants only an address, so that a section and an offset may stand for the symbol.
     pub is_plain: fn(relocation: u32) -> bool,
     /// Fills in a field whose target lies `distance` bytes from it. False if the linker has to.

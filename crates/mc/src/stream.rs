@@ -76,6 +76,37 @@ impl<'a> Stream<'a> {
         AssemblyStream::spell(unit, number, symbol, name)
     }
 
+    /// Starts a section that nothing else is in, and returns a symbol for its start.
+    pub fn begin_alone(&mut self, section: Section) -> Symbol {
+        let start =
+            if let Stream::Assembly(stream) = self { stream.named(&section.name) } else { self.labels(1).into() };
+        self.begin(section, 0);
+        if let Stream::Object(stream) = self {
+            stream.define(start);
+        }
+        start
+    }
+
+    /// Eight bytes that hold a variable's offset among those of its thread.
+    pub fn thread_offset(&mut self, symbol: Symbol) {
+        match self {
+            Stream::Object(stream) => match stream.architecture().thread_offset {
+                Some((relocation, _)) => stream.address_as(relocation, 8, symbol, 0),
+                None => stream.zeroes(8),
+            },
+            Stream::Assembly(stream) => stream.thread_offset(symbol),
+        }
+    }
+
+    /// Ends the open piece, and gives the distance from the first of a run of labels to each. Assembly has none.
+    pub fn measure(&mut self, first: Label, count: u32, distances: &mut Vec<u32>) {
+        distances.clear();
+        if let Stream::Object(stream) = self {
+            stream.close_piece();
+            distances.extend((0..count).map(|index| stream.distance(first, first.nth(index))));
+        }
+    }
+
     pub fn take(&mut self) -> Result<Fragment> {
         Ok(Fragment(match self {
             Stream::Object(stream) => Content::Object(Box::new(stream.take()?)),

@@ -25,6 +25,14 @@ impl Emit for Subtarget {
         Frame::lay_out(view, function, self)
     }
 
+    fn slot_base(frame: &Frame) -> Register {
+        frame.slot_base
+    }
+
+    fn dwarf_number(register: Register) -> u16 {
+        crate::registers::dwarf_number(register).into()
+    }
+
     fn emit_prefix(&self, emitter: &mut Emitter) {
         self.entry.write_prefix(emitter);
     }
@@ -49,6 +57,7 @@ impl Emit for Subtarget {
         }
         let mut rest = function.instructions_of(block);
         while let [instruction, following @ ..] = rest {
+            writer.emitter.before(rest.len());
             let (concrete, absorbed) = match (Op::of(instruction.opcode), instruction.opcode) {
                 (Some(op @ (Op::Call | Op::CallIndirect | Op::JmpIndirect)), _) => {
                     writer.transfer_control(op, instruction);

@@ -37,7 +37,7 @@ pub struct Frame {
     size: u32,
     realign: Option<Align>,
     is_dynamic: bool,
-    slot_base: Register,
+    pub slot_base: Register,
     outgoing_size: u32,
     probes: bool,
 }

@@ -17,6 +17,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     byte_order: ByteOrder::Little,
     store_addend: None,
     data_relocation,
+    thread_offset: Some((elf::R_X86_64_DTPOFF64, "@DTPOFF")),
     is_plain,
     resolve,
     branch_size,

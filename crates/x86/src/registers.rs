@@ -87,9 +87,14 @@ pub fn is_mask(class: Class) -> bool {
     class == MASK_16 || class == MASK_64
 }
 
-/// Of a general register.
 pub const fn dwarf_number(register: Register) -> u8 {
-    if register.0 < 8 { [0, 2, 1, 3, 7, 6, 4, 5][register.0 as usize] } else { register.0 }
+    match register.0 {
+        number @ ..8 => [0, 2, 1, 3, 7, 6, 4, 5][number as usize],
+        number @ 8..16 => number,
+        vector @ 16..32 => vector - 16 + 17,
+        vector @ 32..48 => vector - 32 + 67,
+        mask => mask - 48 + 118,
+    }
 }
 
 /// Of a register at some width, in two parts.

@@ -1,7 +1,7 @@
 //! `.BTF.ext`: which function, which line of source and which patch belongs to which instruction.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::hash_map::Entry;
 
 use lowr_codegen::Program;
 use lowr_codegen::emit::Remarks;
@@ -15,6 +15,7 @@ use super::globals::{GLOBAL, Globals, STATIC};
 use super::table::{Kind, Record, TypeId};
 use super::types::Builder;
 use super::{Output, TRAP_ANCHOR, accessed_type, attached};
+use crate::ReadSource;
 use crate::patch::Patch;
 
 const COLUMN_BITS: u32 = 10;
@@ -31,7 +32,7 @@ struct SourceFile {
 
 pub struct CodeTables<'a> {
     program: &'a Program<'a>,
-    read_source: Option<fn(&Path) -> Option<Vec<u8>>>,
+    read_source: Option<ReadSource>,
     body: Function,
     functions: Entries<1>,
     lines: Entries<3>,
@@ -41,7 +42,7 @@ pub struct CodeTables<'a> {
 }
 
 impl<'a> CodeTables<'a> {
-    pub fn new(program: &'a Program<'a>, read_source: Option<fn(&Path) -> Option<Vec<u8>>>) -> Self {
+    pub fn new(program: &'a Program<'a>, read_source: Option<ReadSource>) -> Self {
         let (body, functions, lines, patches, files) = Default::default();
         CodeTables { program, read_source, body, functions, lines, patches, files }
     }
@@ -144,10 +145,11 @@ impl<'a> CodeTables<'a> {
             if last.replace((file, line, column)) == last {
                 continue;
             }
-            if !files.contains_key(&file) {
-                files.insert(file, self.open(builder, file)?);
-            }
-            let file = &self.files[&files[&file]];
+            let path = match files.entry(file) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.open(builder, file)?),
+            };
+            let file = &self.files[path];
             let position = (line as u32) << COLUMN_BITS | column.min((1 << COLUMN_BITS) - 1) as u32;
             let words = [file.name, builder.types.table.string(file.line(line as usize)), position];
             self.lines.entry(section).or_default().push((Symbol::Shared(remarks.fragment, remark.label), words));

@@ -66,7 +66,7 @@ pub fn write(
 }
 
 fn attached(module: &Module, attachments: &[Attachment], kind: &str) -> Option<MetadataId> {
-    attachments.iter().find(|it| **module.words.get(it.kind) == *kind.as_bytes()).map(|it| it.node)
+    module.attached(attachments, kind).next()
 }
 
 /// The type that a patch is about.

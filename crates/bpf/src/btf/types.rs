@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 use super::names::identifier;
 use super::table::{Kind, MAX_ITEMS, Record, Table, TypeId};
 
+/// A new record's id, the record that awaits the id of its base, and that base.
+type Link = (TypeId, Option<TypeId>, Option<MetadataId>);
+
 /// The most pointers, qualifiers and typedefs in a row. Only a cycle has more.
 const MAX_CHAIN: usize = 1 << 12;
 
@@ -148,14 +151,8 @@ impl<'a> Builder<'a> {
         Ok(None)
     }
 
-    /// Adds the record for a new node. Returns its id, the record that awaits the id of its base, and that base.
-    /// `None` for a qualifier that BTF lacks.
-    fn add_link(
-        &mut self,
-        current: MetadataId,
-        node: &Node,
-        reach: &mut Reach,
-    ) -> Result<Option<(TypeId, Option<TypeId>, Option<MetadataId>)>> {
+    /// Adds the record for a new node. `None` for a qualifier that BTF lacks.
+    fn add_link(&mut self, current: MetadataId, node: &Node, reach: &mut Reach) -> Result<Option<Link>> {
         let kind = match (node.kind, node.number(Field::Tag)) {
             (NodeKind::DerivedType, dwarf::POINTER_TYPE | dwarf::REFERENCE_TYPE | dwarf::RVALUE_REFERENCE_TYPE) => {
                 Kind::Pointer

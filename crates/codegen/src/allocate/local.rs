@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use lowr_ir::Span;
 
+use crate::debug::Holder;
 use crate::machine::{
     Anchor, Block, Effects, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, RegisterSet, Role,
     Virtual,
@@ -69,6 +70,11 @@ impl LocalAllocator {
         self.values.resize(function.classes.len(), unseen);
         for operand in function.operands.iter().filter(|it| it.fixed != Register::NONE && it.is_definition()) {
             self.values[operand.value.index()].hint = operand.fixed;
+        }
+        for holder in &function.holders {
+            if let &Holder::Kept(value, slot) = holder {
+                self.values[value.index()].slot = slot;
+            }
         }
         self.output.clear();
         let mut pass = Pass {

@@ -16,6 +16,8 @@ pub use lowr_ir::Block;
 pub(crate) use print::print;
 pub use registers::{Class, ClassInfo, Register, RegisterFile, RegisterSet, Virtual};
 
+use crate::debug::Holder;
+
 #[derive(Default)]
 pub struct MachineFunction {
     pub instructions: Vec<Instruction>,
@@ -44,6 +46,8 @@ pub struct MachineFunction {
     pub clobber_sets: Vec<RegisterSet>,
     pub assembly: Vec<crate::assembly::Statement>,
     pub handlers: Handlers,
+    /// By debug record.
+    pub(crate) holders: Vec<Holder>,
     pub needs: FrameNeeds,
     /// What an instruction costs by being there, beside 1 for running once in each call.
     pub size_weight: f32,
@@ -153,6 +157,7 @@ impl MachineFunction {
         self.postorder.clear();
         self.layout.clear();
         self.slots.clear();
+        self.holders.clear();
         self.pool.clear();
         self.pool_bytes.clear();
         self.jump_tables.clear();

@@ -20,6 +20,7 @@ pub(crate) use data::emit_variable;
 pub(crate) use image::Image;
 pub use relocatable::{Referent, Relocatable};
 
+use crate::debug::DebugInfo;
 use crate::{Options, RelocationModel, Subtarget, Target};
 
 /// A module and the options that it is compiled with.
@@ -54,6 +55,7 @@ pub struct Program<'a> {
     pub(crate) has_verifier: bool,
     /// The kind of the attachment `!nontemporal`.
     pub(crate) non_temporal: u32,
+    pub(crate) debug_info: Option<DebugInfo>,
     no_function: Function,
 }
 
@@ -114,6 +116,7 @@ impl<'a> Program<'a> {
             large_section_flag: T::LARGE_SECTION_FLAG,
             has_verifier: T::Subtarget::HAS_VERIFIER,
             non_temporal: module.words.intern(b"nontemporal"[..].into()),
+            debug_info: DebugInfo::new(module, &mut *decoder, flag("Dwarf Version"))?,
             no_function: Function::default(),
             flags,
         };

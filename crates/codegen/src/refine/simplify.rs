@@ -2,6 +2,7 @@
 
 use lowr_ir::{ControlFlow, Span};
 
+use crate::debug::Holder;
 use crate::machine::{Effects, Freedom, MachineFunction, Opcode, RegisterFile, Role, Virtual};
 
 #[derive(Default)]
@@ -14,6 +15,11 @@ pub struct Simplifier {
 impl Simplifier {
     pub fn run(&mut self, function: &mut MachineFunction, file: &RegisterFile, flow: &ControlFlow) {
         self.propagate_copies(function, file, flow);
+        for holder in &mut function.holders {
+            if let Holder::Register(value, _) = holder {
+                *value = self.originals[value.index()];
+            }
+        }
         self.remove_dead_code(function);
     }
 

@@ -8,6 +8,7 @@ mod address;
 mod calls;
 mod control;
 mod exceptions;
+mod holders;
 mod odds;
 mod parts;
 mod switch;
@@ -152,12 +153,14 @@ pub(crate) fn run<T: Subtarget>(
         failure: None,
     };
     selector.prepare_values()?;
+    selector.keep_addresses();
     selector.prepare_edges(flow)?;
     if selector.goal != Goal::Quick {
         selector.survey_blocks(flow);
     }
     flow.reverse_postorder().iter().rev().try_for_each(|&block| selector.select_block(block))?;
     selector.lay_out_blocks();
+    selector.find_holders();
     if !machine.assembly.is_empty() {
         assembly::check_registers(machine, T::REGISTERS)?;
     }

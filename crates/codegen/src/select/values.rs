@@ -12,7 +12,7 @@ use crate::{Goal, Referent, Relocatable, frame};
 /// How far a load may move down to its user. The instructions between are looked at one by one.
 const MAX_LOAD_DISTANCE: u32 = 12;
 /// How many casts that change no bits are looked through. Any beyond become copies.
-const MAX_CASTS: usize = 4;
+pub(super) const MAX_CASTS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
@@ -33,6 +33,7 @@ impl<'a, T: Select> Selector<'a, T> {
         for id in function.operands.iter().filter_map(|operand| operand.as_local()) {
             self.scratch.use_counts[id.index()] += 1;
         }
+        self.count_declarations();
         self.scratch.extensions.clear();
         self.scratch.extensions.resize(function.instructions.len(), None);
         self.scratch.homes.clear();

@@ -24,13 +24,39 @@ pub const UNSIGNED: u64 = 0x07;
 pub const UNSIGNED_CHAR: u64 = 0x08;
 pub const UTF: u64 = 0x10;
 
+// LLVM's own operations in expressions.
+pub const FRAGMENT: u64 = 0x1000;
+pub const CONVERT: u64 = 0x1001;
+pub const TAG_OFFSET: u64 = 0x1002;
+pub const ARGUMENT: u64 = 0x1005;
+pub const EXTRACT_SIGNED: u64 = 0x1006;
+pub const EXTRACT_UNSIGNED: u64 = 0x1007;
+
 // LLVM's flags of any node.
+pub const ACCESS: u64 = 3;
 pub const FORWARD_DECLARATION: u64 = 1 << 2;
+pub const VIRTUAL: u64 = 1 << 5;
+pub const ARTIFICIAL: u64 = 1 << 6;
+pub const EXPLICIT: u64 = 1 << 7;
+pub const PROTOTYPED: u64 = 1 << 8;
+pub const VECTOR: u64 = 1 << 11;
 pub const STATIC_MEMBER: u64 = 1 << 12;
+pub const LVALUE_REFERENCE: u64 = 1 << 13;
+pub const RVALUE_REFERENCE: u64 = 1 << 14;
+pub const EXPORTS_SYMBOLS: u64 = 1 << 15;
 pub const BIT_FIELD: u64 = 1 << 19;
+pub const NO_RETURN: u64 = 1 << 20;
+pub const PASS_BY_VALUE: u64 = 1 << 22;
+pub const PASS_BY_REFERENCE: u64 = 1 << 23;
+pub const ENUM_CLASS: u64 = 1 << 24;
 
 // LLVM's flags of a subprogram.
+pub const VIRTUALITY: u64 = 3;
 pub const LOCAL_TO_UNIT: u64 = 1 << 2;
+pub const DEFINITION: u64 = 1 << 3;
+pub const OPTIMISED: u64 = 1 << 4;
+pub const MAIN_SUBPROGRAM: u64 = 1 << 8;
+pub const DELETED: u64 = 1 << 9;
 
 // Languages.
 pub const RUST: u64 = 0x1c;

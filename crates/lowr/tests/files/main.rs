@@ -1,6 +1,7 @@
 //! Runs the tests in the top-level `tests` folder. Its README says what their comments mean.
 
 mod bpf;
+mod debugger;
 #[path = "../support/bpf.rs"]
 mod machine;
 mod objects;
@@ -23,6 +24,8 @@ fn main() -> ExitCode {
         let source = fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {name}: {error}"));
         if name.starts_with("run/") {
             trials.extend(programs::trials(&name, &path, &source));
+        } else if name.starts_with("debug/") {
+            trials.extend(debugger::trials(&name, &path, &source));
         } else if name.starts_with("run-bpf/") {
             trials.extend(bpf::programs(&name, &source));
         } else if name.starts_with("btf/") {

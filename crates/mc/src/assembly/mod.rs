@@ -95,6 +95,12 @@ impl<'a> AssemblyStream<'a> {
         }
     }
 
+    pub(crate) fn thread_offset(&mut self, symbol: Symbol) {
+        self.directive(".quad", symbol);
+        let modifier = self.unit.architecture.thread_offset.map_or("", |offset| offset.1);
+        writeln!(self, "{modifier}");
+    }
+
     pub(crate) fn leb128_distance(&mut self, from: Label, to: Label) {
         self.directive(".uleb128", to.into());
         self.text("-");

@@ -281,8 +281,10 @@ impl<'a> Object<'a> {
         }
         // The linker moves the entries of a merged section one by one, and finds the entry by the symbol alone.
         let is_merged = |place: Place| self.sections[place.section as usize].section.kind.entry_size() > 0;
+        // In debug info, the sum itself names the string.
+        let is_offset = index.is_none() && self.sections[at.section as usize].section.kind == SectionKind::Unloaded;
         let base = match fixed_place {
-            Some(place) if (architecture.is_plain)(kind) && (addend == 0 || !is_merged(place)) => {
+            Some(place) if (architecture.is_plain)(kind) && (addend == 0 || !is_merged(place) || is_offset) => {
                 addend = addend.wrapping_add_unsigned(place.offset);
                 Base::Section(place.section)
             }

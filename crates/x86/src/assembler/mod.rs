@@ -21,7 +21,7 @@ use lowr_mc::assembler::{Conventions, Cursor, Statement, Syntax};
 use self::names::Name;
 use self::written::Written;
 use crate::instructions::Width;
-use crate::registers::{RIP, dwarf_number, xmm};
+use crate::registers::{RIP, dwarf_number};
 
 /// The codes of the dialects, as the IR has them.
 const ATT: u8 = 0;
@@ -85,7 +85,7 @@ impl Syntax for X86Syntax {
         match written::register(cursor, true)? {
             Name::Sized(RIP, _) => Some(RETURN_ADDRESS),
             Name::Sized(register, Width::Qword) => Some(dwarf_number(register)),
-            Name::Sized(register, Width::Xmm) if register < xmm(16) => Some(register.0 + 1),
+            Name::Sized(register, Width::Xmm) => Some(dwarf_number(register)),
             _ => None,
         }
     }
