@@ -8,13 +8,14 @@ mod body;
 mod bytes;
 mod division;
 mod induction;
+mod interleaved;
 mod library;
 mod selects;
 mod sink;
 mod slots;
 mod sums;
 
-use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Loops, Opcode, Result, Type};
+use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Intrinsic, Loops, Opcode, Result, Type};
 
 pub(crate) use self::body::{Body, Buffers};
 use crate::select::Weights;
@@ -30,8 +31,12 @@ pub trait Costs {
     fn widest_store(&self) -> i64;
     /// Whether loads and stores are quick at any address.
     fn accesses_unaligned(&self) -> bool;
-    /// Whether the selector takes [`Intrinsic::ByteDistances`](lowr_ir::Intrinsic::ByteDistances).
+    /// Whether the selector takes [`Intrinsic::ByteDistances`].
     fn adds_byte_distances(&self) -> bool;
+    /// What loads so many vectors, or stores them, with their lanes taking turns in memory. The address comes last.
+    fn interleaved_access(&self, _each: Type, _count: u32, _is_store: bool) -> Option<Intrinsic> {
+        None
+    }
 }
 
 /// One worker's buffers.
@@ -61,6 +66,7 @@ struct Sites {
     divisions: Vec<InstructionId>,
     ors: Vec<InstructionId>,
     selects: Vec<InstructionId>,
+    shuffles: Vec<InstructionId>,
     /// The phis of vectors of bits that have one incoming value.
     lone_masks: Vec<InstructionId>,
     /// Neither volatile nor atomic.
@@ -74,6 +80,7 @@ impl Sites {
             &mut self.divisions,
             &mut self.ors,
             &mut self.selects,
+            &mut self.shuffles,
             &mut self.lone_masks,
             &mut self.stores,
         ]
@@ -91,6 +98,7 @@ impl Sites {
                     self.lone_masks.push(id)
                 }
                 Opcode::Select => self.selects.push(id),
+                Opcode::ShuffleVector => self.shuffles.push(id),
                 Opcode::Or if instruction.ty.is_int() => self.ors.push(id),
                 Opcode::Store if instruction.is_plain_access() => self.stores.push(id),
                 _ => {}
@@ -124,6 +132,10 @@ impl Improver {
         if target.accesses_unaligned() && !module.data_layout.big_endian {
             bytes::join_stores(&mut body, &sites.stores, target.widest_store());
             bytes::join_loads(&mut body, &sites.ors);
+        }
+        if !sites.shuffles.is_empty() {
+            interleaved::join_stores(&mut body, &sites.stores, target);
+            interleaved::join_loads(&mut body, &sites.shuffles, target);
         }
         if target.adds_byte_distances() {
             sums::add_distances(&mut body, &sites.calls);

@@ -29,14 +29,27 @@ impl Rewriter<'_> {
         if ty.lanes() > MOST_LANES || !is_in_vectors(from) || !is_in_vectors(ty) {
             return None;
         }
+        let extension = if is_signed { Opcode::SExt } else { Opcode::ZExt };
+        let same = |floats: Type| floats.with_scalar(Type::int(floats.bits()));
+        let converts = |from: Type, to: Type| self.conversion_step(opcode, from, to).is_some();
         self.convert(opcode, value, ty).or_else(|| match opcode {
-            Opcode::Trunc | Opcode::ZExt | Opcode::SExt => (self.is_resizable(from) && self.is_resizable(ty))
-                .then(|| self.resize_lanes(value, ty, Extension::signed_if(is_signed))),
-            Opcode::SiToFp | Opcode::UiToFp if from.bits() < 32 && self.is_resizable(from) => self.convert(
-                Opcode::SiToFp,
-                self.cast(if is_signed { Opcode::SExt } else { Opcode::ZExt }, value, words),
-                ty,
-            ),
+            Opcode::Trunc | Opcode::ZExt | Opcode::SExt if self.is_resizable(from) && self.is_resizable(ty) => {
+                // Some targets only double or halve.
+                let next = ty.with_scalar(Type::int(ty.bits().clamp(from.bits() / 2, 2 * from.bits())));
+                Some(match self.convert(opcode, value, next) {
+                    Some(nearer) => self.cast(opcode, nearer, ty),
+                    None => self.resize_lanes(value, ty, Extension::signed_if(is_signed)),
+                })
+            }
+            Opcode::SiToFp | Opcode::UiToFp if from.bits() < ty.bits() && converts(same(ty), ty) => {
+                Some(self.cast(opcode, self.cast(extension, value, same(ty)), ty))
+            }
+            Opcode::FpToSi | Opcode::FpToUi if from.bits() > ty.bits() && converts(from, same(from)) => {
+                Some(self.cast(Opcode::Trunc, self.cast(opcode, value, same(from)), ty))
+            }
+            Opcode::SiToFp | Opcode::UiToFp if from.bits() < 32 && self.is_resizable(from) => {
+                self.convert(Opcode::SiToFp, self.cast(extension, value, words), ty)
+            }
             Opcode::UiToFp if from == words => self.convert_unsigned(value, ty),
             Opcode::FpToSi | Opcode::FpToUi if ty.bits() < 32 && self.is_resizable(ty) => {
                 Some(self.cast(Opcode::Trunc, self.convert(Opcode::FpToSi, value, words)?, ty))
@@ -89,15 +102,19 @@ impl Rewriter<'_> {
         Some(self.binary(Opcode::FAdd, self.binary(Opcode::FMul, high, scale), low))
     }
 
-    /// A conversion that the target has, on as many lanes at a time as it can.
-    pub fn convert(&self, opcode: Opcode, vector: Value, ty: Type) -> Option<Value> {
-        let mut steps = (1..=ty.lanes().next_power_of_two().ilog2()).rev().map(|log| 1 << log);
-        let (step, source, result) = steps.find_map(|step| {
+    /// The most lanes that the target converts at a time, and the held vectors that they go from and to.
+    fn conversion_step(&self, opcode: Opcode, from: Type, to: Type) -> Option<(u32, Type, Type)> {
+        (1..=to.lanes().next_power_of_two().ilog2()).rev().map(|log| 1 << log).find_map(|step| {
             let room = |ty: Type| self.piece_type(Type::vector(ty.scalar(), step)).filter(|it| it.lanes() >= step);
-            let (source, result) = (room(self.ty(vector))?, room(ty)?);
+            let (source, result) = (room(from)?, room(to)?);
             let (instruction, operands) = (&self.instruction(opcode, result), &[self.poison(source)]);
             self.is_legal(Operation { instruction, intrinsic: None, operands }).then_some((step, source, result))
-        })?;
+        })
+    }
+
+    /// A conversion that the target has, on as many lanes at a time as it can.
+    pub fn convert(&self, opcode: Opcode, vector: Value, ty: Type) -> Option<Value> {
+        let (step, source, result) = self.conversion_step(opcode, self.ty(vector), ty)?;
         let convert_from = |start: u32| {
             let end = ty.lanes().min(start + step);
             let picks: Picks = (start..start + source.lanes()).map(|lane| (lane < end).then_some(lane)).collect();
