@@ -48,8 +48,7 @@ fn variants(op: Op) -> Vec<Word> {
 }
 
 fn written(architecture: &'static Architecture, format: Format, write: impl Fn(&mut Stream)) -> Vec<u8> {
-    let unit =
-        Unit { architecture, symbols: Vec::new(), source_name: b"", comments: Vec::new(), has_executable_stack: false };
+    let unit = Unit::new(architecture);
     let mut stream = Stream::new(&unit, format);
     stream.begin(Section::new(".text", SectionKind::Code), 3);
     write(&mut stream);

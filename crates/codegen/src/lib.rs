@@ -24,14 +24,16 @@ mod stage;
 mod target;
 mod threads;
 
+pub use lower::text_of;
 use lowr_ir::{Error, Result, Source, verify};
 pub use lowr_mc::Format;
 use lowr_mc::Stream;
 pub use module::{Program, Referent, Relocatable};
 pub use options::{FramePointer, Goal, Level, Options, RelocationModel};
+pub use pipeline::Task;
 use schedule::Products;
 pub use stage::{Stage, Timings};
-pub use target::{Subtarget, Target};
+pub use target::{Generator, Subtarget, Target};
 
 pub struct Compiled {
     /// The object file or the assembly.
@@ -43,7 +45,7 @@ pub struct Compiled {
 }
 
 /// Gives the module the target's data layout, as `llc` does, and compiles it.
-pub fn compile<T: Target>(source: &mut dyn Source<'_>, target: &mut T, options: &Options) -> Result<Compiled> {
+pub fn compile<T: Generator>(source: &mut dyn Source<'_>, target: &mut T, options: &Options) -> Result<Compiled> {
     source.module_mut().set_data_layout(target.data_layout().as_bytes().into())?;
     let mut timings = Timings::new(options.time_stages);
     if options.verify {

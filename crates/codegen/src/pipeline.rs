@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use lowr_ir::verify::Verifier;
-use lowr_ir::{AttributeSet, ControlFlow, Decoder, Editor, Error, Function, GlobalId, Result, Source, View};
+use lowr_ir::{AttributeSet, ControlFlow, Decoder, Editor, Error, Function, GlobalId, Module, Result, Source, View};
 use lowr_mc::Stream;
-use lowr_mc::assembler::Definitions;
+use lowr_mc::assembler::{Definitions, Syntax};
 use rustc_hash::FxHashMap;
 
 use crate::allocate::{self, GlobalAllocator, LocalAllocator};
@@ -15,16 +15,16 @@ use crate::emit::{self, Emit, Remark};
 use crate::improve::Improver;
 use crate::legalise::Legaliser;
 use crate::lower::{self, Lowerer};
-use crate::machine::MachineFunction;
+use crate::machine::{MachineFunction, Register};
 use crate::module::{Image, emit_variable};
 use crate::progress::Progress;
 use crate::refine::Refiner;
 use crate::schedule::{Job, Product};
 use crate::select::{self, Scratch, Weights};
-use crate::{Goal, Program, Stage, Subtarget, Target};
+use crate::{Generator, Goal, Program, Stage, Subtarget, Target};
 
 /// One thread's buffers, which every function reuses.
-pub(crate) struct Worker<'a, T: Target> {
+pub(crate) struct Worker<'a, T: Generator> {
     program: &'a Program<'a>,
     target: &'a T,
     /// Keyed by the address of the interned attributes.
@@ -33,8 +33,8 @@ pub(crate) struct Worker<'a, T: Target> {
     function: Function,
     flow: ControlFlow,
     weights: Weights,
-    machine: MachineFunction,
     passes: Passes,
+    buffers: T::Buffers,
     describer: Option<Describer<'a>>,
     stream: Stream<'a>,
     pub session: Session,
@@ -48,6 +48,29 @@ struct Passes {
     improver: Improver,
     lowerer: Lowerer,
     legaliser: Legaliser,
+    image: Image,
+}
+
+/// A function that is legal, and where its code is to go.
+pub struct Task<'t, 'a> {
+    pub program: &'a Program<'a>,
+    pub function: &'t Function,
+    pub flow: &'t ControlFlow,
+    pub goal: Goal,
+    pub decoder: &'t mut dyn Decoder,
+    pub stream: &'t mut Stream<'a>,
+    pub session: &'t mut Session,
+    pub progress: &'t mut Progress<'a>,
+    weights: &'t Weights,
+    describer: Option<&'t mut Describer<'a>>,
+    outcome: Outcome,
+}
+
+type Outcome = (Vec<Remark>, Option<Box<debug::Part>>);
+
+#[derive(Default)]
+pub struct MachineBuffers {
+    machine: MachineFunction,
     selection: Scratch,
     refiner: Refiner,
     global_allocator: GlobalAllocator,
@@ -55,12 +78,11 @@ struct Passes {
     image: Image,
 }
 
-impl<'a, T: Target> Worker<'a, T> {
-    fn compile_function(&mut self, id: GlobalId, number: u32) -> Result<(Vec<Remark>, Option<Box<debug::Part>>)> {
+impl<'a, T: Generator> Worker<'a, T> {
+    fn compile_function(&mut self, id: GlobalId, number: u32) -> Result<Outcome> {
         let (program, module, options) = (self.program, self.program.module, self.program.options);
         let (target, goal) = (self.subtarget(id), program.goal(id));
-        let Worker { decoder, function, flow, weights, machine, passes, describer, stream, session, progress, .. } =
-            self;
+        let Worker { decoder, function, flow, weights, passes, describer, stream, session, progress, .. } = self;
 
         decoder.body(id, function)?;
         progress.ir(Stage::Decode, function);
@@ -73,10 +95,10 @@ impl<'a, T: Target> Worker<'a, T> {
         if !module[id].is_emitted() {
             return Ok(Default::default());
         }
-        let mut describer = describer.as_mut().map_or(Ok(None), |it| it.start(&mut **decoder, function, number))?;
+        let describer = describer.as_mut().map_or(Ok(None), |it| it.start(&mut **decoder, function, number))?;
 
         let target = &target?;
-        target.adapt_function(module, function, &mut passes.editor)?;
+        T::adapt_function(target, module, function, &mut passes.editor)?;
         weights.clear();
         if goal != Goal::Quick {
             weights.read(module, function, &mut **decoder)?;
@@ -85,7 +107,7 @@ impl<'a, T: Target> Worker<'a, T> {
         progress.ir(Stage::Improve, function);
 
         if lower::is_needed(program, id) {
-            passes.lowerer.run::<T::Subtarget>(program, function, weights, &mut **decoder)?;
+            passes.lowerer.run(program, function, weights, &mut **decoder, T::named_register)?;
             flow.compute(function);
         }
         if passes.legaliser.run(module, function, target)? {
@@ -93,16 +115,36 @@ impl<'a, T: Target> Worker<'a, T> {
         }
         progress.ir(Stage::Legalise, function);
 
-        select::run(program, target, function, flow, weights, &mut passes.selection, machine)?;
+        let (decoder, outcome) = (&mut **decoder, Outcome::default());
+        let mut task =
+            Task { program, function, flow, goal, decoder, stream, session, progress, weights, describer, outcome };
+        self.target.generate(target, &mut task, &mut self.buffers)?;
+        Ok(task.outcome)
+    }
+}
+
+impl<T: Target<Subtarget: Subtarget>> Generator for T {
+    type Buffers = MachineBuffers;
+
+    const SYNTAX: &'static dyn Syntax = T::Subtarget::SYNTAX;
+    const HAS_DEBUG_INFO: bool = true;
+    const HAS_VERIFIER: bool = T::Subtarget::HAS_VERIFIER;
+
+    fn generate(&self, target: &T::Subtarget, task: &mut Task, buffers: &mut MachineBuffers) -> Result<()> {
+        let &mut Task { program, function, flow, goal, weights, .. } = task;
+        let Task { decoder, stream, session, progress, describer, outcome, .. } = task;
+        let (module, options, machine) = (program.module, program.options, &mut buffers.machine);
+
+        select::run(program, target, function, flow, weights, &mut buffers.selection, machine)?;
         progress.machine::<T::Subtarget>(Stage::Select, machine);
 
         let registers = &machine.registers(T::Subtarget::REGISTERS);
         let is_refined =
-            goal != Goal::Quick && passes.refiner.prepare(machine, registers, goal, T::Subtarget::HAS_VERIFIER);
+            goal != Goal::Quick && buffers.refiner.prepare(machine, registers, goal, T::Subtarget::HAS_VERIFIER);
         progress.machine::<T::Subtarget>(Stage::Refine, machine);
 
-        if !(is_refined && passes.global_allocator.run(machine, registers)) {
-            passes.local_allocator.run(machine, registers);
+        if !(is_refined && buffers.global_allocator.run(machine, registers)) {
+            buffers.local_allocator.run(machine, registers);
         }
         if options.verify_machine_code || cfg!(debug_assertions) {
             allocate::check(machine, registers)?;
@@ -111,25 +153,25 @@ impl<'a, T: Target> Worker<'a, T> {
             assembly::finish(View::new(module, function), machine)?;
         }
         progress.machine::<T::Subtarget>(Stage::Allocate, machine);
-        if let Some(describer) = &mut describer {
-            describer.track(&mut **decoder, function, machine)?;
+        if let Some(describer) = describer {
+            describer.track(*decoder, function, machine)?;
             progress.timings.lap(Stage::Debug);
         }
 
         if is_refined {
-            passes.refiner.arrange::<T::Subtarget>(machine, goal);
+            buffers.refiner.arrange::<T::Subtarget>(machine, goal);
         } else {
-            passes.refiner.shorten_jumps(machine);
+            buffers.refiner.shorten_jumps(machine);
         }
         progress.machine::<T::Subtarget>(Stage::Arrange, machine);
 
         let frame = target.lay_out_frame(View::new(module, function), machine)?;
         progress.machine::<T::Subtarget>(Stage::Frame, machine);
 
-        let stops = describer.as_mut().map_or(Ok(&[][..]), |it| it.plan(&mut **decoder, function, machine))?;
+        let stops = describer.as_mut().map_or(Ok(&[][..]), |it| it.plan(*decoder, function, machine))?;
         progress.timings.lap(Stage::Debug);
         let mut emit = |stream: &mut _, session: &mut _| {
-            emit::run(program, target, function, machine, (&frame, stops), &mut passes.image, (stream, session))
+            emit::run(program, target, function, machine, (&frame, stops), &mut buffers.image, (stream, session))
         };
         let (remarks, first_stop) = if machine.assembly.is_empty() {
             emit(stream, session)
@@ -139,11 +181,22 @@ impl<'a, T: Target> Worker<'a, T> {
         progress.listing(|stream| emit(stream, session));
 
         let described =
-            describer.map(|it| it.finish::<T::Subtarget>(&mut **decoder, (machine, &frame), (stream, first_stop)));
+            describer.as_mut().map(|it| it.finish::<T::Subtarget>(*decoder, (machine, &frame), (stream, first_stop)));
         progress.timings.lap(Stage::Debug);
-        Ok((remarks, described.transpose()?.map(Box::new)))
+        *outcome = (remarks, described.transpose()?.map(Box::new));
+        Ok(())
     }
 
+    fn adapt_function(target: &T::Subtarget, module: &Module, body: &mut Function, editor: &mut Editor) -> Result<()> {
+        target.adapt_function(module, body, editor)
+    }
+
+    fn named_register(name: &[u8]) -> Option<Register> {
+        T::Subtarget::named_register(name)
+    }
+}
+
+impl<'a, T: Generator> Worker<'a, T> {
     pub fn new(
         source: &'a dyn Source<'_>,
         program: &'a Program<'a>,
@@ -159,11 +212,11 @@ impl<'a, T: Target> Worker<'a, T> {
             function: Function::default(),
             flow: ControlFlow::default(),
             weights: Weights::default(),
-            machine: MachineFunction::default(),
             passes: Passes::default(),
+            buffers: T::Buffers::default(),
             describer: program.debug_info.as_ref().map(|info| Describer::new(program, info)),
             stream: Stream::new(&program.unit, options.format),
-            session: Session::new(T::Subtarget::SYNTAX, definitions),
+            session: Session::new(T::SYNTAX, definitions),
             progress: Progress::new(program),
         }
     }

@@ -6,11 +6,11 @@ use lowr_mc::Stream;
 use crate::machine::{self, MachineFunction};
 use crate::{Program, Stage, Subtarget, Timings};
 
-pub(crate) struct Progress<'a> {
+pub struct Progress<'a> {
     program: &'a Program<'a>,
     function: GlobalId,
-    pub timings: Timings,
-    pub dump: Vec<u8>,
+    pub(crate) timings: Timings,
+    pub(crate) dump: Vec<u8>,
 }
 
 impl<'a> Progress<'a> {
@@ -29,8 +29,14 @@ impl<'a> Progress<'a> {
 
     #[inline]
     pub fn machine<T: Subtarget>(&mut self, stage: Stage, function: &MachineFunction) {
+        let module = self.program.module;
+        self.printed_by(stage, |out| machine::print::<T>(module, function, stage, out));
+    }
+
+    #[inline]
+    pub fn printed_by(&mut self, stage: Stage, print: impl FnOnce(&mut Vec<u8>)) {
         if self.passed(stage) {
-            machine::print::<T>(self.program.module, function, stage, &mut self.dump);
+            print(&mut self.dump);
         }
     }
 

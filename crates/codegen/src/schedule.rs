@@ -16,7 +16,7 @@ use lowr_mc::Fragment;
 
 use crate::emit::{Remark, Remarks};
 use crate::pipeline::Worker;
-use crate::{Program, Target, Timings, debug, threads};
+use crate::{Generator, Program, Timings, debug, threads};
 
 /// Most variables are too small to be worth a job each.
 const VARIABLES_PER_JOB: usize = 128;
@@ -73,7 +73,7 @@ impl Queue {
     }
 }
 
-pub(crate) fn run_jobs<T: Target>(
+pub(crate) fn run_jobs<T: Generator>(
     source: &dyn Source<'_>,
     program: &Program,
     target: &T,
@@ -142,14 +142,14 @@ pub(crate) fn run_jobs<T: Target>(
     Ok(all)
 }
 
-fn attempt<T: Target>(worker: &mut Worker<T>, jobs: &[Job], number: usize) -> Outcome {
+fn attempt<T: Generator>(worker: &mut Worker<T>, jobs: &[Job], number: usize) -> Outcome {
     let product = catch_unwind(AssertUnwindSafe(|| worker.run(jobs[number], number as u32)));
     let product = product.unwrap_or_else(|_| Err(internal_error(jobs[number])));
     Outcome { number, product, needs_order: worker.session.needs_order() }
 }
 
 #[cold]
-fn repeat_in_order<T: Target>(mut worker: Worker<T>, jobs: &[Job], outcomes: &mut [Outcome]) {
+fn repeat_in_order<T: Generator>(mut worker: Worker<T>, jobs: &[Job], outcomes: &mut [Outcome]) {
     for outcome in outcomes.iter_mut().filter(|outcome| outcome.needs_order.is_some()) {
         *outcome = attempt(&mut worker, jobs, outcome.number);
         if outcome.product.is_err() {

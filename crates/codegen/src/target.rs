@@ -1,18 +1,19 @@
 //! What a target provides. The pipeline is generic over it, so no call per instruction is dynamic.
 
 use lowr_ir::{AttributeSet, CodeModel, Editor, Function, Module, Result, Source};
-use lowr_mc::{Architecture, Stream};
+use lowr_mc::assembler::Syntax;
+use lowr_mc::{Architecture, ElfIdentity, Stream};
 
-use crate::Program;
 use crate::assembly::Assembly;
 use crate::emit::Remarks;
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
 use crate::machine::{Instruction, MachineFunction, Register, RegisterFile};
+use crate::{Program, Task};
 
 /// An architecture, with the CPU and features that the user asked for.
 pub trait Target: Sync {
-    type Subtarget: Subtarget;
+    type Subtarget: Costs + Capabilities + Copy;
 
     const CODE_MODELS: &'static [CodeModel];
     /// The flag and the assembler's letter for sections that the larger code models keep out of the way.
@@ -28,6 +29,10 @@ pub trait Target: Sync {
         true
     }
 
+    fn elf_identity(&self) -> ElfIdentity {
+        ElfIdentity::default()
+    }
+
     /// Changes the module's globals as the target's conventions ask, before any function is compiled.
     fn adapt_module(&mut self, _: &mut dyn Source<'_>) -> Result<()> {
         Ok(())
@@ -37,6 +42,22 @@ pub trait Target: Sync {
     fn describe(&mut self, _: &dyn Source<'_>, _: &Program, _: &[Remarks], _: &mut Stream) -> Result<()> {
         Ok(())
     }
+}
+
+/// The way from legal IR to code. A target gets it from the shared machine IR by having a [`Subtarget`]. One whose
+/// registers and control flow that IR cannot describe brings its own.
+pub trait Generator: Target {
+    /// What a worker keeps from one function to the next.
+    type Buffers: Default;
+
+    const SYNTAX: &'static dyn Syntax;
+    const HAS_DEBUG_INFO: bool = false;
+    /// See [`Subtarget`] for these.
+    const HAS_VERIFIER: bool = false;
+    fn adapt_function(subtarget: &Self::Subtarget, _: &Module, _: &mut Function, _: &mut Editor) -> Result<()>;
+    fn named_register(name: &[u8]) -> Option<Register>;
+
+    fn generate(&self, subtarget: &Self::Subtarget, task: &mut Task, buffers: &mut Self::Buffers) -> Result<()>;
 }
 
 pub trait Subtarget: Costs + Capabilities + Assembly + Copy {

@@ -57,9 +57,18 @@ pub struct Architecture {
     pub unwind: UnwindBasis,
 }
 
+/// The fields of ELF's header that most targets leave zero.
+#[derive(Clone, Copy, Default)]
+pub struct ElfIdentity {
+    pub os_abi: u8,
+    pub abi_version: u8,
+    pub flags: u32,
+}
+
 /// What all the fragments of one output share.
 pub struct Unit<'a> {
     pub architecture: &'static Architecture,
+    pub identity: ElfIdentity,
     /// What [`Symbol::Listed`] refers to.
     pub symbols: Vec<SymbolEntry<'a>>,
     pub source_name: &'a [u8],
@@ -69,6 +78,12 @@ pub struct Unit<'a> {
 }
 
 impl Unit<'_> {
+    /// One with no symbols.
+    pub fn new(architecture: &'static Architecture) -> Self {
+        let (identity, symbols, source_name, comments, has_executable_stack) = Default::default();
+        Unit { architecture, identity, symbols, source_name, comments, has_executable_stack }
+    }
+
     /// The whole output file, from fragments of that format.
     pub fn join(&self, format: Format, fragments: &[Fragment]) -> Result<Vec<u8>> {
         match format {

@@ -89,9 +89,10 @@ impl<'a> CodeTables<'a> {
         let is_rust =
             builder.child(subprogram, Field::Unit)?.is_some_and(|it| it.number(Field::Language) == dwarf::RUST);
         let prototype = builder.prototype(signature.as_deref(), |builder, index| {
-            let name =
-                parameters.get(&index).map(|it| it.text(Field::Name)).filter(|name| !name.is_empty() || !is_rust);
-            builder.identifier(name.unwrap_or(format!("arg{index}").as_bytes()))
+            match parameters.get(&index).map_or(&[][..], |it| it.text(Field::Name)) {
+                [] if is_rust => builder.identifier(format!("arg{index}").as_bytes()),
+                name => builder.identifier(name),
+            }
         })?;
         let is_static =
             global.linkage.is_local() || subprogram.number(Field::SubprogramFlags) & dwarf::LOCAL_TO_UNIT != 0;

@@ -21,7 +21,7 @@ pub struct Constraint<'a> {
     pub is_early: bool,
     /// The output whose place an input shares.
     pub tie: Option<usize>,
-    codes: Vec<&'a [u8]>,
+    pub codes: Vec<&'a [u8]>,
 }
 
 /// Returns the operands' constraints, and the names of the clobbers.

@@ -12,7 +12,7 @@ use crate::emit::Emitter;
 use crate::machine::{Anchor, Block, Instruction};
 
 /// What one worker keeps for the assembly in its fragments.
-pub(crate) struct Session {
+pub struct Session {
     syntax: &'static dyn Syntax,
     /// What the text before the fragment at hand has defined.
     inherited: Arc<Definitions>,
@@ -88,7 +88,7 @@ impl Session {
     }
 
     /// `origin` is that of the call, unless the text is the module's.
-    fn put(&mut self, stream: &mut Stream, text: &[u8], dialect: u8, origin: Option<u32>) {
+    pub fn put(&mut self, stream: &mut Stream, text: &[u8], dialect: u8, origin: Option<u32>) {
         match (stream, &mut self.assembler) {
             (Stream::Assembly(stream), _) => {
                 stream.foreign_text(self.syntax.conventions().comment, &self.syntax.passed_on(text, dialect));

@@ -3,18 +3,18 @@
 //! A call to inline assembly becomes one machine instruction, whose [`Statement`] says what each operand of the
 //! template is. Once registers are allocated the template is filled in, and is assembled or passed on as text.
 
-mod constraints;
+pub mod constraints;
 mod emit;
 mod finish;
 mod select;
-mod template;
+pub mod template;
 
 use std::ops::RangeInclusive;
 
 use lowr_ir::{ConstantKind, InlineAsm, Result, Type, Value, View, bail};
 use lowr_mc::assembler::Syntax;
 
-pub(crate) use self::emit::Session;
+pub use self::emit::Session;
 pub(crate) use self::finish::{check_registers, finish};
 use crate::emit::{Emit, Emitter};
 use crate::machine::{Address, Anchor, Class, Register, RegisterSet, Virtual};

@@ -74,12 +74,14 @@ pub(super) fn join_stores(body: &mut Body, stores: &[InstructionId], target: &im
     for &store in stores {
         let Some(shuffle) = body.view().defined_by(body.operand(store, 0), Opcode::ShuffleVector) else { continue };
         let (ty, &[left, right, mask]) = (shuffle.ty, body.view().operands(shuffle)) else { continue };
-        let found = (2..=MAX_FIELDS).filter(|fields| ty.lanes() % fields == 0 && !ty.is_scalable()).find_map(|fields| {
-            let (records, sources) = (ty.lanes() / fields, 2 * body.view().type_of(left).lanes());
-            let start = |field| progression(body.view(), mask, (field, fields), 1).filter(|it| it + records <= sources);
-            let starts = (0..fields).map(start).collect::<Option<SmallVec<[u32; 4]>>>()?;
-            Some((Access::new(target, Type::vector(ty.scalar(), records), fields, true)?, starts))
-        });
+        let found =
+            (2..=MAX_FIELDS).filter(|fields| ty.lanes() % fields == 0 && !ty.is_scalable()).find_map(|fields| {
+                let (records, sources) = (ty.lanes() / fields, 2 * body.view().type_of(left).lanes());
+                let start =
+                    |field| progression(body.view(), mask, (field, fields), 1).filter(|it| it + records <= sources);
+                let starts = (0..fields).map(start).collect::<Option<SmallVec<[u32; 4]>>>()?;
+                Some((Access::new(target, Type::vector(ty.scalar(), records), fields, true)?, starts))
+            });
         let Some((access, starts)) = found else { continue };
         body.go_before(store);
         let lanes = access.piece.lanes();

@@ -19,7 +19,7 @@ use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Intrinsi
 
 pub(crate) use self::body::{Body, Buffers};
 use crate::select::Weights;
-use crate::{Goal, Program, Subtarget};
+use crate::{Goal, Program};
 
 /// What the passes ask of a target.
 pub trait Costs {
@@ -33,6 +33,10 @@ pub trait Costs {
     fn accesses_unaligned(&self) -> bool;
     /// Whether the selector takes [`Intrinsic::ByteDistances`].
     fn adds_byte_distances(&self) -> bool;
+    /// Whether a branch that is easily foreseen beats a select.
+    fn predicts_branches(&self) -> bool {
+        true
+    }
     /// What loads so many vectors, or stores them, with their lanes taking turns in memory. The address comes last.
     fn interleaved_access(&self, _each: Type, _count: u32, _is_store: bool) -> Option<Intrinsic> {
         None
@@ -109,14 +113,14 @@ impl Sites {
 
 impl Improver {
     /// Keeps `flow` up to date. The dominators are worked out if they are not given.
-    pub fn run<T: Subtarget>(
+    pub fn run(
         &mut self,
         program: &Program,
         function: &mut Function,
         flow: &mut ControlFlow,
         dominators: Option<&Dominators>,
         weights: &mut Weights,
-        target: &T,
+        target: &impl Costs,
     ) -> Result<()> {
         let (module, is_for_speed) = (program.module, program.goal(function.global) == Goal::Speed);
         let dominators = dominators.unwrap_or_else(|| {
@@ -145,10 +149,12 @@ impl Improver {
         }
         self.sinker.run(&mut body, shape);
         if is_for_speed {
-            selects::replace_by_branches(&mut body, &sites.selects);
+            if target.predicts_branches() {
+                selects::replace_by_branches(&mut body, &sites.selects);
+            }
             library::inline_calls(&mut body, &sites.calls, target);
         }
-        if !T::HAS_VERIFIER {
+        if !program.has_verifier {
             division::share_quotients(&mut body, &sites.divisions);
             division::expand(&mut body, &sites.divisions);
         }

@@ -10,9 +10,10 @@ use lowr_ir::{
     Opcode, Result, Type, Value, ValueKind, bail,
 };
 
+use crate::Program;
 use crate::improve::{Body, Buffers};
+use crate::machine::Register;
 use crate::select::Weights;
-use crate::{Program, Subtarget};
 
 /// One worker's buffers.
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Lowerer {
     body: Buffers,
     editor: Editor,
 }
+
+type RegisterNames = fn(&[u8]) -> Option<Register>;
 
 #[inline]
 pub(crate) fn is_needed(program: &Program, function: GlobalId) -> bool {
@@ -31,12 +34,13 @@ pub(crate) fn is_needed(program: &Program, function: GlobalId) -> bool {
 }
 
 impl Lowerer {
-    pub fn run<T: Subtarget>(
+    pub fn run(
         &mut self,
         program: &Program,
         function: &mut Function,
         weights: &mut Weights,
         decoder: &mut dyn Decoder,
+        named_register: RegisterNames,
     ) -> Result<()> {
         let ids = (0..function.next_id().0).map(InstructionId);
         let mut body = Body::new(program.module, function, weights, &mut self.body);
@@ -49,7 +53,7 @@ impl Lowerer {
         for id in ids {
             if body.function[id].opcode == Opcode::Call {
                 let origin = body.function[id].origin;
-                lower_call::<T>(&mut body, id, decoder).map_err(|error| error.in_instruction(origin))?;
+                lower_call(&mut body, id, decoder, named_register).map_err(|error| error.in_instruction(origin))?;
             }
         }
         body.finish(&mut self.editor).map(drop)
@@ -64,13 +68,13 @@ fn exit_of(body: &Body, block: Block, tail: Flags) -> Option<InstructionId> {
     Some(body.previous(exit).filter(|&id| body.block(id) == block).filter(is_tail).unwrap_or(exit))
 }
 
-fn lower_call<T: Subtarget>(body: &mut Body, id: InstructionId, decoder: &mut dyn Decoder) -> Result<()> {
+fn lower_call(body: &mut Body, id: InstructionId, decoder: &mut dyn Decoder, named: RegisterNames) -> Result<()> {
     let (module, callee) = (body.module, body.operand(id, 0));
     if let Some(Intrinsic::ReadRegister | Intrinsic::ReadVolatileRegister | Intrinsic::WriteRegister) =
         body.view().intrinsic(callee)
     {
-        let name = text_of(body, body.operand(id, 1), decoder)?;
-        let Some(register) = T::named_register(&name) else {
+        let name = text_of(body.function, body.operand(id, 1), decoder)?;
+        let Some(register) = named(&name) else {
             bail!("the register '{}' cannot be used by its name", name.escape_ascii());
         };
         let operand = body.function[id].operands.start as usize + 1;
@@ -83,10 +87,10 @@ fn lower_call<T: Subtarget>(body: &mut Body, id: InstructionId, decoder: &mut dy
 }
 
 /// The string that a metadata argument is, or holds as its only member.
-fn text_of(body: &Body, argument: Value, decoder: &mut dyn Decoder) -> Result<Vec<u8>> {
+pub fn text_of(function: &Function, argument: Value, decoder: &mut dyn Decoder) -> Result<Vec<u8>> {
     let mut node = Node::default();
     if let ValueKind::Metadata(index) = argument.kind()
-        && let MetadataOperand::Node(id) = body.function.notes.metadata_operands[index as usize]
+        && let MetadataOperand::Node(id) = function.notes.metadata_operands[index as usize]
     {
         decoder.node(id, &mut node)?;
         if let Some(&[Some(member)]) = node.as_tuple() {

@@ -21,7 +21,7 @@ pub(super) fn lower(body: &mut Body, id: InstructionId, name: &[u8], decoder: &m
     let result = match (stem, Opcode::from_name(stem), notes) {
         (b"fcmp" | b"fcmps", _, Some(predicate)) => {
             ensure!(fits(Opcode::FCmp, &types, ty), "the comparison has the wrong types");
-            let predicate = FloatPredicate::from_name(&text_of(body, predicate, decoder)?);
+            let predicate = FloatPredicate::from_name(&text_of(body.function, predicate, decoder)?);
             if stem == b"fcmps" {
                 signal_if_unordered(body, ty, &values);
             }

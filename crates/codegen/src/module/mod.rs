@@ -21,7 +21,7 @@ pub(crate) use image::Image;
 pub use relocatable::{Referent, Relocatable};
 
 use crate::debug::DebugInfo;
-use crate::{Options, RelocationModel, Subtarget, Target};
+use crate::{Generator, Options, RelocationModel};
 
 /// A module and the options that it is compiled with.
 pub struct Program<'a> {
@@ -60,7 +60,11 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn new<'s: 'a, T: Target>(source: &'a dyn Source<'s>, target: &T, options: &'a Options) -> Result<Self> {
+    pub(crate) fn new<'s: 'a, T: Generator>(
+        source: &'a dyn Source<'s>,
+        target: &T,
+        options: &'a Options,
+    ) -> Result<Self> {
         let module = source.module();
         let mut decoder = source.decoder(false);
         let flags = ModuleFlags(named_tuples(module, &mut *decoder, "llvm.module.flags")?);
@@ -96,6 +100,7 @@ impl<'a> Program<'a> {
             avoids_plt: flag("RtLibUseGOT").is_some_and(|value| value != 0),
             unit: Unit {
                 architecture: target.architecture(),
+                identity: target.elf_identity(),
                 symbols: Vec::new(),
                 source_name,
                 comments,
@@ -114,9 +119,12 @@ impl<'a> Program<'a> {
             foreign_blocks: Mutex::default(),
             large_data_threshold: flag("Large Data Threshold").unwrap_or(0) as u64,
             large_section_flag: T::LARGE_SECTION_FLAG,
-            has_verifier: T::Subtarget::HAS_VERIFIER,
+            has_verifier: T::HAS_VERIFIER,
             non_temporal: module.words.intern(b"nontemporal"[..].into()),
-            debug_info: DebugInfo::new(module, &mut *decoder, flag("Dwarf Version"))?,
+            debug_info: match T::HAS_DEBUG_INFO {
+                true => DebugInfo::new(module, &mut *decoder, flag("Dwarf Version"))?,
+                false => None,
+            },
             no_function: Function::default(),
             flags,
         };
@@ -127,6 +135,10 @@ impl<'a> Program<'a> {
 
     pub fn is_position_independent(&self) -> bool {
         self.options.relocation_model == RelocationModel::Pic
+    }
+
+    pub fn symbol_entry(&self, id: GlobalId) -> &lowr_mc::SymbolEntry<'a> {
+        &self.unit.symbols[id.index()]
     }
 
     /// For the module's own constants.

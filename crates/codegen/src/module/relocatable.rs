@@ -79,6 +79,11 @@ impl Evaluator<'_> {
             ConstantKind::Expression { opcode, flags, element, operands, .. } if !constant.ty.is_vector() => {
                 let operands = operands.of(&pool.operands);
                 let bounds = if opcode == Opcode::GetElementPtr && flags.contains(Flags::IN_RANGE) { 2 } else { 0 };
+                let bits = |ty| self.view.module.data_layout.bits(ty);
+                // Between pointers of different widths, neither an address nor null keeps its bits.
+                if opcode == Opcode::AddrSpaceCast && bits(constant.ty) != bits(self.view.type_of(operands[0])) {
+                    return None;
+                }
                 let result = self.expression(opcode, element, operands.get(..operands.len().checked_sub(bounds)?)?)?;
                 let unused = 64u32.checked_sub(self.view.module.data_layout.bits(constant.ty) as u32)?;
                 Some(result.as_number().map_or(result, |number| Relocatable::number(number << unused >> unused)))

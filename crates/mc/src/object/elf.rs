@@ -9,7 +9,7 @@ use object::{Endian, Endianness, I64, U16, U32, U64};
 use super::link::{Object, OutputSection};
 use super::symbol_table::{Group, Home, Row, SymbolTable};
 use super::too_large;
-use crate::{ByteOrder, Error, Result, Unit};
+use crate::{ByteOrder, ElfIdentity, Error, Result, Unit};
 
 type FileHeader = FileHeader64<Endianness>;
 type Relocation = Rela64<Endianness>;
@@ -233,14 +233,14 @@ impl<'a> Writer<'a> {
         self.headers[0].sh_link.set(order, far_strings);
         self.align(8);
         let header = FileHeader {
-            e_ident: self.identity(),
+            e_ident: self.identity(unit.identity),
             e_type: U16::new(order, elf::ET_REL),
             e_machine: U16::new(order, unit.architecture.elf_machine),
             e_version: U32::new(order, elf::EV_CURRENT.into()),
             e_entry: U64::new(order, 0),
             e_phoff: U64::new(order, 0),
             e_shoff: U64::new(order, self.out.len() as u64),
-            e_flags: U32::new(order, 0),
+            e_flags: U32::new(order, unit.identity.flags),
             e_ehsize: U16::new(order, size_of::<FileHeader>() as u16),
             e_phentsize: U16::new(order, 0),
             e_phnum: U16::new(order, 0),
@@ -253,7 +253,7 @@ impl<'a> Writer<'a> {
         self.out
     }
 
-    fn identity(&self) -> elf::Ident {
+    fn identity(&self, ElfIdentity { os_abi, abi_version, .. }: ElfIdentity) -> elf::Ident {
         let needs_gnu = self.object.sections.iter().any(|output| output.section.retained)
             || self.table.rows.iter().any(|row| row.kind == elf::STT_GNU_IFUNC);
         elf::Ident {
@@ -261,8 +261,8 @@ impl<'a> Writer<'a> {
             class: elf::ELFCLASS64,
             data: if self.order.is_big_endian() { elf::ELFDATA2MSB } else { elf::ELFDATA2LSB },
             version: elf::EV_CURRENT,
-            os_abi: if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
-            abi_version: 0,
+            os_abi: if needs_gnu && os_abi == elf::ELFOSABI_NONE { elf::ELFOSABI_GNU } else { os_abi },
+            abi_version,
             padding: [0; 7],
         }
     }

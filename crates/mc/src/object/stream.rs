@@ -3,7 +3,9 @@
 use super::relax::{Filling, Mark, Relaxer};
 use super::{Declaration, Definition, Difference, Fixup, FrameEntry, ObjectFragment, Piece, Spot, too_large};
 use crate::symbol::Names;
-use crate::{Architecture, Directives, Error, Label, MAX_OBJECT_BYTES, Result, Section, Symbol, Unwind};
+use crate::{
+    Architecture, Binding, Directives, Error, Label, MAX_OBJECT_BYTES, Result, Section, Symbol, Unwind, Visibility,
+};
 
 pub struct ObjectStream {
     architecture: &'static Architecture,
@@ -169,6 +171,13 @@ impl ObjectStream {
 
 /// What only the assembler needs.
 impl ObjectStream {
+    /// Makes a named symbol data of this size.
+    pub fn declare_data(&mut self, symbol: Symbol, size: u64, binding: Binding, visibility: Visibility) {
+        use Declaration::*;
+        let all = [Label, Binding(binding), Visibility(visibility), Kind(crate::SymbolKind::Object), Size(size)];
+        all.into_iter().for_each(|it| self.declare(symbol, it));
+    }
+
     pub fn architecture(&self) -> &'static Architecture {
         self.architecture
     }
@@ -271,10 +280,7 @@ impl Directives for ObjectStream {
     }
 
     fn export_data(&mut self, symbol: Symbol, size: u64) {
-        use Declaration::*;
-        [Label, Binding(crate::Binding::Global), Kind(crate::SymbolKind::Object), Size(size)]
-            .into_iter()
-            .for_each(|it| self.declare(symbol, it));
+        self.declare_data(symbol, size, Binding::Global, Visibility::Default);
     }
 
     fn bytes(&mut self, bytes: &[u8]) {

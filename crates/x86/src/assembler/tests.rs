@@ -8,13 +8,7 @@ use crate::instructions::tests::{listing, llvm, output};
 use crate::object::ARCHITECTURE;
 
 fn assemble(text: &[u8]) -> Result<Vec<u8>, String> {
-    let unit = Unit {
-        architecture: &ARCHITECTURE,
-        symbols: Vec::new(),
-        source_name: b"test",
-        comments: Vec::new(),
-        has_executable_stack: false,
-    };
+    let unit = Unit::new(&ARCHITECTURE);
     let (mut stream, mut assembler) =
         (Stream::new(&unit, Format::Object), Assembler::new(&X86Syntax, Default::default(), 0));
     loop {

@@ -163,13 +163,7 @@ fn with_symbols(stream: &mut Stream) -> Vec<Concrete> {
 }
 
 pub fn output(format: Format) -> Vec<u8> {
-    let unit = Unit {
-        architecture: &object::ARCHITECTURE,
-        symbols: Vec::new(),
-        source_name: b"test",
-        comments: Vec::new(),
-        has_executable_stack: false,
-    };
+    let unit = Unit::new(&object::ARCHITECTURE);
     let mut stream = Stream::new(&unit, format);
     stream.begin(Section::new(".text", SectionKind::Code), 0);
     for instruction in with_symbols(&mut stream).into_iter().chain(every_row()) {
