@@ -190,7 +190,8 @@ impl Emitter<'_, '_> {
         let id = self.view.function.global;
         let (global, attributes) = (&self.program.module[id], self.view.attributes());
         let wants_size = attributes.has(AttributeKind::OptSize) || attributes.has(AttributeKind::MinSize);
-        let align = global.align.unwrap_or_default().max(if wants_size { Align::ONE } else { T::FUNCTION_ALIGN });
+        let least = Align::new(self.program.unit.architecture.unwind.code_unit.into());
+        let align = global.align.unwrap_or_default().max(if wants_size { least } else { T::FUNCTION_ALIGN });
         self.stream.begin(self.program.function_section(id), align.log2());
         self.inline_data(global.rare.as_ref().and_then(|rare| rare.prefix), image)?;
         target.emit_prefix(self);

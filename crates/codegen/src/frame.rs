@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lowr_ir::{AttributeKind, Layout, Result, View, ensure};
+use lowr_ir::{Align, AttributeKind, Layout, Result, View, ensure};
 use smallvec::SmallVec;
 
 use crate::machine::{Anchor, FrameNeeds, MachineFunction};
@@ -10,8 +10,6 @@ use crate::{FramePointer, Program};
 
 /// The largest frame, well within what a 32-bit displacement reaches.
 pub const MAX_FRAME_BYTES: u64 = (1 << 31) - (1 << 20);
-/// What the shortest displacement of any target reaches.
-const SHORT_REACH: u64 = 128;
 
 /// On which side of the base register the slots lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,11 +19,11 @@ pub enum Side {
 }
 
 /// Places the slots from `taken` bytes away from an aligned base onwards, and returns how far they reach.
-/// If short displacements cannot reach them all, those that are named most often for their size go nearest.
-pub fn place_slots(function: &mut MachineFunction, side: Side, taken: u64) -> Result<u64> {
+/// If some lie beyond `short_reach`, those that are named most often for their size go nearest.
+pub fn place_slots(function: &mut MachineFunction, side: Side, taken: u64, short_reach: u64) -> Result<u64> {
     let slots = &mut function.slots;
     let mut order = SmallVec::<[(u32, u32); 32]>::from_iter((0..slots.len() as u32).map(|slot| (0, slot)));
-    if slots.iter().fold(taken, |total, slot| total.saturating_add(slot.layout.size)) > SHORT_REACH {
+    if slots.iter().fold(taken, |total, slot| total.saturating_add(slot.layout.size)) > short_reach {
         let instructions = function
             .layout
             .iter()
@@ -76,4 +74,12 @@ pub fn frame_pointer_wishes(program: &Program, view: View, needs: &FrameNeeds) -
         FramePointer::NonLeafNoReserve => (needs.makes_calls, needs.makes_calls),
         FramePointer::All => (true, true),
     }
+}
+
+/// What the prologue has to align the stack to, if it cannot trust the `usual` alignment or needs more.
+pub fn realignment(view: View, needs: &FrameNeeds, usual: Align) -> Option<Align> {
+    let attributes = view.attributes();
+    let stated = attributes.int(AttributeKind::AlignStack).and_then(|bytes| Align::checked(bytes).ok());
+    let is_forced = stated.is_some() || attributes.string("stackrealign").is_some();
+    (is_forced || needs.align > usual).then(|| needs.align.max(usual).max(stated.unwrap_or_default()))
 }

@@ -5,6 +5,7 @@
 
 pub mod allocate;
 pub mod assembly;
+pub mod attributes;
 mod debug;
 pub mod emit;
 mod exceptions;

@@ -1,5 +1,6 @@
 //! The list of targets, and the choice among them.
 
+use lowr_aarch64::AArch64;
 use lowr_bpf::Bpf;
 use lowr_codegen::{RelocationModel, Stage};
 use lowr_ir::{Error, Result, Source, ensure, keywords};
@@ -19,13 +20,27 @@ keywords! {
         Bpf = "bpf",
         BpfLittle = "bpfel",
         BpfBig = "bpfeb",
+        AArch64 = "aarch64",
     }
 }
 
 /// How the parts of a triple start that call for another object format or data model than 64-bit ELF.
 const FOREIGN_SYSTEMS: &[&str] = &[
-    "darwin", "macos", "ios", "tvos", "watchos", "macho", "win32", "windows", "mingw", "cygwin", "uefi", "coff",
-    "gnux32", "muslx32",
+    "darwin",
+    "macos",
+    "ios",
+    "tvos",
+    "watchos",
+    "macho",
+    "win32",
+    "windows",
+    "mingw",
+    "cygwin",
+    "uefi",
+    "coff",
+    "gnux32",
+    "muslx32",
+    "gnu_ilp32",
 ];
 
 impl Architecture {
@@ -33,6 +48,7 @@ impl Architecture {
     pub fn cpus(self) -> Vec<&'static str> {
         match self {
             Architecture::X86_64 => lowr_x86::features::cpu_names().collect(),
+            Architecture::AArch64 => lowr_aarch64::features::cpu_names().collect(),
             Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => lowr_bpf::features::CPUS.into(),
         }
     }
@@ -41,6 +57,7 @@ impl Architecture {
     pub fn features(self) -> Vec<&'static str> {
         match self {
             Architecture::X86_64 => lowr_x86::features::feature_names().collect(),
+            Architecture::AArch64 => lowr_aarch64::features::feature_names().collect(),
             Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => {
                 lowr_bpf::features::feature_names().collect()
             }
@@ -51,6 +68,7 @@ impl Architecture {
         match triple.split('-').next()? {
             "" | "unknown" => Some(Architecture::default()),
             "x86_64" | "amd64" => Some(Architecture::X86_64),
+            "aarch64" | "arm64" => Some(Architecture::AArch64),
             "bpf" => Some(Architecture::Bpf),
             "bpfel" | "bpf_le" => Some(Architecture::BpfLittle),
             "bpfeb" | "bpf_be" => Some(Architecture::BpfBig),
@@ -67,6 +85,10 @@ pub(crate) fn compile(source: &mut dyn Source, options: &Options) -> Result<Outp
     ensure!(!is_foreign, "lowr writes only 64-bit ELF, which '{triple}' does not use");
     let (cpu, features, codegen) = (&options.cpu, &options.features, &options.for_codegen());
     let (compiled, warnings) = match architecture {
+        Architecture::AArch64 => {
+            let (mut target, warnings) = AArch64::new(cpu, features);
+            (lowr_codegen::compile(source, &mut target, codegen)?, warnings)
+        }
         Architecture::X86_64 => {
             let (mut target, warnings) = X86::new(cpu, features);
             (lowr_codegen::compile(source, &mut target, codegen)?, warnings)

@@ -1,6 +1,7 @@
 //! Where a calling convention, as LLVM applies it to IR types, puts arguments and results.
 
 use lowr_codegen::machine::{Register, RegisterSet};
+pub use lowr_codegen::select::Location;
 use lowr_codegen::select::{AbiPart, Part, Passing};
 use lowr_ir::{Align, Layout, Type};
 use smallvec::SmallVec;
@@ -16,13 +17,6 @@ const GENERAL_RESULTS: [Register; 3] = [RAX, RDX, RCX];
 const X87_RESULTS: u8 = 2;
 const STACK_UNIT: Align = Align::new(8);
 const WORD: Layout = Layout { size: 8, align: STACK_UNIT };
-
-#[derive(Clone, Copy)]
-pub enum Location {
-    Register(Register),
-    /// This far above the stack pointer at the call.
-    Stack(u64),
-}
 
 /// Hands out the places of one call's arguments, in order.
 pub struct Arguments {

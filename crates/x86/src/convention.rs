@@ -2,7 +2,8 @@
 
 use lowr_codegen::Program;
 use lowr_codegen::machine::{Register, RegisterSet};
-use lowr_ir::{CallingConvention, Result, bail, ensure};
+use lowr_codegen::select::unknown_convention;
+use lowr_ir::{CallingConvention, Result, ensure};
 
 use crate::abi::GENERAL_ARGUMENTS;
 use crate::registers::{CALLEE_SAVED, GENERAL, R8, R9, R11, RAX, RBP, RCX, RDI, RDX, RSI, VECTOR, xmm};
@@ -35,10 +36,7 @@ impl Convention {
                 Convention::PreserveNone
             }
             CallingConvention::WIN64 => Convention::Windows,
-            _ => match stated.name() {
-                Some(name) => bail!("the calling convention '{name}' is not supported"),
-                None => bail!("calling convention {} is not supported", stated.0),
-            },
+            _ => return Err(unknown_convention(stated)),
         })
     }
 

@@ -83,19 +83,10 @@ impl Emit for Subtarget {
     }
 }
 
-/// Whether the block has the frame, and goes where there is none.
-fn takes_frame_down(function: &MachineFunction, block: Block) -> bool {
-    let leaves = |last: &Instruction| match Pseudo::of(last.opcode) {
-        Some(Pseudo::Return | Pseudo::TailCall) => true,
-        _ => last.opcode == Opcode::JUMP && function.blocks[function.edges_of(block)[0].target.index()].is_frameless,
-    };
-    !function.blocks[block.index()].is_frameless && function.instructions_of(block).last().is_some_and(leaves)
-}
-
 fn standing_after(function: &MachineFunction, block: Block) -> Standing {
     match function.blocks[block.index()].is_frameless {
         true => Standing::Absent,
-        false if takes_frame_down(function, block) => Standing::TakenDown,
+        false if function.takes_frame_down(block) => Standing::TakenDown,
         false => Standing::Built,
     }
 }
@@ -264,7 +255,7 @@ impl Writer<'_, '_, '_> {
     }
 
     fn leave_frame(&mut self, block: Block) {
-        if takes_frame_down(self.emitter.function, block) {
+        if self.emitter.function.takes_frame_down(block) {
             self.epilogue();
         }
     }

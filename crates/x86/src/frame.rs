@@ -9,7 +9,7 @@
 //! because callers of such functions keep a frame pointer.
 
 use lowr_codegen::Program;
-use lowr_codegen::frame::{Side, check_size, frame_pointer_wishes, place_slots};
+use lowr_codegen::frame::{Side, check_size, frame_pointer_wishes, place_slots, realignment};
 use lowr_codegen::machine::{Anchor, FrameNeeds, MachineFunction, Register, RegisterSet, Slot};
 use lowr_ir::{Align, AttributeKind, Layout, Result, View};
 use lowr_mc::Unwind;
@@ -23,6 +23,8 @@ use crate::registers::{CALLEE_SAVED, GENERAL, R11, RBP, RBX, RIP, RSP, VECTOR, V
 
 /// A function that makes no calls may use this much below the stack pointer.
 const RED_ZONE: u64 = 128;
+/// What a displacement of one byte reaches.
+const SHORT_REACH: u64 = 128;
 const PAGE: u64 = 4096;
 
 pub struct Frame {
@@ -87,7 +89,7 @@ pub enum Standing {
 /// Decides which registers the frame takes, before the allocator runs.
 pub fn reserve_registers(program: &Program, view: View, needs: &mut FrameNeeds) {
     let (wants_pointer, wants_register) = frame_pointer_wishes(program, view, needs);
-    let realigns = realignment(view, needs).is_some();
+    let realigns = realignment(view, needs, STACK_ALIGN).is_some();
     needs.frame_pointer |= wants_pointer || needs.is_dynamic || realigns;
     if needs.frame_pointer || wants_register {
         needs.reserved |= RBP;
@@ -95,13 +97,6 @@ pub fn reserve_registers(program: &Program, view: View, needs: &mut FrameNeeds) 
     if realigns && needs.is_dynamic {
         needs.reserved |= RBX;
     }
-}
-
-fn realignment(view: View, needs: &FrameNeeds) -> Option<Align> {
-    let attributes = view.attributes();
-    let stated = attributes.int(AttributeKind::AlignStack).and_then(|bytes| Align::checked(bytes).ok());
-    let is_forced = stated.is_some() || attributes.string("stackrealign").is_some();
-    (is_forced || needs.align > STACK_ALIGN).then(|| needs.align.max(STACK_ALIGN).max(stated.unwrap_or_default()))
 }
 
 impl Frame {
@@ -112,7 +107,7 @@ impl Frame {
         let saved = registers_to_save(function, probes.then_some(scratch));
         let saved_vectors = SavedVectors::of(function, saved & VECTOR, target);
         let needs = function.needs;
-        let realign = realignment(view, &needs);
+        let realign = realignment(view, &needs, STACK_ALIGN);
         let slot_base = match realign {
             Some(_) if needs.is_dynamic => RBX,
             None if needs.frame_pointer => RBP,
@@ -125,10 +120,10 @@ impl Frame {
         let is_aligned = needs.makes_calls || needs.is_dynamic || needs.align >= STACK_ALIGN;
         let align = realign.unwrap_or(if is_aligned { STACK_ALIGN } else { Align::new(8) });
         let mut size = if slot_base == RBP {
-            align.round_up(place_slots(function, Side::Below, pushed)? + outgoing_size) - pushed
+            align.round_up(place_slots(function, Side::Below, pushed, SHORT_REACH)? + outgoing_size) - pushed
         } else {
             let above = if realign.is_some() { 0 } else { pushed + 8 };
-            check_size(align.round_up(place_slots(function, Side::Above, outgoing_size)? + above))? - above
+            check_size(align.round_up(place_slots(function, Side::Above, outgoing_size, SHORT_REACH)? + above))? - above
         };
         check_size(align.bytes())?;
         if !needs.makes_calls

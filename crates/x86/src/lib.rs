@@ -2,7 +2,6 @@
 
 mod abi;
 mod assembler;
-mod attributes;
 mod convention;
 mod emit;
 mod encode;
@@ -72,7 +71,7 @@ impl lowr_codegen::Target for X86 {
 
     /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Subtarget> {
-        attributes::check(attributes)?;
+        lowr_codegen::attributes::check(attributes)?;
         let text = |key| attributes.string(key).map(String::from_utf8_lossy);
         let cpu = text("target-cpu").map_or(self.cpu, |cpu| Features::of_cpu(&cpu).unwrap_or(Features::BASELINE));
         let own = text("target-features").unwrap_or_default();

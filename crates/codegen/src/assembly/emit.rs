@@ -127,6 +127,12 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Of the template of such an instruction.
+    pub fn assembly_length(&self, instruction: &Instruction) -> usize {
+        super::of(self.view, self.function.assembly[instruction.immediate as usize].callee)
+            .map_or(0, |asm| asm.text.len())
+    }
+
     fn printed(&mut self, argument: Argument, instruction: &Instruction, block: Block) -> Printed {
         let operands = self.function.operands_of(instruction);
         match argument {

@@ -75,6 +75,8 @@ pub struct Allowed {
     /// The target's code for a place that only it knows how to reach.
     pub special: Option<u8>,
     pub numbers: Vec<RangeInclusive<i64>>,
+    /// For further numbers, which lie in no few ranges.
+    pub tests: Vec<fn(i64) -> bool>,
     pub symbols: bool,
     pub memory: bool,
     /// The operand is a pointer, and is printed as the memory that it points to.

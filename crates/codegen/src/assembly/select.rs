@@ -230,9 +230,9 @@ impl<'b, 'a, T: Subtarget> Builder<'b, 'a, T> {
         let bits = (ty.is_float() && ty.bits() <= 64).then(|| view.word(value, 0)).flatten();
         let readings =
             [signed, view.unsigned(value).or(bits).map(|it| it as i64), relocatable.and_then(Relocatable::as_number)];
-        if let Some(number) =
-            readings.into_iter().flatten().find(|it| allowed.numbers.iter().any(|range| range.contains(it)))
-        {
+        if let Some(number) = readings.into_iter().flatten().find(|it| {
+            allowed.numbers.iter().any(|range| range.contains(it)) || allowed.tests.iter().any(|test| test(*it))
+        }) {
             return Some(Argument::Number(number));
         }
         match relocatable

@@ -26,6 +26,13 @@ impl<'a> Operation<'a> {
         self.instruction.opcode
     }
 
+    /// Of a shuffle.
+    pub fn takes_or_joins_halves(self, view: View) -> bool {
+        let (from, to) = (view.type_of(self.operands[0]).lanes(), self.ty().lanes());
+        let counts_from = |start: u32| view.run_start(self.operands[2]) == Some(start);
+        to == 2 * from && counts_from(0) || 2 * to == from && (counts_from(0) || counts_from(to))
+    }
+
     /// The type of the result.
     #[inline]
     pub fn ty(self) -> Type {

@@ -250,6 +250,16 @@ impl MachineFunction {
         self.instructions_of(block).first().filter(|first| first.opcode == Opcode::ENTER)
     }
 
+    /// Whether the block has the frame, and returns or jumps to where there is none.
+    #[inline]
+    pub fn takes_frame_down(&self, block: Block) -> bool {
+        let leaves = |last: &Instruction| match self.edges_of(block) {
+            [] => last.opcode != Opcode::UNREACHABLE && !self.blocks[block.index()].is_indirect,
+            [first, ..] => last.opcode == Opcode::JUMP && self.blocks[first.target.index()].is_frameless,
+        };
+        !self.blocks[block.index()].is_frameless && self.instructions_of(block).last().is_some_and(leaves)
+    }
+
     /// Undoes shrink-wrapping.
     pub fn open_frame_on_entry(&mut self) {
         self.blocks.iter_mut().for_each(|block| block.is_frameless = false);

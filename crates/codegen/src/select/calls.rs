@@ -1,9 +1,12 @@
 //! Arguments and results as a calling convention sees them: one part for each register's worth.
 
-use lowr_ir::{Align, AttributeKind, AttributeSet, Call, Layout, Result, Type, Value, bail};
+use lowr_ir::{
+    Align, AttributeKind, AttributeSet, Call, CallingConvention, ConstantKind, Error, Layout, Result, Type, Value, bail,
+};
 use smallvec::SmallVec;
 
 use super::{Part, Select, Selector};
+use crate::machine::{Anchor, Register};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Passing {
@@ -30,6 +33,13 @@ pub struct AbiPart {
     pub index: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Location {
+    Register(Register),
+    /// This far above the stack pointer at the call.
+    Stack(u64),
+}
+
 pub type AbiParts = SmallVec<[AbiPart; 6]>;
 
 /// The attributes that change how an argument is passed, in ways that no target here follows.
@@ -54,7 +64,42 @@ const BUNDLES_WITH_CODE: [&str; 9] = [
     "ptrauth",
 ];
 
+#[cold]
+pub fn unknown_convention(stated: CallingConvention) -> Error {
+    Error::new(match stated.name() {
+        Some(name) => format!("the calling convention '{name}' is not supported"),
+        None => format!("calling convention {} is not supported", stated.0),
+    })
+}
+
 impl<T: Select> Selector<'_, T> {
+    #[inline]
+    pub fn own_convention(&self) -> CallingConvention {
+        self.view.module[self.view.function.global].as_function().map(|header| header.convention).unwrap_or_default()
+    }
+
+    /// The type that the function's result travels as.
+    #[inline]
+    pub fn returned_type(&self) -> Type {
+        self.view.function.carried_result.unwrap_or(self.view.signature().result)
+    }
+
+    /// The symbol of a direct call, and whether it asks to be called through the global offset table.
+    #[inline]
+    pub fn callee_symbol(&mut self, callee: Value) -> Result<Option<(Anchor, bool)>> {
+        let module = self.view.module;
+        if let Some(id) = callee.as_global().filter(|&id| module[id].thread_local.is_none()) {
+            if module[id].is_intrinsic() {
+                bail!("the intrinsic '{}' is not supported", module[id].name.escape_ascii());
+            }
+            return Ok(Some((Anchor::Global(id), module.function_attributes(id).has(AttributeKind::NonLazyBind))));
+        }
+        Ok(match self.view.constant(callee).map(|(constant, _)| constant.kind) {
+            Some(ConstantKind::Runtime(name)) => Some((self.machine.runtime(name), self.program.avoids_plt)),
+            _ => None,
+        })
+    }
+
     /// Of the function's own arguments.
     pub fn parameter_parts(&self) -> Result<AbiParts> {
         let (module, function) = (self.view.module, self.view.function);

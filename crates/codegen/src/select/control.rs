@@ -112,7 +112,7 @@ impl<T: Select> Selector<'_, T> {
     fn branch(&mut self, condition: Value, [if_true, if_false]: [Block; 2], stated: Option<f32>, depth: u32) {
         if self.goal != Goal::Quick
             && depth < MAX_CONDITION_DEPTH
-            && let Some((needs_both, first, second)) = self.as_logic(condition)
+            && let Some((needs_both, first, second)) = self.foldable(condition).and_then(|it| self.logic_of(it))
         {
             let share = stated.map(|chance| if needs_both { chance.sqrt() } else { 1.0 - (1.0 - chance).sqrt() });
             let rest = self.extra_block(|s| s.branch(second, [if_true, if_false], share, depth + 1));
@@ -126,9 +126,9 @@ impl<T: Select> Selector<'_, T> {
     }
 
     /// Whether it is an `and`, and its operands. A `select` with a constant arm is one too.
-    fn as_logic(&self, condition: Value) -> Option<(bool, Value, Value)> {
-        let instruction = self.foldable(condition).filter(|instruction| instruction.ty == Type::I1)?;
+    pub fn logic_of(&self, instruction: &Instruction) -> Option<(bool, Value, Value)> {
         match (instruction.opcode, self.view.operands(instruction)) {
+            _ if instruction.ty != Type::I1 => None,
             (Opcode::And, &[first, second]) | (Opcode::Select, &[first, second, Value::FALSE]) => {
                 Some((true, first, second))
             }

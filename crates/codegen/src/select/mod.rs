@@ -9,6 +9,7 @@ mod calls;
 mod control;
 mod exceptions;
 mod holders;
+mod idioms;
 mod odds;
 mod parts;
 mod switch;
@@ -22,7 +23,8 @@ use lowr_ir::{
 use rustc_hash::FxHashMap;
 
 pub use address::{AddressParts, Base, element_steps};
-pub use calls::{AbiPart, AbiParts, Passing};
+pub use calls::{AbiPart, AbiParts, Location, Passing, unknown_convention};
+pub use idioms::{Moves, constant, covering_moves};
 pub(crate) use odds::Weights;
 pub use parts::Part;
 

@@ -273,6 +273,11 @@ impl<'a, T: Select> Selector<'a, T> {
     }
 
     #[cold]
+    pub fn unsupported_instruction(&self, instruction: &Instruction) -> Error {
+        self.unsupported(&format!("this '{}' instruction", instruction.opcode.name()))
+    }
+
+    #[cold]
     pub fn unsupported(&self, what: &str) -> Error {
         Error::new(format!("{what} is not supported"))
     }

@@ -68,7 +68,8 @@ impl Statement<'_> {
         self.put(&bytes)
     }
 
-    fn integers(&mut self, size: u8) -> Result<()> {
+    /// A list of values of so many bytes each.
+    pub fn integers(&mut self, size: u8) -> Result<()> {
         self.list(|statement| statement.expression().and_then(|value| statement.datum(size, value)))
     }
 

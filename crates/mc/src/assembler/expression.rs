@@ -140,6 +140,11 @@ impl Statement<'_> {
         self.unary(0)
     }
 
+    /// For a symbol that has a relocation which only such symbols may have.
+    pub fn mark_thread_local(&mut self, symbol: Symbol) {
+        self.stream.declare(symbol, Declaration::Kind(SymbolKind::ThreadLocal));
+    }
+
     pub fn apply(&mut self, operator: Operator, left: Value, right: Value) -> Result<Value> {
         use Operator::*;
         match (operator, left.as_number(), right.as_number()) {
@@ -238,7 +243,7 @@ impl Statement<'_> {
         let index = index.ok_or_else(|| self.expected("a relocation modifier"))?;
         let Some(symbol) = value.as_address() else { refuse!("a relocation modifier must follow a symbol") };
         if known[index].1 {
-            self.stream.declare(symbol, Declaration::Kind(SymbolKind::ThreadLocal));
+            self.mark_thread_local(symbol);
         }
         Ok(Value { modifier: Some(index as u8), ..value })
     }

@@ -1,13 +1,17 @@
 //! The `.cfi` directives, which describe a frame to the unwinder.
 
 use super::Statement;
-use crate::{Directives, PointerEncoding, Result, Symbol, Unwind, leb128, refuse};
+use crate::{Directives, Error, PointerEncoding, Result, Symbol, Unwind, leb128, refuse};
 
 /// The DWARF instructions that compiled code has no use for.
 const UNDEFINED: u8 = 0x07;
 const SAME_VALUE: u8 = 0x08;
 const REGISTER: u8 = 0x09;
 const OFFSET_SIGNED: u8 = 0x11;
+
+fn outside_frame() -> Error {
+    Error("this must stand after a .cfi_startproc, or in a function that has an unwind table".into())
+}
 
 impl Statement<'_> {
     pub(super) fn frame_directive(&mut self, directive: &str) -> Result<bool> {
@@ -17,10 +21,15 @@ impl Statement<'_> {
             ("sections", _) => _ = self.take_rest(),
             ("startproc", None) => self.stream.unwind(Unwind::Start),
             ("startproc", Some(_)) => refuse!("a frame is being described already"),
-            (_, None) => refuse!("this must stand after a .cfi_startproc, or in a function that has an unwind table"),
+            (_, None) => return Err(outside_frame()),
             (_, Some(offset)) => return self.frame_step(step, offset),
         }
         Ok(true)
+    }
+
+    /// For a directive of the target's own.
+    pub fn describe_frame(&mut self, step: Unwind) -> Result<()> {
+        self.stream.frame_offset().ok_or_else(outside_frame).map(|_| self.stream.unwind(step))
     }
 
     fn frame_step(&mut self, step: &str, offset: u32) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use lowr_codegen::legalise::Operation;
 use lowr_ir::limits::MAX_LANES;
-use lowr_ir::{Intrinsic, Opcode, Type, Value, View};
+use lowr_ir::{Intrinsic, Opcode, Type, View};
 
 use super::{is_integer, is_sse, is_word};
 use crate::Subtarget;
@@ -36,12 +36,6 @@ pub(super) fn moves_mask(view: View, operation: Operation) -> bool {
     matches!(operation.opcode(), Argument | Ret | Call | Invoke | CallBr | VaArg | Load | Store | BitCast)
         && operation.intrinsic.is_none()
         && (is_mask_type(operation.ty()) || operation.operands.iter().any(|&it| is_mask_type(view.type_of(it))))
-}
-
-fn takes_or_joins_halves(view: View, from: Type, to: Type, mask: Value) -> bool {
-    let counts_from = |start: u32| view.run_start(mask) == Some(start);
-    to.lanes() == 2 * from.lanes() && counts_from(0)
-        || 2 * to.lanes() == from.lanes() && (counts_from(0) || counts_from(to.lanes()))
 }
 
 impl Subtarget {
@@ -98,7 +92,7 @@ impl Subtarget {
             }
             _ if is_mask_type(first) || is_mask_type(ty) => self.supports_on_masks(first, operation),
             _ if !first.is_vector() => false,
-            (Opcode::ShuffleVector, _) if first != ty => takes_or_joins_halves(view, first, ty, operands[2]),
+            (Opcode::ShuffleVector, _) if first != ty => operation.takes_or_joins_halves(view),
             (Opcode::ShuffleVector, _) => {
                 vector_bits(ty) == XMM_BITS || Shuffle::new(view, ty, operands).is_cheap(self)
             }

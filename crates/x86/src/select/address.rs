@@ -152,15 +152,6 @@ pub fn element_pointer(s: &mut Selector, id: InstructionId, gep: &Instruction) -
     Ok(())
 }
 
-/// Whether the linker will bind the symbol within what it is linking.
-pub fn is_local(s: &Selector, anchor: Anchor) -> bool {
-    match anchor {
-        Anchor::Global(id) => s.view.module[id].dso_local || s.view.module[id].linkage.is_local(),
-        Anchor::Runtime(_) => false,
-        _ => true,
-    }
-}
-
 pub fn is_far(s: &Selector, anchor: Anchor) -> bool {
     match anchor {
         Anchor::Global(id) => s.program.is_far(id),
@@ -175,13 +166,13 @@ pub fn anchored(s: &mut Selector, anchor: Anchor) -> Mem {
         return Mem::in_frame(anchor);
     }
     if let Anchor::Global(id) = anchor
-        && let Some(model) = s.view.module[id].thread_local
+        && let Some(model) = s.thread_model(id)
     {
         return thread_local(s, id, model);
     }
     let load = |s: &mut Selector, entry: Mem| Mem::at(Op::Mov.sized(Width::Qword).rm(entry).value(s));
     let number = |s: &mut Selector, reach| Op::MovAbs.sized(Width::Qword).symbol(anchor, reach).value(s);
-    match (is_local(s, anchor), is_far(s, anchor), s.program.is_position_independent()) {
+    match (s.is_local(anchor), is_far(s, anchor), s.program.is_position_independent()) {
         (true, false, _) => Mem::of(anchor, Reach::Relative),
         (_, true, false) => Mem::at(number(s, Reach::Absolute)),
         (true, true, true) => Mem::at(got_base(s)).indexed(number(s, Reach::GotOffset), 0),
@@ -203,15 +194,9 @@ pub fn thread_pointer(s: &mut Selector) -> Virtual {
     Op::Mov.sized(Width::Qword).rm(Mem::of(Anchor::None, Reach::ThreadSegment)).value(s)
 }
 
-/// The stated model is only a floor: an executable, or a variable that is bound here, allows a cheaper one.
-fn thread_local(s: &mut Selector, id: GlobalId, stated: TlsModel) -> Mem {
+fn thread_local(s: &mut Selector, id: GlobalId, model: TlsModel) -> Mem {
     let anchor = Anchor::Global(id);
-    let allowed = match (s.program.is_library, is_local(s, anchor)) {
-        (true, _) => TlsModel::GeneralDynamic,
-        (false, false) => TlsModel::InitialExec,
-        (false, true) => TlsModel::LocalExec,
-    };
-    match stated.max(allowed) {
+    match model {
         TlsModel::LocalExec => Mem { base: Some(thread_pointer(s)), ..Mem::of(anchor, Reach::ThreadOffset) },
         TlsModel::InitialExec => {
             let thread = thread_pointer(s);

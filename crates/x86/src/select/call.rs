@@ -4,9 +4,7 @@ use std::borrow::Cow;
 
 use lowr_codegen::machine::{Anchor, Operand, Register, RegisterSet, Virtual};
 use lowr_codegen::select::{AbiPart, Passing};
-use lowr_ir::{
-    AttributeKind, Call, ConstantKind, Flags, Instruction, InstructionId, Opcode, Result, Type, Value, bail, ensure,
-};
+use lowr_ir::{AttributeKind, Call, Flags, Instruction, InstructionId, Opcode, Result, Type, Value, ensure};
 use smallvec::SmallVec;
 
 use super::build::{Mem, Rm, defines, uses};
@@ -251,17 +249,10 @@ pub enum Callee {
 }
 
 pub fn to_value(s: &mut Selector, callee: Value, places: &Arguments) -> Result<Callee> {
-    if let Some(id) = callee.as_global().filter(|&id| s.view.module[id].thread_local.is_none()) {
-        if s.view.module[id].is_intrinsic() {
-            bail!("the intrinsic '{}' is not supported", s.view.module[id].name.escape_ascii());
-        }
-        let avoids_plt = places.avoids_plt() || s.view.module.function_attributes(id).has(AttributeKind::NonLazyBind);
-        return Ok(to_symbol(s, Anchor::Global(id), avoids_plt));
-    }
-    match s.view.constant(callee).map(|(constant, _)| constant.kind) {
-        Some(ConstantKind::Runtime(name)) => Ok(to_runtime(s, name)),
-        _ => Ok(Callee::Indirect(memory::operand(s, callee))),
-    }
+    Ok(match s.callee_symbol(callee)? {
+        Some((anchor, avoids_plt)) => to_symbol(s, anchor, avoids_plt || places.avoids_plt()),
+        None => Callee::Indirect(memory::operand(s, callee)),
+    })
 }
 
 fn to_runtime(s: &mut Selector, name: impl Into<Cow<'static, str>>) -> Callee {
@@ -273,7 +264,7 @@ fn to_symbol(s: &mut Selector, anchor: Anchor, avoids_plt: bool) -> Callee {
     if address::is_far(s, anchor) {
         let callee = address::anchored(s, anchor);
         Callee::Indirect(address::in_register(s, callee).into())
-    } else if address::is_local(s, anchor) {
+    } else if s.is_local(anchor) {
         Callee::Direct(anchor, Reach::Absolute)
     } else if avoids_plt {
         Callee::Indirect(Mem::of(anchor, Reach::GotEntry).into())

@@ -49,12 +49,11 @@ impl Parameters {
 
 #[inline]
 pub fn convention(s: &Selector) -> Result<Convention> {
-    let stated = s.view.module[s.view.function.global].as_function().map(|header| header.convention);
-    Convention::of(s.program, stated.unwrap_or_default(), s.view.signature().variadic)
+    Convention::of(s.program, s.own_convention(), s.view.signature().variadic)
 }
 
 pub fn parameters(s: &Selector) -> Result<Parameters> {
-    let result = s.parts(s.view.function.carried_result.unwrap_or(s.view.signature().result))?;
+    let result = s.parts(s.returned_type())?;
     let results = abi::result_registers(result.into_iter())
         .map(|registers| registers.into_iter().flatten().fold(RegisterSet::EMPTY, |all, register| all | register));
     let parts = s.parameter_parts()?;

@@ -6,7 +6,7 @@ use lowr_ir::{FloatPredicate, Instruction, InstructionId, Intrinsic, Opcode, Res
 
 use super::build::{Mem, Rm};
 use super::vector::{CURRENT_ROUNDING, FloatMask, fused, rounding_mode};
-use super::{Selector, address, integer, memory, unsupported, x87};
+use super::{Selector, address, integer, memory, x87};
 use crate::features::Features;
 use crate::instructions::{Op, Pseudo, Width};
 use crate::registers::VECTOR_128;
@@ -45,7 +45,7 @@ pub fn select(s: &mut Selector, id: InstructionId, instruction: &Instruction) ->
     let is_handled =
         |ty| matches!(ty, Type::HALF | Type::FLOAT | Type::DOUBLE | Type::X86_FP80 | Type::I32 | Type::I64);
     if !is_handled(ty) || !is_handled(from) {
-        return Err(unsupported(s, instruction));
+        return Err(s.unsupported_instruction(instruction));
     }
     if ty == Type::X86_FP80 || from == Type::X86_FP80 {
         x87::select(s, instruction.opcode, to, ty, operands);

@@ -2,7 +2,8 @@
 
 use lowr_codegen::Goal;
 use lowr_codegen::machine::Virtual;
-use lowr_ir::{ConstantKind, Flags, Instruction, InstructionId, Opcode, Type, Value};
+pub use lowr_codegen::select::constant;
+use lowr_ir::{Flags, Instruction, InstructionId, Opcode, Type, Value};
 
 use super::build::{Mem, Rm, defines, general_class, uses};
 use super::extension::{extend_operand, extended};
@@ -33,17 +34,6 @@ pub fn alu(opcode: Opcode) -> Option<&'static Alu> {
         Opcode::Xor => Some(&XOR),
         _ => None,
     }
-}
-
-/// An integer constant or null pointer, sign-extended; but `true` is 1.
-#[inline]
-pub fn constant(s: &Selector, value: Value) -> Option<i64> {
-    if value == Value::TRUE {
-        return Some(1);
-    }
-    s.view.int(value).or_else(|| {
-        s.view.constant(value).filter(|(it, _)| it.ty.is_ptr() && matches!(it.kind, ConstantKind::Zero)).map(|_| 0)
-    })
 }
 
 /// A constant that fits in an instruction.

@@ -78,10 +78,9 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
 
 /// The call may name a routine that takes the instruction's place.
 fn trap(s: &mut Selector, id: InstructionId, arguments: &[Value]) {
-    let attributes = s.view.module.attributes.function(s.view.call(&s.view.function[id]).site.attributes);
-    let Some(name) = attributes.string("trap-func-name") else { return Op::Ud2.plain().emit(s) };
+    let Some(name) = s.trap_routine(id) else { return Op::Ud2.plain().emit(s) };
     let codes = Vec::from_iter(arguments.iter().map(|&code| extension::extended(s, code, false, Width::Dword)));
-    call::runtime(s, String::from_utf8_lossy(name).into_owned(), &codes);
+    call::runtime(s, name, &codes);
 }
 
 fn with_overflow(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, arguments: &[Value]) {

@@ -115,7 +115,7 @@ impl Select for Subtarget {
             Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr => extension::cast(s, id, instruction, operands[0]),
             opcode if opcode.is_binary() && ty == Type::I128 => wide::binary(s, id, instruction)?,
             opcode if opcode.is_binary() && ty.is_int() => integer::binary(s, id, instruction),
-            _ => return Err(unsupported(s, instruction)),
+            _ => return Err(s.unsupported_instruction(instruction)),
         }
         Ok(())
     }
@@ -211,9 +211,4 @@ impl Subtarget {
             _ => None,
         }
     }
-}
-
-#[cold]
-fn unsupported(s: &Selector, instruction: &Instruction) -> lowr_ir::Error {
-    s.unsupported(&format!("this '{}' instruction", instruction.opcode.name()))
 }

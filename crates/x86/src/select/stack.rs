@@ -21,9 +21,6 @@ const LIST_BYTES: u64 = 24;
 const GENERAL_END: u64 = 8 * GENERAL_ARGUMENTS.len() as u64;
 const VECTOR_END: u64 = GENERAL_END + 16 * VECTOR_ARGUMENTS as u64;
 
-/// The most frames that `llvm.frameaddress` and `llvm.returnaddress` walk up.
-const MAX_FRAME_DEPTH: u64 = 1 << 12;
-
 /// The memory lies above the room for outgoing arguments, which stays at the bottom of the stack.
 pub fn allocate(s: &mut Selector, id: InstructionId, alloca: &Instruction, count: Value) -> Result<()> {
     let (each, align) =
@@ -58,8 +55,7 @@ pub fn restore(s: &mut Selector, saved: Value) {
 
 /// Where the frame `depth` calls up keeps its caller's frame pointer. Its return address follows.
 pub fn frame(s: &mut Selector, depth: Value) -> Result<Mem> {
-    let depth = s.view.unsigned(depth).filter(|&depth| depth <= MAX_FRAME_DEPTH);
-    let depth = depth.ok_or_else(|| s.unsupported(&format!("a frame more than {MAX_FRAME_DEPTH} calls up")))?;
+    let depth = s.frame_depth(depth)?;
     (s.machine.needs.frame_pointer, s.state.reads_frame) = (true, true);
     let own = Mem::in_frame(Anchor::Incoming).plus(16u64.wrapping_neg());
     Ok((0..depth).fold(own, |frame, _| Mem::at(Op::Mov.sized(Width::Qword).rm(frame).value(s))))

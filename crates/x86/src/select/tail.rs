@@ -23,7 +23,7 @@ pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
     let frees = [&places, &own.taken].map(|it| it.convention == Convention::Tail);
     let fits = if is_forced || frees[0] {
         let has_own_result = results.is_none() == own.has_hidden_result()
-            && (results.is_some_and(|it| it.iter().all(Option::is_some)) || instruction.ty == returned_type(s));
+            && (results.is_some_and(|it| it.iter().all(Option::is_some)) || instruction.ty == s.returned_type());
         has_own_result
             && (is_forced || forwards_result_pointer(call, &own, &parts))
             && (frees[0] || places.area() <= own.taken.area())
@@ -85,10 +85,6 @@ fn forwards_result_pointer(call: Call, own: &Parameters, parts: &[AbiPart]) -> b
     let find = |parts: &[AbiPart]| parts.iter().find(|it| it.passing == Passing::ResultPointer).map(|it| it.argument);
     let passed = find(parts).map(|index| call.arguments[index as usize]);
     find(&own.parts).is_none_or(|index| passed == Some(InstructionId(index).into()))
-}
-
-fn returned_type(s: &Selector) -> lowr_ir::Type {
-    s.view.function.carried_result.unwrap_or(s.view.signature().result)
 }
 
 /// Whether a jump that nothing demands is possible, and as cheap as a call.

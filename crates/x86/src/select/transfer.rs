@@ -1,6 +1,7 @@
 //! Copying and filling memory: a few moves for a small constant size, and otherwise a call or a string instruction.
 
 use lowr_codegen::machine::{RegisterSet, Virtual};
+use lowr_codegen::select::{Moves, covering_moves};
 use lowr_ir::{Intrinsic, Type, Value};
 use smallvec::SmallVec;
 
@@ -9,27 +10,13 @@ use super::{GS_SPACE, Selector, address, call, extension, float, integer, memory
 use crate::instructions::{Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDI, RSI, VECTOR_128};
 
-const MAX_MOVES: usize = 8;
-
-/// The type that each move has, and its offset.
-type Moves = SmallVec<[(Type, u64); MAX_MOVES]>;
-
-/// The moves that cover `size` bytes, if few enough do. The last may overlap the one before.
 fn moves(s: &Selector, size: u64, may_use_vectors: bool) -> Option<Moves> {
-    let widest = if may_use_vectors && s.target.volunteers_vectors { 16 } else { 8 };
-    let (mut moves, mut done) = (Moves::new(), 0);
-    while done < size {
-        let step = (size - done).next_power_of_two().min(widest).min(1 << size.ilog2());
-        let ty = if step == 16 { Type::FP128 } else { Type::int(8 * step as u32) };
-        (moves.len() < MAX_MOVES).then(|| moves.push((ty, done.min(size - step))))?;
-        done += step;
-    }
-    Some(moves)
+    covering_moves(size, if may_use_vectors && s.target.volunteers_vectors { 16 } else { 8 })
 }
 
 /// Everything is loaded before anything is stored, so the two places may overlap.
 fn copy_by_moves(s: &mut Selector, to: Mem, from: Mem, moves: &Moves) {
-    let values = SmallVec::<[Virtual; MAX_MOVES]>::from_iter(moves.iter().map(|&(ty, offset)| {
+    let values = SmallVec::<[Virtual; 8]>::from_iter(moves.iter().map(|&(ty, offset)| {
         let value = s.temporary(if ty == Type::FP128 { VECTOR_128 } else { GENERAL_64 });
         memory::load_part(s, value, ty, from.plus(offset));
         value

@@ -4,7 +4,7 @@ use lowr_codegen::machine::Virtual;
 use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Value};
 
 use super::build::{Build, defines, uses};
-use super::{Selector, extension, integer, unsupported};
+use super::{Selector, extension, integer};
 use crate::instructions::{Condition, Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDX};
 
@@ -32,25 +32,9 @@ pub fn binary(s: &mut Selector, id: InstructionId, instruction: &Instruction) ->
             quad(with_carry).to(to.nth(1)).reg(left.nth(1)).rm(right.nth(1)).emit(s);
         }
         (Opcode::Shl | Opcode::LShr | Opcode::AShr, _) => shift(s, opcode, to, left, operands[1]),
-        _ => return Err(unsupported(s, instruction)),
+        _ => return Err(s.unsupported_instruction(instruction)),
     }
     Ok(())
-}
-
-/// Whether the high half only extends the low one.
-fn is_extended(s: &Selector, value: Value, signed: bool) -> bool {
-    match s.view.word(value, 0) {
-        Some(low) => s.view.word(value, 1) == Some(if signed { (low as i64 >> 63) as u64 } else { 0 }),
-        None => s.view.defined_by(value, if signed { Opcode::SExt } else { Opcode::ZExt }).is_some(),
-    }
-}
-
-/// Of an extended value, without making the high half.
-fn low_half(s: &mut Selector, value: Value, signed: bool) -> Virtual {
-    match value.as_local().map(|id| s.view.operands(&s.view.function[id])[0]) {
-        Some(narrow) => extension::extended(s, narrow, signed, Width::Qword),
-        None => s.register(value),
-    }
 }
 
 fn multiply(s: &mut Selector, to: Virtual, operands: &[Value]) {
@@ -58,8 +42,8 @@ fn multiply(s: &mut Selector, to: Virtual, operands: &[Value]) {
         quad(op).rm(right).emit_with(s, &[defines(to, RAX), defines(high, RDX), uses(left, RAX)]);
     };
     for (signed, op) in [(false, Op::Mul), (true, Op::ImulWide)] {
-        if operands.iter().all(|&operand| is_extended(s, operand, signed)) {
-            let (left, right) = (low_half(s, operands[0], signed), low_half(s, operands[1], signed));
+        if let (Some(left), Some(right)) = (s.low_half(operands[0], signed), s.low_half(operands[1], signed)) {
+            let [left, right] = [left, right].map(|half| extension::extended(s, half, signed, Width::Qword));
             return if operands[1].is_constant() {
                 product(s, op, to.nth(1), right, left)
             } else {
@@ -70,7 +54,7 @@ fn multiply(s: &mut Selector, to: Virtual, operands: &[Value]) {
     let (left, right, mut high) = (s.register(operands[0]), s.register(operands[1]), s.temporary(GENERAL_64));
     product(s, Op::Mul, high, left, right);
     for (value, own, other) in [(operands[0], left, right), (operands[1], right, left)] {
-        if !is_extended(s, value, false) {
+        if s.low_half(value, false).is_none() {
             let cross = quad(Op::Imul).reg(own.nth(1)).rm(other).value(s);
             high = quad(Op::Add).reg(high).rm(cross).value(s);
         }

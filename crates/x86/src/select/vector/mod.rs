@@ -27,7 +27,7 @@ pub use self::shuffle::{Shuffle, shuffle};
 use self::step::Step;
 pub use self::step::fused;
 use super::build::{Build, Mem, Rm};
-use super::{Selector, address, float, integer, memory, unsupported};
+use super::{Selector, address, float, integer, memory};
 use crate::Subtarget;
 use crate::features::Features;
 use crate::instructions::{Field, Op, Width};
@@ -39,7 +39,7 @@ pub fn select(s: &mut Selector, id: InstructionId, instruction: &Instruction) ->
         true => Some(masks::select(s, instruction)),
         false => Vectors::new(s, instruction.ty).compute(instruction),
     };
-    result.map(|result| define(s, id, result)).ok_or_else(|| unsupported(s, instruction))
+    result.map(|result| define(s, id, result)).ok_or_else(|| s.unsupported_instruction(instruction))
 }
 
 /// One that gives or takes a vector.

@@ -1,0 +1,184 @@
+//! What the selector takes as it is. The legaliser rewrites everything else into this.
+
+mod vectors;
+
+use lowr_codegen::improve::Costs;
+use lowr_codegen::legalise::{Capabilities, Operation};
+use lowr_codegen::select::{Part, Select};
+use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, View};
+
+use crate::features::Features;
+use crate::instructions::Size;
+use crate::{Subtarget, abi};
+
+/// `i8` to `i64`.
+#[inline]
+fn is_integer(ty: Type) -> bool {
+    matches!(ty, Type::I32 | Type::I64 | Type::I8 | Type::I16)
+}
+
+fn is_word(ty: Type) -> bool {
+    matches!(ty, Type::I32 | Type::I64)
+}
+
+/// The floats that convert to one another in one instruction.
+fn is_converted(ty: Type) -> bool {
+    matches!(ty, Type::FLOAT | Type::DOUBLE | Type::HALF)
+}
+
+fn is_aligned(operation: Operation, ty: Type) -> bool {
+    8 * operation.instruction.access().align.bytes() >= Size::of(ty).entire().bits().into()
+}
+
+fn is_atomic(operation: Operation, ty: Type) -> bool {
+    (is_integer(ty) || ty == Type::PTR) && is_aligned(operation, ty)
+}
+
+impl Subtarget {
+    /// Whether a float has arithmetic.
+    fn computes(&self, ty: Type) -> bool {
+        matches!(ty, Type::FLOAT | Type::DOUBLE) || ty == Type::HALF && self.has(Features::FP16)
+    }
+
+    /// The opcodes whose answer takes more than a look at the result's type.
+    #[inline(never)]
+    fn supports_rare(&self, view: View, operation: Operation) -> bool {
+        use Opcode::*;
+        let (ty, operands) = (operation.ty(), operation.operands);
+        let first = operands.first().map_or(Type::VOID, |&first| view.type_of(first));
+        match operation.opcode() {
+            Invoke | CallBr | VaArg | LandingPad => true,
+            opcode @ (Load | Store) => {
+                let ty = if opcode == Load { ty } else { first };
+                match operation.instruction.access().ordering {
+                    Ordering::NotAtomic => !ty.is_aggregate() && is_aligned(operation, ty),
+                    _ => is_atomic(operation, ty),
+                }
+            }
+            _ if first.is_vector() || ty.is_vector() => self.supports_on_vectors(view, operation),
+            FAdd | FSub | FMul | FDiv | FNeg | FCmp => self.computes(first),
+            FpExt | FpTrunc => is_converted(first) && is_converted(ty),
+            SiToFp | UiToFp => is_word(first) && self.computes(ty),
+            FpToSi | FpToUi => is_word(ty) && self.computes(first),
+            FRem | PtrToAddr => false,
+            PtrToInt => is_integer(ty),
+            IntToPtr | Switch => is_integer(first),
+            CmpXchg if view.type_of(operands[1]) == Type::I128 => is_aligned(operation, Type::I128),
+            CmpXchg => is_atomic(operation, view.type_of(operands[1])),
+            AtomicRmw => {
+                use AtomicOp::*;
+                let operator = operation.instruction.atomic_op();
+                matches!(operator, Xchg | Add | Sub | And | Nand | Or | Xor | Max | Min | UMax | UMin)
+                    && is_atomic(operation, ty)
+            }
+            _ => true,
+        }
+    }
+
+    fn supports_intrinsic(&self, view: View, intrinsic: Intrinsic, operation: Operation) -> bool {
+        use Intrinsic::*;
+        let first = operation.operands.first().map_or(Type::VOID, |&first| view.type_of(first));
+        match intrinsic {
+            Target(_) | Pin | FakeUse => true,
+            _ if operation.ty().is_vector() || first.is_vector() => self.supports_on_vectors(view, operation),
+            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | LifetimeStart | LifetimeEnd => true,
+            SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow => is_word(first),
+            SmulWithOverflow | UmulWithOverflow | Ctlz | Cttz | Bitreverse | Abs => is_word(first),
+            Fshl | Fshr => {
+                is_word(first)
+                    && (operation.operands[0] == operation.operands[1] || view.int(operation.operands[2]).is_some())
+            }
+            Smin | Smax | Umin | Umax => is_integer(first),
+            Bswap => is_word(first) || first == Type::I16,
+            Ctpop => is_word(first) && self.volunteers_vectors,
+            Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Sqrt | Fabs | Fma | Fmuladd => {
+                self.computes(first)
+            }
+            Minnum | Maxnum | Minimum | Maximum => self.computes(first),
+            Lround | Llround | Lrint | Llrint | FptosiSat | FptouiSat => {
+                self.computes(first) && is_word(operation.ty())
+            }
+            VaStart | VaEnd | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress | Expect => true,
+            Trap | Debugtrap | Ubsantrap | Prefetch | ThreadlocalAddress | ClearCache => true,
+            Assume | Donothing | Sideeffect | NoaliasScopeDecl | InvariantStart | InvariantEnd => true,
+            VarAnnotation | EhTypeidFor | Stackguard | Stackprotector | Readcyclecounter | Readsteadycounter => true,
+            _ => false,
+        }
+    }
+}
+
+impl Capabilities for Subtarget {
+    #[inline]
+    fn holds(&self, ty: Type) -> bool {
+        ty.is_ptr()
+            || is_integer(ty)
+            || matches!(ty, Type::I1 | Type::I128 | Type::BFLOAT | Type::FP128)
+            || is_converted(ty)
+            || ty.is_vector() && self.holds_vector(ty)
+    }
+
+    #[inline(always)]
+    fn supports(&self, view: View, operation: Operation) -> bool {
+        use Opcode::*;
+        let (ty, operands) = (operation.ty(), operation.operands);
+        match operation.opcode() {
+            Argument | Ret | Br | Phi | BitCast | Freeze | ExtractValue | InsertValue => true,
+            Load | Store
+                if operation.instruction.access().ordering == Ordering::NotAtomic && self.accesses_unaligned() =>
+            {
+                true
+            }
+            Call => operation.intrinsic.is_none_or(|intrinsic| self.supports_intrinsic(view, intrinsic, operation)),
+            GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| is_integer(view.type_of(index))),
+            Alloca => is_integer(view.type_of(operands[0])),
+            Select if !ty.is_vector() || view.type_of(operands[0]) == Type::I1 => true,
+            _ if ty.is_vector() => self.supports_rare(view, operation),
+            Add | Sub | Mul | Shl | LShr | AShr => is_integer(ty) || ty == Type::I128,
+            UDiv | SDiv | URem | SRem => is_integer(ty),
+            And | Or | Xor | Trunc | ZExt | SExt | ICmp => true,
+            _ => self.supports_rare(view, operation),
+        }
+    }
+
+    /// An integer of up to 128 bits is one unit, as that starts at an even register.
+    fn carrier(&self, ty: Type) -> Type {
+        match ty.bits() {
+            _ if ty.is_vector() => self.vector_carrier(ty),
+            bits @ ..=128 => Type::int(bits.next_power_of_two().max(8)),
+            _ => Type::I64,
+        }
+    }
+
+    fn returns_in_memory(&self, units: &[Type]) -> bool {
+        let parts = units.iter().filter_map(|&ty| Some(Part { ty, class: self.class(ty)?, offset: 0 }));
+        abi::result_registers(parts).is_none()
+    }
+
+    fn long_double(&self) -> Type {
+        Type::FP128
+    }
+}
+
+impl Costs for Subtarget {
+    fn scales_index(&self, scale: u64) -> bool {
+        matches!(scale, 1 | 2 | 4 | 8)
+    }
+
+    fn has_square_root(&self, ty: Type) -> bool {
+        self.computes(ty)
+    }
+
+    /// Two of them become a pair.
+    fn widest_store(&self) -> i64 {
+        8
+    }
+
+    #[inline]
+    fn accesses_unaligned(&self) -> bool {
+        !self.has(Features::STRICT_ALIGN)
+    }
+
+    fn adds_byte_distances(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,114 @@
+//! AArch64 with the AAPCS64, in little-endian ELF.
+
+mod abi;
+mod assembler;
+mod emit;
+mod encode;
+mod expand;
+pub mod features;
+mod frame;
+mod instructions;
+mod legality;
+mod object;
+mod protection;
+mod registers;
+mod select;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use lowr_codegen::Program;
+use lowr_codegen::emit::Remarks;
+use lowr_codegen::machine::{Instruction, Register, RegisterFile, RegisterSet};
+use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source};
+use lowr_mc::{Architecture, Stream};
+
+use assembler::names::Name;
+use features::{Features, Processor};
+use instructions::{Op, Size};
+use protection::Protection;
+
+/// The target, with the `-mcpu` and `-mattr` of the command line.
+pub struct AArch64 {
+    cpu: Processor,
+    changes: String,
+}
+
+impl AArch64 {
+    /// `changes` is a list such as `+lse,-crc`. Also returns a warning for each name that is not known, and ignored.
+    pub fn new(cpu: &str, changes: &str) -> (AArch64, Vec<String>) {
+        let mut warnings = Vec::new();
+        let cpu = Processor::of(cpu).unwrap_or_else(|| {
+            warnings.push(format!("'{cpu}' is not a known processor; compiling for generic"));
+            Processor::GENERIC
+        });
+        cpu.changed(changes, |name| warnings.push(format!("'{name}' is not a feature that lowr knows; ignoring it")));
+        (AArch64 { cpu, changes: changes.into() }, warnings)
+    }
+}
+
+impl lowr_codegen::Target for AArch64 {
+    type Subtarget = Subtarget;
+
+    /// What suits the small model suits the tiny one.
+    const CODE_MODELS: &'static [CodeModel] = &[CodeModel::Tiny, CodeModel::Small, CodeModel::Large];
+    const LARGE_SECTION_FLAG: Option<(u32, &'static str)> = None;
+
+    fn architecture(&self) -> &'static Architecture {
+        &object::ARCHITECTURE
+    }
+
+    fn data_layout(&self) -> &'static str {
+        "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
+    }
+
+    fn describe(&mut self, _: &dyn Source<'_>, program: &Program, _: &[Remarks], stream: &mut Stream) -> Result<()> {
+        protection::note(program, stream);
+        Ok(())
+    }
+
+    /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.
+    fn subtarget(&self, attributes: &AttributeSet) -> Result<Subtarget> {
+        lowr_codegen::attributes::check(attributes)?;
+        let text = |key| attributes.string(key).map(String::from_utf8_lossy);
+        let cpu = text("target-cpu").map_or(self.cpu, |cpu| Processor::of(&cpu).unwrap_or(Processor::GENERIC));
+        let own = text("target-features").unwrap_or_default();
+        let Processor { features, reserved } = cpu.changed(&own, |_| {}).changed(&self.changes, |_| {});
+        let volunteers_vectors = features.contains(Features::NEON) && !attributes.has(AttributeKind::NoImplicitFloat);
+        Ok(Subtarget { features, reserved, volunteers_vectors, protection: Protection::of(attributes, &own)? })
+    }
+}
+
+/// The target as one function sees it.
+#[derive(Clone, Copy)]
+pub struct Subtarget {
+    features: Features,
+    reserved: RegisterSet,
+    /// Whether code that has no floats or vectors may use their registers.
+    volunteers_vectors: bool,
+    protection: Protection,
+}
+
+impl Subtarget {
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    fn has_op(&self, op: Op, size: Size) -> bool {
+        op.row().needs(size).is_some_and(|needed| self.has(needed))
+    }
+}
+
+impl lowr_codegen::Subtarget for Subtarget {
+    const REGISTERS: &'static RegisterFile = &registers::FILE;
+
+    /// Selection finds out whether the function keeps it from the allocator.
+    fn named_register(name: &[u8]) -> Option<Register> {
+        Name::parse(name)?.register().filter(|&register| register <= registers::SP)
+    }
+
+    fn mnemonic(instruction: &Instruction) -> String {
+        syntax::machine_mnemonic(instruction)
+    }
+}

@@ -1,0 +1,109 @@
+//! The intrinsics that reach the machine's own state: registers, counters, caches, the rounding mode and the stack's
+//! guard.
+
+use lowr_codegen::machine::{Anchor, Effects, Operand, Register, Virtual};
+use lowr_ir::{Intrinsic, Result, Type, Value, bail, ensure};
+
+use super::address::{self, Mem};
+use super::{Selector, build, call, integer, memory, stack, symbols};
+use crate::instructions::names::{self, Names};
+use crate::instructions::{Field, Op, Size};
+use crate::registers::{CALLEE_SAVED, FILE, FP, SP};
+
+/// Where `fpcr` keeps the two bits of the rounding mode, which count from one further on than C's.
+const ROUNDING_MODE: i64 = 22;
+
+pub fn select(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, ty: Type, arguments: &[Value]) -> Result<()> {
+    use Intrinsic::*;
+    let control = || Op::Mrs.wide().number(names::FLOAT_CONTROL);
+    match intrinsic {
+        Stackguard => {
+            let guard = guard(s)?;
+            memory::load_part(s, to, Size::X, guard);
+        }
+        Stackprotector => {
+            s.machine.needs.guard = s.slot_of(arguments[1]);
+            let slot = address::of(s, arguments[1]);
+            memory::store_parts(s, arguments[0], slot)?;
+        }
+        ReadRegister | ReadVolatileRegister if matches!(ty, Type::I32 | Type::I64) => match named(s, arguments[0])? {
+            SP => symbols::address_of(s, to, Anchor::Outgoing, 0),
+            FP => stack::inspect_frame(s, Frameaddress, to, None)?,
+            register => Op::MovStack.wide().to(to).emit_with(s, &[Operand::reserved(register, Field::N as u8)]),
+        },
+        WriteRegister if s.view.type_of(arguments[1]) == Type::I64 => {
+            let register = named(s, arguments[0])?;
+            ensure!(register != FP, "writing the frame pointer by its name is not supported");
+            Op::MovStack
+                .wide()
+                .n(s.register(arguments[1]))
+                .emit_with(s, &[Operand::reserved(register, Field::D as u8)]);
+        }
+        Readcyclecounter | Readsteadycounter => Op::Mrs.wide().to(to).number(names::VIRTUAL_COUNTER).emit(s),
+        GetRounding => {
+            let next = Op::AddNumber.at(Size::W).n(control().value(s)).number(1 << ROUNDING_MODE).value(s);
+            Op::Ubfx.at(Size::W).to(to).n(next).number(ROUNDING_MODE).second(2).emit(s);
+        }
+        SetRounding => {
+            let mode = Op::SubNumber.at(Size::W).n(s.register(arguments[0])).number(1).value(s);
+            let changed = Op::Bfi.wide().d(control().value(s)).n(mode).number(ROUNDING_MODE).second(2).value(s);
+            Op::Msr.wide().d(changed).number(names::FLOAT_CONTROL).emit(s);
+        }
+        Prefetch => prefetch(s, arguments),
+        ClearCache => {
+            let bounds = [s.register(arguments[0]), s.register(arguments[1])];
+            call::runtime(s, "__clear_cache", &bounds, &[]);
+        }
+        EhDwarfCfa => {
+            let offset = s.view.int(arguments[0]).ok_or_else(|| s.unsupported("a variable offset from the frame"))?;
+            symbols::address_of(s, to, Anchor::Incoming, offset);
+        }
+        EhUnwindInit => {
+            // Shrink-wrapping would leave them unsaved.
+            s.machine.has_wild_edges = true;
+            s.machine.needs.used |= CALLEE_SAVED;
+        }
+        _ => return Err(s.unsupported(&format!("this use of the intrinsic '{}'", intrinsic.name()))),
+    }
+    Ok(())
+}
+
+/// By now the name has become the register's number.
+fn named(s: &Selector, number: Value) -> Result<Register> {
+    let register = Register(s.view.unsigned(number).unwrap_or_default() as u8);
+    let is_kept = (s.target.reserved | SP | FP).contains(register);
+    ensure!(is_kept, "the register {} can be used by its name only if it is reserved", FILE.names[register.index()]);
+    Ok(register)
+}
+
+/// Where the value lies that stack protectors compare with.
+fn guard(s: &mut Selector) -> Result<Mem> {
+    let flags = &s.program.flags;
+    match flags.text("stack-protector-guard").unwrap_or_default() {
+        b"" | b"global" => {
+            let anchor = s.machine.runtime("__stack_chk_guard");
+            let address = symbols::in_register(s, anchor, 0);
+            // Kept from the entry to the check, the address could be spilled where an overflow reaches it.
+            build::set_effects(s, Effects::Unknown);
+            Ok(Mem::at(address))
+        }
+        b"sysreg" => {
+            let name = flags.text("stack-protector-guard-reg").unwrap_or_default();
+            let Some(register) = Names::SystemRegister.number(name) else {
+                bail!("a stack protector's guard cannot be found through '{}'", name.escape_ascii());
+            };
+            let offset = flags.number("stack-protector-guard-offset").filter(|&offset| offset != i32::MAX.into());
+            Ok(Mem::at(Op::Mrs.wide().number(register).value(s)).plus(offset.unwrap_or(0) as u64))
+        }
+        other => bail!("a stack protector's guard of the kind '{}' is not supported", other.escape_ascii()),
+    }
+}
+
+/// The hint takes the place of a register: whether it is for a store, for code, the level, and whether to stream.
+fn prefetch(s: &mut Selector, arguments: &[Value]) {
+    let [writes, locality, is_data] = [1, 2, 3].map(|index| integer::constant(s, arguments[index]).unwrap_or(0) as u8);
+    let level = if locality == 0 { 1 } else { (3 - locality.min(3)) << 1 };
+    let hint = u8::from(writes != 0) << 4 | u8::from(is_data == 0) << 3 | level;
+    let place = address::single(s, arguments[0], Size::X);
+    Op::Prfm.wide().memory(place).emit_with(s, &[Operand::reserved(Register(hint), Field::D as u8)]);
+}
