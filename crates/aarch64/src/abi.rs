@@ -14,7 +14,7 @@ pub const ARGUMENT_REGISTERS: u8 = 8;
 pub const RESULT_POINTER: Register = x(8);
 pub const STACK_ALIGN: Align = Align::new(16);
 
-const STATIC_CHAIN: Register = x(15);
+pub const STATIC_CHAIN: Register = x(15);
 const STACK_UNIT: Align = Align::new(8);
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -14,7 +14,7 @@ use crate::instructions::{
 use crate::object::branch_form;
 use crate::protection::{FOR_CALLS, FOR_JUMPS, mark};
 use crate::registers::{FILE, SCRATCH, SP, is_general};
-use crate::{Subtarget, encode, syntax};
+use crate::{Subtarget, combine, encode, syntax};
 
 pub struct Layout {
     pub frame: Frame,
@@ -30,6 +30,10 @@ impl Emit for Subtarget {
 
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Layout> {
         Ok(Layout { frame: Frame::lay_out(view, function, self)?, extents: OnceCell::new() })
+    }
+
+    fn polish_in_frame(layout: &Layout, function: &mut MachineFunction) {
+        combine::in_frame(function, &layout.frame);
     }
 
     fn slot_base(layout: &Layout) -> Register {
@@ -99,7 +103,7 @@ pub fn word(op: Op, instruction: &Instruction, function: &MachineFunction, frame
     }
     (word.number, word.second) = (instruction.immediate.wrapping_add(address.offset.into()), address.scale_log2);
     (word.modifier, word.condition) =
-        (Modifier::ALL[usize::from(instruction.condition)], Condition::from_code(instruction.condition));
+        (Modifier::from_code(instruction.condition), Condition::from_code(instruction.condition));
     if address.anchor.is_in_frame() {
         let (base, offset) = frame.locate(&function.slots, address.anchor);
         word = word.n(base).number(word.number + offset);

@@ -14,7 +14,7 @@ impl Writer<'_, '_, '_> {
         let operands = self.emitter.function.operands_of(instruction);
         let register = |index: usize| operands[index].register;
         let (size, number) = (Size(instruction.width), instruction.immediate);
-        let ordering = Modifier::ALL[usize::from(instruction.condition)];
+        let ordering = Modifier::from_code(instruction.condition);
         match pseudo {
             Pseudo::Number => self.number(register(0), size, number),
             Pseudo::FloatNumber => {

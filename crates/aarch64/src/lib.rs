@@ -2,6 +2,7 @@
 
 mod abi;
 mod assembler;
+mod combine;
 mod emit;
 mod encode;
 mod expand;
@@ -19,7 +20,7 @@ mod tests;
 
 use lowr_codegen::Program;
 use lowr_codegen::emit::Remarks;
-use lowr_codegen::machine::{Instruction, Register, RegisterFile, RegisterSet};
+use lowr_codegen::machine::{Instruction, MachineFunction, Register, RegisterFile, RegisterSet};
 use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source};
 use lowr_mc::{Architecture, Stream};
 
@@ -67,6 +68,10 @@ impl lowr_codegen::Target for AArch64 {
         Ok(())
     }
 
+    fn adapt_module(&mut self, source: &mut dyn Source<'_>) -> Result<()> {
+        source.module_mut().claim_intrinsics("llvm.aarch64.", select::system::find)
+    }
+
     /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.
     fn subtarget(&self, attributes: &AttributeSet) -> Result<Subtarget> {
         lowr_codegen::attributes::check(attributes)?;
@@ -102,6 +107,14 @@ impl Subtarget {
 
 impl lowr_codegen::Subtarget for Subtarget {
     const REGISTERS: &'static RegisterFile = &registers::FILE;
+
+    fn combine(function: &mut MachineFunction) {
+        combine::before_allocation(function);
+    }
+
+    fn polish(function: &mut MachineFunction) {
+        combine::drop_repeated_comparisons(function);
+    }
 
     /// Selection finds out whether the function keeps it from the allocator.
     fn named_register(name: &[u8]) -> Option<Register> {

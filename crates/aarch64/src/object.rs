@@ -19,6 +19,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     branch_size,
     write_branch,
     write_padding,
+    code_mark: Some("$x"),
     unwind: UnwindBasis {
         code_unit: 4,
         data_unit: 8,

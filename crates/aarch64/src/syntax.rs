@@ -6,7 +6,9 @@ use lowr_codegen::machine::Instruction;
 use lowr_mc::AssemblyStream;
 
 use crate::instructions::names::Names;
-use crate::instructions::{Condition, Field, Index, Kind, Modifier, Op, Pseudo, Reach, Size, Traits, Word, immediates};
+use crate::instructions::{
+    Condition, EXACT, Field, Index, Kind, Modifier, Op, Pseudo, Reach, Size, Traits, Word, immediates,
+};
 
 /// A register by its number, as a field of some kind and size spells it.
 #[derive(Clone, Copy)]
@@ -37,8 +39,8 @@ pub fn machine_mnemonic(instruction: &Instruction) -> String {
     let (row, size) = (op.row(), Size(instruction.width));
     let detail = match instruction.condition {
         code if row.traits.contains(Traits::READS_FLAGS) => format!(".{}", Condition::from_code(code).name()),
-        0 => String::new(),
-        code => format!(".{}", Modifier::ALL[usize::from(code)].name()),
+        0 | EXACT => String::new(),
+        code => format!(".{}", Modifier::from_code(code).name()),
     };
     format!(
         "{}.{}{}{detail}",

@@ -35,6 +35,7 @@ const fn architecture<const BIG: bool>() -> Architecture {
         branch_size: |_, _| 0,
         write_branch: |_, _, _, _| false,
         write_padding,
+        code_mark: None,
         unwind: UnwindBasis { code_unit: WORD_BYTES as u32, data_unit: 8, return_address: 0, on_entry: &[] },
     }
 }

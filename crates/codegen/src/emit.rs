@@ -18,6 +18,8 @@ pub trait Emit {
 
     /// Gives the slots their offsets, now that the registers to be saved are known.
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Self::Frame>;
+    /// Improves the code of a function that was refined, now that the slots have their places.
+    fn polish_in_frame(_: &Self::Frame, _: &mut MachineFunction) {}
     /// Anything that is to stand just before the function's symbol.
     fn emit_prefix(&self, _: &mut Emitter) {}
     /// With the prologue, if the block is the one that opens the frame. Calls [`Emitter::before`] as it goes.

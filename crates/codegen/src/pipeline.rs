@@ -141,6 +141,9 @@ impl<T: Target<Subtarget: Subtarget>> Generator for T {
         let registers = &machine.registers(T::Subtarget::REGISTERS);
         let is_refined =
             goal != Goal::Quick && buffers.refiner.prepare(machine, registers, goal, T::Subtarget::HAS_VERIFIER);
+        if is_refined {
+            T::Subtarget::combine(machine);
+        }
         progress.machine::<T::Subtarget>(Stage::Refine, machine);
 
         if !(is_refined && buffers.global_allocator.run(machine, registers)) {
@@ -166,6 +169,9 @@ impl<T: Target<Subtarget: Subtarget>> Generator for T {
         progress.machine::<T::Subtarget>(Stage::Arrange, machine);
 
         let frame = target.lay_out_frame(View::new(module, function), machine)?;
+        if is_refined {
+            T::Subtarget::polish_in_frame(&frame, machine);
+        }
         progress.machine::<T::Subtarget>(Stage::Frame, machine);
 
         let stops = describer.as_mut().map_or(Ok(&[][..]), |it| it.plan(*decoder, function, machine))?;

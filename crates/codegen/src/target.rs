@@ -71,6 +71,9 @@ pub trait Subtarget: Costs + Capabilities + Assembly + Copy {
         Ok(())
     }
 
+    /// Joins instructions within their blocks before allocation, above `-O0`.
+    fn combine(_: &mut MachineFunction) {}
+
     /// Improves allocated code within its blocks, above `-O0`.
     fn polish(_: &mut MachineFunction) {}
 

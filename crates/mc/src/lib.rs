@@ -54,6 +54,8 @@ pub struct Architecture {
     pub write_branch: fn(kind: u64, size: u32, distance: i64, out: &mut Vec<u8>) -> bool,
     /// Appends `count` bytes of code that does nothing.
     pub write_padding: fn(count: usize, out: &mut Vec<u8>),
+    /// The name of a symbol that tells linkers and debuggers where code starts, if they need one.
+    pub code_mark: Option<&'static str>,
     pub unwind: UnwindBasis,
 }
 

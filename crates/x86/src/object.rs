@@ -23,6 +23,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     branch_size,
     write_branch,
     write_padding,
+    code_mark: None,
     unwind: UnwindBasis {
         code_unit: 1,
         data_unit: 8,

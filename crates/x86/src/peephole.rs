@@ -1,7 +1,6 @@
 //! Shorter forms that show only once registers are known, and only where nothing reads the flags that they change.
 
 use lowr_codegen::machine::{Instruction, MachineFunction, Opcode, Operand, Register};
-use lowr_ir::Span;
 
 use crate::instructions::{Concrete, Condition, Field, Memory, Op, Pseudo, Reach, Traits, Width};
 
@@ -58,34 +57,8 @@ pub fn improve(function: &MachineFunction, instruction: Concrete, following: &[I
     }
 }
 
-/// Drops a comparison that only sets the flags to what they are, as happens when several selects share a condition.
 pub fn drop_repeated_comparisons(function: &mut MachineFunction) {
-    for &block in &function.layout {
-        let span = &mut function.blocks[block.index()].instructions;
-        let (mut kept, mut standing) = (Span { len: 0, ..*span }, None::<Instruction>);
-        let registers = |it: &Instruction| function.operands[it.operand_range()].iter().map(|it| it.register);
-        for index in span.range() {
-            let instruction = function.instructions[index];
-            let key = |it: &Instruction| (it.opcode, it.width, it.immediate);
-            if is_comparison(&instruction, &function.operands) {
-                let last = standing.replace(instruction);
-                if last
-                    .is_some_and(|last| key(&last) == key(&instruction) && registers(&last).eq(registers(&instruction)))
-                {
-                    continue;
-                }
-            } else if let Some(comparison) = &standing {
-                let mut results = function.operands[instruction.operand_range()].iter().filter(|it| it.is_definition());
-                if !only_moves(&instruction)
-                    || results.any(|result| registers(comparison).any(|it| it == result.register))
-                {
-                    standing = None;
-                }
-            }
-            function.instructions[kept.grow()] = instruction;
-        }
-        *span = kept;
-    }
+    function.drop_repeated_comparisons(is_comparison, only_moves);
 }
 
 /// Of registers and numbers alone.
@@ -93,7 +66,7 @@ fn is_comparison(instruction: &Instruction, operands: &[Operand]) -> bool {
     let is_in_register = |it: &Operand| it.field == Field::Reg as u8 || it.field == Field::Rm as u8;
     matches!(Op::of(instruction.opcode), Some(Op::Cmp | Op::CmpNumber | Op::Test | Op::TestNumber))
         && instruction.address == Default::default()
-        && operands[instruction.operand_range()].iter().all(is_in_register)
+        && operands.iter().all(is_in_register)
 }
 
 fn only_moves(instruction: &Instruction) -> bool {

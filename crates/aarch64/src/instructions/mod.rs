@@ -163,6 +163,9 @@ impl From<Pseudo> for Opcode {
     }
 }
 
+/// In the `condition` of a load or a store: it is volatile or atomic, and is never joined with another.
+pub const EXACT: u8 = 0x80;
+
 /// In a call's immediate: the bytes of arguments that the callee frees, and whether it may return twice.
 pub const FREED: i64 = u32::MAX as i64;
 pub const RETURNS_TWICE: i64 = 1 << 32;

@@ -44,6 +44,7 @@ const TRANSLATION_CACHE: &str = "vae1 439 vae1is 419 vale1 43d vale1is 41d vaae1
 
 pub const THREAD_POINTER: i64 = 0x5e82;
 pub const FLOAT_CONTROL: i64 = 0x5a20;
+pub const FLOAT_STATUS: i64 = 0x5a21;
 pub const VIRTUAL_COUNTER: i64 = 0x5f02;
 pub const INNER_SHARED: i64 = 0xb;
 pub const INNER_SHARED_LOADS: i64 = 9;

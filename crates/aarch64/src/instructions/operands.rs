@@ -238,6 +238,11 @@ impl Modifier {
     /// A shift by nothing, a plain offset, or no ordering.
     pub const NONE: Modifier = Modifier::Lsl;
 
+    #[inline]
+    pub fn from_code(code: u8) -> Modifier {
+        Modifier::ALL[usize::from(code & !super::EXACT)]
+    }
+
     pub fn extension(from: Size, signed: bool) -> Modifier {
         Modifier::ALL[usize::from(Modifier::Uxtb as u8 + 4 * u8::from(signed) + from.lane_log2())]
     }

@@ -3,7 +3,7 @@
 use lowr_codegen::machine::{Anchor, Virtual};
 use lowr_ir::{InstructionId, IntPredicate, Intrinsic, Result, Type, Value};
 
-use super::{Selector, call, compare, extension, float, integer, stack, state, symbols, transfer, vector};
+use super::{Selector, call, compare, extension, float, integer, stack, state, symbols, system, transfer, vector};
 use crate::instructions::{Condition, Modifier, Op, Size, immediates};
 use crate::registers::{GENERAL_64, SIMD_32, SIMD_64};
 
@@ -13,6 +13,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
     let size = Size::whole(ty);
     let unary = |s: &mut Selector, op: Op| op.at(size).n(s.register(arguments[0]));
     match intrinsic {
+        Target(own) if own.code >= system::FIRST_CODE => system::select(s, id, own.code, arguments)?,
         Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => transfer::select(s, intrinsic, arguments),
         _ if ty.is_vector() || arguments.first().is_some_and(|&first| s.view.type_of(first).is_vector()) => {
             vector::intrinsic(s, id, intrinsic, arguments)?

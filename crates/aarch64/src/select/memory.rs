@@ -7,12 +7,12 @@ use lowr_ir::{Instruction, InstructionId, Ordering, Result, Type, Value};
 use super::address::{self, Mem};
 use super::{Selector, atomic, build, integer, symbols};
 use crate::emit::transfer;
-use crate::instructions::{Op, Size};
+use crate::instructions::{EXACT, Kind, Op, Size};
 use crate::registers::GENERAL_64;
 
 #[inline]
 pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Value) -> Result<()> {
-    let to = s.result(id);
+    let (to, start) = (s.result(id), s.machine.instructions.len());
     if load.access().ordering > Ordering::Monotonic {
         atomic::load(s, to, load, pointer);
     } else if s.target.class(load.ty).is_none() {
@@ -28,7 +28,20 @@ pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Va
             load_part(s, to, size, from);
         }
     }
+    mark_unless_plain(s, load, start);
     Ok(())
+}
+
+/// Marks the accesses among the machine instructions from `start` on.
+#[inline]
+fn mark_unless_plain(s: &mut Selector, access: &Instruction, start: usize) {
+    if !access.is_plain_access() {
+        let is_access = |op: Op| op.row().operands().last() == Some(&Kind::Address);
+        s.machine.instructions[start..]
+            .iter_mut()
+            .filter(|it| Op::of(it.opcode).is_some_and(is_access))
+            .for_each(|it| it.condition |= EXACT);
+    }
 }
 
 pub fn load_parts(s: &mut Selector, to: Virtual, ty: Type, from: Mem) -> Result<()> {
@@ -50,7 +63,7 @@ pub fn load_from_pool(s: &mut Selector, to: Virtual, size: Size, entry: Anchor) 
 
 #[inline]
 pub fn store(s: &mut Selector, store: &Instruction, value: Value, pointer: Value) -> Result<()> {
-    let ty = s.view.type_of(value);
+    let (ty, start) = (s.view.type_of(value), s.machine.instructions.len());
     if store.access().ordering > Ordering::Monotonic {
         Op::Stlr.at(Size::of(ty)).d(integer::or_zero(s, value)).n(s.register(pointer)).emit(s);
     } else if s.target.class(ty).is_none() {
@@ -61,6 +74,7 @@ pub fn store(s: &mut Selector, store: &Instruction, value: Value, pointer: Value
         let (from, to) = (source(s, value, ty), address::single(s, pointer, size));
         store_part(s, from, size, to);
     }
+    mark_unless_plain(s, store, start);
     Ok(())
 }
 

@@ -22,6 +22,7 @@ mod product;
 mod stack;
 mod state;
 mod symbols;
+pub mod system;
 mod tail;
 mod transfer;
 mod vector;

@@ -6,9 +6,11 @@ use lowr_ir::{Intrinsic, Result, Type, Value, bail, ensure};
 
 use super::address::{self, Mem};
 use super::{Selector, build, call, integer, memory, stack, symbols};
+use crate::abi::STATIC_CHAIN;
+use crate::encode;
 use crate::instructions::names::{self, Names};
-use crate::instructions::{Field, Op, Size};
-use crate::registers::{CALLEE_SAVED, FILE, FP, SP};
+use crate::instructions::{Field, Op, Size, Word};
+use crate::registers::{CALLEE_SAVED, FILE, FP, SP, x};
 
 /// Where `fpcr` keeps the two bits of the rounding mode, which count from one further on than C's.
 const ROUNDING_MODE: i64 = 22;
@@ -49,7 +51,22 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, ty: Type, arg
             let changed = Op::Bfi.wide().d(control().value(s)).n(mode).number(ROUNDING_MODE).second(2).value(s);
             Op::Msr.wide().d(changed).number(names::FLOAT_CONTROL).emit(s);
         }
-        Prefetch => prefetch(s, arguments),
+        Prefetch => {
+            let [writes, locality, is_data] =
+                [1, 2, 3].map(|index| integer::constant(s, arguments[index]).unwrap_or(0) as u8);
+            prefetch(
+                s,
+                arguments[0],
+                writes != 0,
+                is_data != 0,
+                if locality == 0 { 1 } else { (3 - locality.min(3)) << 1 },
+            );
+        }
+        InitTrampoline => write_trampoline(s, arguments),
+        AdjustTrampoline => {
+            let trampoline = s.register(arguments[0]);
+            s.copy(to, trampoline);
+        }
         ClearCache => {
             let bounds = [s.register(arguments[0]), s.register(arguments[1])];
             call::runtime(s, "__clear_cache", &bounds, &[]);
@@ -99,11 +116,24 @@ fn guard(s: &mut Selector) -> Result<Mem> {
     }
 }
 
-/// The hint takes the place of a register: whether it is for a store, for code, the level, and whether to stream.
-fn prefetch(s: &mut Selector, arguments: &[Value]) {
-    let [writes, locality, is_data] = [1, 2, 3].map(|index| integer::constant(s, arguments[index]).unwrap_or(0) as u8);
-    let level = if locality == 0 { 1 } else { (3 - locality.min(3)) << 1 };
-    let hint = u8::from(writes != 0) << 4 | u8::from(is_data == 0) << 3 | level;
-    let place = address::single(s, arguments[0], Size::X);
+/// The hint takes the place of a register. `policy` is the level of the cache, and below it whether to stream.
+pub fn prefetch(s: &mut Selector, pointer: Value, writes: bool, is_data: bool, policy: u8) {
+    let (hint, place) =
+        (u8::from(writes) << 4 | u8::from(!is_data) << 3 | policy, address::single(s, pointer, Size::X));
     Op::Prfm.wide().memory(place).emit_with(s, &[Operand::reserved(Register(hint), Field::D as u8)]);
+}
+
+/// Two loads of the words that follow the code, and a jump.
+fn write_trampoline(s: &mut Selector, arguments: &[Value]) {
+    let literal = |register, distance| Word::wide(Op::LdrLiteral).d(register).number(distance);
+    let code = [literal(STATIC_CHAIN, 16), literal(x(17), 20), Word::wide(Op::Br).n(x(17)), Word::wide(Op::Udf)];
+    let [start, function, chain] = [0, 1, 2].map(|index| s.register(arguments[index]));
+    for (offset, word) in (0..).step_by(4).zip(code) {
+        let bits = integer::in_register(s, Size::W, encode::bits(&word).unwrap_or(0).into());
+        memory::store_part(s, bits, Size::W, Mem::at(start).plus(offset));
+    }
+    memory::store_part(s, chain, Size::X, Mem::at(start).plus(16));
+    memory::store_part(s, function, Size::X, Mem::at(start).plus(24));
+    let end = integer::plus(s, Size::X, start, 12);
+    call::runtime(s, "__clear_cache", &[start, end], &[]);
 }

@@ -3,6 +3,7 @@
 //! Its records are the same for every target, so the allocator and the printer are written once. Allocation keeps
 //! the form: it fills in each operand's register and adds moves, which lets the checker work from the result alone.
 
+mod flags;
 mod instruction;
 mod print;
 mod registers;

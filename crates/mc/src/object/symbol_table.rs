@@ -66,6 +66,12 @@ impl<'a> SymbolTable<'a> {
         let (locals, globals): (Vec<_>, Vec<_>) = written.partition(|&index| object.entry(index).binding.is_local());
         table.rows.reserve(locals.len() + globals.len());
         table.add_sections(object);
+        if let Some(mark) = unit.architecture.code_mark {
+            let code = (0..).zip(&object.sections).filter(|(_, output)| output.section.kind.is_code());
+            table
+                .rows
+                .extend(code.map(|(section, _)| Row::local(mark.as_bytes(), elf::STT_NOTYPE, Home::Section(section))));
+        }
         let signers = table.find_signers(object, locals.iter().chain(&globals).copied());
         table.local_count = (table.rows.len() + locals.len()) as u32;
         for index in locals.into_iter().chain(globals) {
