@@ -64,6 +64,13 @@ impl Error {
         self
     }
 
+    /// Makes the message longer.
+    #[cold]
+    pub fn adding(mut self, text: &str) -> Error {
+        self.0.message.push_str(text);
+        self
+    }
+
     /// Says something more, perhaps of another instruction in the function.
     #[cold]
     pub fn noting(mut self, origin: Option<u32>, note: String) -> Error {

@@ -63,6 +63,8 @@ pub struct Notes {
     pub value_names: Vec<Span>,
     pub block_names: Vec<Span>,
     pub name_bytes: Vec<u8>,
+    /// Set by a reader that leaves an instruction of an older LLVM for its upgrade to rewrite.
+    pub has_old_forms: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +106,7 @@ impl Notes {
         self.value_names.clear();
         self.block_names.clear();
         self.name_bytes.clear();
+        self.has_old_forms = false;
     }
 
     /// Every value that debug records and metadata arguments refer to.
@@ -148,7 +151,7 @@ impl Function {
     }
 
     /// Adds an instruction whose operands are all that the pool gained since its length was `start`.
-    #[inline]
+    #[inline(always)]
     pub fn push_since(&mut self, mut instruction: Instruction, start: usize) -> InstructionId {
         let id = self.next_id();
         instruction.operands = Span::since(start, &self.operands);
@@ -157,7 +160,7 @@ impl Function {
     }
 
     /// Makes a block of the instructions from `start` on.
-    #[inline]
+    #[inline(always)]
     pub fn close_block(&mut self, start: InstructionId) -> Block {
         self.blocks.push(Span::since(start.index(), &self.instructions));
         Block(self.blocks.len() as u32 - 1)

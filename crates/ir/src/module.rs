@@ -173,6 +173,9 @@ pub struct Variable {
 }
 
 impl<'a> Global<'a> {
+    /// The name of each old intrinsic whose calls have all become something else. Globals keep their ids, so it stays.
+    pub const RETIRED: &'static [u8] = b"llvm.lowr.retired";
+
     /// An external global in address space 0 with nothing else said of it.
     pub fn new(name: Name<'a>, kind: GlobalKind, value_type: Type) -> Self {
         Global {

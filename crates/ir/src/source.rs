@@ -36,6 +36,11 @@ pub trait Source<'a>: Sync {
 
     /// One for each worker. The names of values and blocks cost time, so they are kept only on request.
     fn decoder(&self, keep_names: bool) -> Box<dyn Decoder + '_>;
+
+    /// What has been left out of the parts decoded so far.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// Every value, block and type that a decoder hands out exists, and every block ends with its only terminator.

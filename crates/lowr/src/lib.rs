@@ -65,6 +65,7 @@ fn read_and_translate(input: &[u8], options: &Options) -> Result<Output, Box<Dia
         FileType::Assembly | FileType::Object => target::compile(&mut *source, options),
     };
     let mut output = output.map_err(|error| Diagnostic::explain(&error, input, Some(&*source)))?;
+    output.warnings.extend(source.warnings());
     if options.time_stages {
         output.timings.insert(0, ("read", reading));
     }

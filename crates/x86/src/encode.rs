@@ -226,7 +226,7 @@ fn vex_prefix(instruction: &Concrete, row: &Row, extensions: u8, bytes: &mut Byt
     if row.map == 1 && extensions & !4 == 0 {
         push(&[0xc5, rxb & 0x80 | last]);
     } else {
-        push(&[0xc4, rxb | row.map, last]);
+        push(&[if row.map < 8 { 0xc4 } else { 0x8f }, rxb | row.map, last]);
     }
 }
 

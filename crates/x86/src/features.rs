@@ -35,6 +35,7 @@ macro_rules! host_has {
     ("crc32") => { host_has!("sse4.2") };
     ("pclmul") => { host_has!("pclmulqdq") };
     ("rdrnd") => { host_has!("rdrand") };
+    ("xop") => { std::arch::x86_64::__cpuid(0x8000_0001).ecx & 1 << 11 != 0 && host_has!("avx") };
     ("prefer-256-bit") => { false };
     ("fsgsbase") => { host_has!(ebx 0) };
     ("clflushopt") => { host_has!(ebx 23) };
@@ -63,6 +64,7 @@ features! {
     AVX2 "avx2": AVX,
     F16C "f16c": AVX,
     FMA "fma": AVX,
+    XOP "xop": AVX,
     AVX512F "avx512f": AVX2 F16C FMA,
     AVX512CD "avx512cd": AVX512F,
     AVX512DQ "avx512dq": AVX512F,
@@ -112,7 +114,7 @@ const UNUSED: [(&str, Features); 8] = [
     ),
     ("kl widekl", Features::SSE2),
     ("sse4a", Features::SSE3),
-    ("fma4 sm3 xop", Features::AVX),
+    ("fma4 sm3", Features::AVX),
     ("avxneconvert avxvnniint16 avxvnniint8 sha512 sm4", Features::AVX2),
     ("avx512vp2intersect", Features::AVX512F),
     ("avx512bf16 avx512fp16", Features::AVX512BW),
@@ -143,7 +145,8 @@ const IVY_BRIDGE: Features = set!(V2 + F16C PCLMUL XSAVEOPT RDRND FSGSBASE);
 const BROADWELL: Features = set!(IVY_BRIDGE V3 + ADX RDSEED);
 const SKYLAKE: Features = set!(BROADWELL + AES XSAVEC XSAVES CLFLUSHOPT);
 const ICE_LAKE: Features = set!(SKYLAKE AVX512_ICE_LAKE + PREFER_256 SHA GFNI VAES VPCLMULQDQ RDPID);
-const BULLDOZER: Features = set!(V2 + AVX LZCNT AES PCLMUL XSAVE);
+const AMD_AVX: Features = set!(V2 + AVX LZCNT AES PCLMUL XSAVE);
+const BULLDOZER: Features = set!(AMD_AVX + XOP);
 const ZEN_3: Features = set!(SKYLAKE + SHA CLWB RDPID VAES VPCLMULQDQ);
 
 const CPUS: &[(&str, Features)] = &[
@@ -181,7 +184,7 @@ const CPUS: &[(&str, Features)] = &[
     ("bdver2", set!(BULLDOZER + F16C FMA BMI)),
     ("bdver3", set!(BULLDOZER + F16C FMA BMI XSAVEOPT FSGSBASE)),
     ("bdver4", set!(BULLDOZER IVY_BRIDGE V3)),
-    ("btver2", set!(BULLDOZER + F16C MOVBE BMI XSAVEOPT)),
+    ("btver2", set!(AMD_AVX + F16C MOVBE BMI XSAVEOPT)),
     ("znver1", set!(SKYLAKE + SHA)),
     ("znver2", set!(SKYLAKE + SHA CLWB RDPID)),
     ("znver3", ZEN_3),

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use self::functions::LocalNames;
 use self::metadata::Nodes;
 use crate::attributes::AttributeSetId;
-use crate::{Decoder, Error, Function, GlobalId, InstructionId, Module, Result, Source, Type, View};
+use crate::{Decoder, Error, Function, Global, GlobalId, InstructionId, Module, Result, Source, Type, View};
 
 /// Appends the whole module to `out`.
 pub fn module(source: &dyn Source, out: &mut Vec<u8>) -> Result<()> {
@@ -108,8 +108,8 @@ impl<'p> Printer<'p> {
     fn whole_module(&mut self) -> Result<()> {
         self.preamble();
         let (empty, mut body) = (Function::default(), Function::default());
-        let (functions, data): (Vec<_>, Vec<_>) =
-            self.module.global_ids().partition(|&id| self.module[id].as_function().is_some());
+        let in_use = self.module.global_ids().filter(|&id| *self.module[id].name != *Global::RETIRED);
+        let (functions, data): (Vec<_>, Vec<_>) = in_use.partition(|&id| self.module[id].as_function().is_some());
         self.paragraph(data, |printer, id| printer.data(&empty, id));
         for id in functions {
             self.text("\n");

@@ -13,7 +13,7 @@ const NEWEST: &str = "icelake-server";
 
 #[test]
 fn in_their_newest_encodings() {
-    check(NEWEST, Own::all().filter(|&own| !touches_state(own)));
+    check(NEWEST, Own::all().filter(|&own| !touches_state(own) && !own.name().contains("xop")));
 }
 
 #[test]

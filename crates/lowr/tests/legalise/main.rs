@@ -10,6 +10,7 @@ mod cases;
 mod emulator;
 mod interpreted;
 mod intrinsics;
+mod old_intrinsics;
 #[expect(dead_code, reason = "the other test programs use the rest")]
 #[path = "../support/mod.rs"]
 mod support;

@@ -28,7 +28,7 @@ fn damaged(clean: &[u8], seed: u64) -> Vec<u8> {
     bytes
 }
 
-fn assert_survives(clean: &[u8], file_type: FileType) {
+pub fn assert_survives(clean: &[u8], file_type: FileType) {
     compile(clean, file_type).unwrap();
     let mut refused = 0;
     for seed in 0..rounds() {

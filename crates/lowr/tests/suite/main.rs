@@ -2,6 +2,7 @@
 
 mod command;
 mod damage;
+mod old;
 mod round_trip;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,9 +7,10 @@ use lowr_ir::{
     ensure,
 };
 
-use super::constants::ConstantReader;
+use super::constants::{self, ConstantReader};
 use super::fields::{Fields, pick, undefined};
 use super::metadata::Metadata;
+use super::old::OldState;
 use super::stream::{Block, Entry, Extent, SHORT_RECORD};
 use super::values::{ConstantCheck, Slot, Values};
 use super::{Header, block};
@@ -33,6 +34,8 @@ pub struct BodyDecoder<'h> {
     /// The operand bundles of the next call, and their operands.
     pub(super) bundles: Vec<Bundle>,
     pub(super) bundle_operands: Vec<Value>,
+    is_old: bool,
+    pub(super) old: OldState,
 }
 
 impl Decoder for BodyDecoder<'_> {
@@ -42,11 +45,11 @@ impl Decoder for BodyDecoder<'_> {
         let outcome = self.read(function, &mut record);
         self.record = record;
         std::mem::swap(&mut self.function, into);
-        outcome.map_err(|error| error.in_global(function))
+        outcome.map_err(|error| self.header.producer.blame(error).in_global(function))
     }
 
     fn node(&mut self, id: MetadataId, into: &mut Node) -> Result<()> {
-        self.metadata.node(id, into, &mut self.record)
+        self.metadata.node(id, into, &mut self.record).map_err(|error| self.header.producer.blame(error))
     }
 }
 
@@ -65,12 +68,17 @@ impl<'h> BodyDecoder<'h> {
             has_forward_references: false,
             bundles: Vec::new(),
             bundle_operands: Vec::new(),
+            is_old: header.is_old(),
+            old: OldState::default(),
         }
     }
 
     fn read(&mut self, function: GlobalId, record: &mut Vec<u64>) -> Result<()> {
         let (mut block, block_count) = self.header.open_body(function, record)?;
         self.start(function, block_count);
+        if self.is_old {
+            return self.old_records(block, record).and_then(|()| self.finish());
+        }
         let mut short = [0; SHORT_RECORD];
         loop {
             let (code, fields) = match block.next_short(&mut short) {
@@ -86,7 +94,7 @@ impl<'h> BodyDecoder<'h> {
 
     /// Reads any nested blocks on the way. `None` at the end.
     #[inline(never)]
-    fn next_record(&mut self, block: &mut Block, record: &mut Vec<u64>) -> Result<Option<u64>> {
+    pub(super) fn next_record(&mut self, block: &mut Block, record: &mut Vec<u64>) -> Result<Option<u64>> {
         loop {
             match block.next(record)? {
                 Entry::Record(code) => return Ok(Some(code)),
@@ -120,6 +128,9 @@ impl<'h> BodyDecoder<'h> {
                 let (types, pool) = (&header.module.types, &mut self.function.constants);
                 let mut reader = ConstantReader { types, type_table: &header.types, values: &mut self.values, pool };
                 reader.read(header.open(extent), record)?;
+                if self.is_old {
+                    constants::list_types(header.open(extent), record, &mut self.old.known)?;
+                }
                 let view = View::new(&header.module, &self.function);
                 ConstantCheck { header, view, depths: &mut self.constant_depths }.run(&self.function.constants)
             }

@@ -6,6 +6,7 @@ use super::body::BodyDecoder;
 use super::fields::{Fields, fast_math, flags, pick};
 
 impl BodyDecoder<'_> {
+    #[inline(always)]
     pub(super) fn call(&mut self, mut fields: Fields) -> Result<()> {
         const HAS_FAST_MATH: u64 = 1 << 17;
         let start = self.function.operands.len();

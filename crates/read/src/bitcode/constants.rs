@@ -10,7 +10,9 @@ use lowr_ir::{
 
 use super::fields::{Fields, address_flags, binary_operator, cast_operator, comparison, pick, signed, text, undefined};
 use super::stream::{Block, Entry};
+use super::types::{Known, TypeTable};
 use super::values::{Slot, Values};
+use crate::upgrade::constants::across_address_spaces;
 
 const SET_TYPE: u64 = 1;
 const NULL: u64 = 2;
@@ -29,10 +31,12 @@ const EXTRACT_ELEMENT: u64 = 14;
 const INSERT_ELEMENT: u64 = 15;
 const SHUFFLE: u64 = 16;
 const COMPARE: u64 = 17;
+const OLDEST_INLINE_ASM: u64 = 18;
 const RESIZING_SHUFFLE: u64 = 19;
 const OLD_IN_BOUNDS_GEP: u64 = 20;
 const BLOCK_ADDRESS: u64 = 21;
 const DATA: u64 = 22;
+const OLDER_INLINE_ASM: u64 = 23;
 const OLD_IN_RANGE_GEP: u64 = 24;
 const UNARY: u64 = 25;
 const POISON: u64 = 26;
@@ -48,7 +52,7 @@ const PTRAUTH_WITH_SYMBOL: u64 = 34;
 /// Adds constants to a pool, and numbers them in a table of values.
 pub struct ConstantReader<'r, 'v> {
     pub types: &'r Types,
-    pub type_table: &'r [Type],
+    pub type_table: &'r TypeTable,
     pub values: &'r mut Values<'v>,
     pub pool: &'r mut Constants,
 }
@@ -137,7 +141,7 @@ impl ConstantReader<'_, '_> {
             }
             DSO_LOCAL_EQUIVALENT => ConstantKind::DsoLocalEquivalent(self.global(fields.array::<2>()?[1])?),
             NO_CFI => ConstantKind::NoCfi(self.global(fields.array::<2>()?[1])?),
-            INLINE_ASM | UNTYPED_INLINE_ASM => {
+            INLINE_ASM | UNTYPED_INLINE_ASM | OLDER_INLINE_ASM | OLDEST_INLINE_ASM => {
                 fields.take((code == INLINE_ASM).into())?;
                 self.pool.asm.push(inline_asm(fields)?);
                 ConstantKind::InlineAsm(self.pool.asm.len() as u32 - 1)
@@ -146,8 +150,13 @@ impl ConstantReader<'_, '_> {
                 let [operator, from, operand] = fields.array()?;
                 let (opcode, flags) = cast_operator(operator, 0)?;
                 // Once pointers are opaque, the casts between them are nothing.
-                if opcode == Opcode::BitCast && pick(self.type_table, from, "type")? == ty {
-                    return deferred(operand);
+                if opcode == Opcode::BitCast {
+                    let (from, operand) = (pick(self.type_table, from, "type")?, deferred(operand)?);
+                    let cast =
+                        if from == ty { Some(operand) } else { across_address_spaces(self.pool, operand, from, ty) };
+                    if let Some(cast) = cast {
+                        return Ok(cast);
+                    }
                 }
                 self.expression(opcode, 0, flags, [operand])?
             }
@@ -230,12 +239,13 @@ impl ConstantReader<'_, '_> {
                 self.expression(opcode, detail, none, [left, right])
             }
             SELECT => self.expression(Opcode::Select, 0, none, fields.array::<3>()?),
+            // The index has had its type before it since LLVM 3.5.
             EXTRACT_ELEMENT => {
-                let [_, vector, _, index] = fields.array()?;
+                let ([_, vector], index) = (fields.array()?, fields.last()?);
                 self.expression(Opcode::ExtractElement, 0, none, [vector, index])
             }
             INSERT_ELEMENT => {
-                let [vector, element, _, index] = fields.array()?;
+                let ([vector, element], index) = (fields.array()?, fields.last()?);
                 self.expression(Opcode::InsertElement, 0, none, [vector, element, index])
             }
             SHUFFLE | RESIZING_SHUFFLE => {
@@ -247,7 +257,14 @@ impl ConstantReader<'_, '_> {
     }
 
     fn address(&mut self, code: u64, mut fields: Fields) -> Result<ConstantKind> {
-        let element = pick(self.type_table, fields.next()?, "type")?;
+        let element = match fields.0 {
+            // Before LLVM 3.7, it followed from the base.
+            &[base, ..] if matches!(code, OLD_GEP | OLD_IN_BOUNDS_GEP) && fields.0.len().is_multiple_of(2) => {
+                self.type_table.pointee_id(Known::Is(base as u32))?.into()
+            }
+            _ => fields.next()?,
+        };
+        let element = pick(self.type_table, element, "type")?;
         let mut flags = address_flags(match code {
             OLD_GEP => 0,
             OLD_IN_BOUNDS_GEP => 1,
@@ -269,6 +286,15 @@ impl ConstantReader<'_, '_> {
         let operands = Span::since(start as usize, &self.pool.operands);
         Ok(ConstantKind::Expression { opcode: Opcode::GetElementPtr, detail: 0, flags, element, operands })
     }
+}
+
+/// Adds the type that the file gives each constant of a block.
+pub fn list_types(mut block: Block, record: &mut Vec<u64>, known: &mut Vec<Known>) -> Result<()> {
+    let mut current = Known::Nothing;
+    while let Some(code) = block.next_record(record)? {
+        if code == SET_TYPE { current = Known::Is(Fields(record).next()? as u32) } else { known.push(current) }
+    }
+    Ok(())
 }
 
 fn inline_asm(mut fields: Fields) -> Result<InlineAsm> {

@@ -31,6 +31,10 @@ impl<'r> Fields<'r> {
         Ok(first)
     }
 
+    pub fn last(self) -> Result<u64> {
+        self.0.last().copied().ok_or_else(too_short)
+    }
+
     pub fn take(&mut self, count: u64) -> Result<&'r [u64]> {
         let (first, rest) = self.0.split_at_checked(count as usize).ok_or_else(too_short)?;
         self.0 = rest;

@@ -9,11 +9,14 @@ use lowr_ir::{
 
 use super::Header;
 use super::fields::{Fields, alignment, pick, pick_optional, text, undefined};
+use super::types::Known;
 use super::values::{Slot, Values};
+use crate::upgrade::attributes::with_pointees;
 
 const SECTION_NAME: u64 = 5;
 const VARIABLE: u64 = 7;
 const FUNCTION: u64 = 8;
+const OLD_ALIAS: u64 = 9;
 const COLLECTOR_NAME: u64 = 11;
 const COMDAT: u64 = 12;
 const ALIAS: u64 = 14;
@@ -47,11 +50,14 @@ impl<'a> GlobalReader<'a> {
             SECTION_NAME => self.sections.push(text(fields.0)),
             COLLECTOR_NAME => self.collectors.push(text(fields.0)),
             COMDAT => {
-                let name = self.name(&mut fields)?;
+                let mut name = self.own_name(header, &mut fields)?;
                 let selection = pick(ComdatSelection::ALL, fields.next()?.wrapping_sub(1), "comdat selection")?;
+                if header.version < 2 {
+                    name = text(fields.next().and_then(|length| fields.take(length))?).into();
+                }
                 header.module.comdats.push(Comdat { name, selection });
             }
-            VARIABLE | FUNCTION | ALIAS | IFUNC => return self.global(header, code, fields).map(Some),
+            VARIABLE | FUNCTION | ALIAS | OLD_ALIAS | IFUNC => return self.global(header, code, fields).map(Some),
             _ => {}
         }
         Ok(None)
@@ -60,13 +66,36 @@ impl<'a> GlobalReader<'a> {
     fn global(&mut self, header: &mut Header<'a>, code: u64, mut fields: Fields) -> Result<Slot> {
         let id = GlobalId(header.module.globals.len() as u32);
         ensure!(id.0 < MAX_ITEMS, "there are over {MAX_ITEMS} globals");
-        let name = self.name(&mut fields)?;
-        let value_type = pick(&header.types, fields.next()?, "type")?;
-        let mut global = Global::new(name, GlobalKind::Alias(Value::FALSE), value_type);
+        let (name, mut type_id) = (self.own_name(header, &mut fields)?, fields.next()?);
+        let stated = pick(&header.types, type_id, "type")?;
+        // Before LLVM 3.7 or 3.8, the type was that of the global's address.
+        let is_address = match code {
+            VARIABLE => fields.0.first().is_some_and(|options| options & 2 == 0),
+            _ => code == OLD_ALIAS || code == FUNCTION && stated.is_ptr(),
+        };
+        if is_address {
+            type_id = header.types.pointee_id(Known::Is(type_id as u32))?.into();
+        }
+        if header.is_old() {
+            header.known.push(Known::PointerTo(type_id as u32));
+        }
+        let mut global = Global::new(name, GlobalKind::Alias(Value::FALSE), header.types[type_id as usize]);
         match code {
             VARIABLE => self.variable(header, id, &mut global, fields)?,
             FUNCTION => self.function(header, id, &mut global, fields)?,
             _ => self.indirect(code, id, &mut global, fields)?,
+        }
+        if is_address {
+            global.pointer_type = stated;
+        }
+        if let (GlobalKind::Function(function), true) = (&mut global.kind, header.is_old()) {
+            let parameters = header.types.members(type_id as u32);
+            let pointee = |index: usize| header.types.pointee(Known::Is(*parameters.get(index + 1)?));
+            function.attributes = with_pointees(&header.module, function.attributes, pointee);
+        }
+        // It meant nothing, but could be said before LLVM 3.5.
+        if global.linkage.is_local() {
+            global.visibility = Visibility::Default;
         }
         let is_hidden = global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
         global.dso_local |= global.linkage.is_local() || is_hidden;
@@ -77,10 +106,9 @@ impl<'a> GlobalReader<'a> {
 
     fn variable(&mut self, header: &Header, id: GlobalId, global: &mut Global<'a>, mut fields: Fields) -> Result<()> {
         let [options, initialiser, linkage_code, align, section] = fields.array()?;
-        ensure!(options & 2 != 0, "a variable of the bitcode lacks its type");
         global.pointer_type = Type::pointer(options >> 2)?;
         self.want(id, Role::Main, initialiser);
-        global.linkage = linkage(linkage_code)?;
+        linkage(global, linkage_code)?;
         global.align = alignment(align)?;
         self.section(global, section)?;
         global.visibility = visibility(fields.or_zero())?;
@@ -115,7 +143,7 @@ impl<'a> GlobalReader<'a> {
             intrinsic: Intrinsic::from_name(&global.name),
             personality: None,
         });
-        global.linkage = linkage(linkage_code)?;
+        linkage(global, linkage_code)?;
         global.align = alignment(align)?;
         self.section(global, section)?;
         global.visibility = visibility(fields.or_zero())?;
@@ -135,10 +163,10 @@ impl<'a> GlobalReader<'a> {
 
     /// An alias or an ifunc.
     fn indirect(&mut self, code: u64, id: GlobalId, global: &mut Global<'a>, mut fields: Fields) -> Result<()> {
-        let [address_space, target, linkage_code] = fields.array()?;
-        global.pointer_type = Type::pointer(address_space)?;
+        global.pointer_type = Type::pointer(if code == OLD_ALIAS { 0 } else { fields.next()? })?;
+        let [target, linkage_code] = fields.array()?;
         self.wanted.push((id, Role::Main, target));
-        global.linkage = linkage(linkage_code)?;
+        linkage(global, linkage_code)?;
         global.visibility = visibility(fields.or_zero())?;
         if code == IFUNC {
             global.kind = GlobalKind::IFunc(Value::FALSE);
@@ -171,6 +199,11 @@ impl<'a> GlobalReader<'a> {
         Ok(())
     }
 
+    /// Empty for now in a file that has no string table.
+    fn own_name(&self, header: &Header, fields: &mut Fields) -> Result<Name<'a>> {
+        if header.version < 2 { Ok(Name::default()) } else { self.name(fields) }
+    }
+
     fn name(&self, fields: &mut Fields) -> Result<Name<'a>> {
         let (offset, length) = (fields.or_zero() as usize, fields.or_zero() as usize);
         let name = self.strings.get(offset..).and_then(|rest| rest.get(..length));
@@ -193,21 +226,23 @@ impl<'a> GlobalReader<'a> {
     }
 }
 
-fn linkage(code: u64) -> Result<Linkage> {
-    Ok(match code {
-        0 => Linkage::External,
+/// Where two codes mean the same, the lower is of an older LLVM. 5 and 6 were `dllimport` and `dllexport`.
+fn linkage(global: &mut Global, code: u64) -> Result<()> {
+    global.linkage = match code {
+        0 | 5 | 6 => Linkage::External,
         2 => Linkage::Appending,
         3 => Linkage::Internal,
         7 => Linkage::ExternWeak,
         8 => Linkage::Common,
-        9 => Linkage::Private,
+        9 | 13 | 14 => Linkage::Private,
         12 => Linkage::AvailableExternally,
-        16 => Linkage::Weak,
-        17 => Linkage::WeakOdr,
-        18 => Linkage::LinkOnce,
-        19 => Linkage::LinkOnceOdr,
+        1 | 16 => Linkage::Weak,
+        10 | 17 => Linkage::WeakOdr,
+        4 | 18 => Linkage::LinkOnce,
+        11 | 15 | 19 => Linkage::LinkOnceOdr,
         _ => return Err(undefined("linkage", code)),
-    })
+    };
+    if let 5 | 6 = code { dll_storage(global, code - 4) } else { Ok(()) }
 }
 
 fn visibility(code: u64) -> Result<Visibility> {

@@ -1,60 +1,62 @@
 //! The record of each instruction but the calls.
 
-use lowr_ir::{Access, AtomicOp, DebugRecordKind, Error, Flags, Opcode, Ordering, Result, Type, bail, ensure};
+use lowr_ir::{Access, Align, AtomicOp, DebugRecordKind, Error, Flags, Opcode, Ordering, Result, Type, bail, ensure};
 
+use self::code::*;
 use super::body::BodyDecoder;
 use super::fields::{
     Fields, address_flags, alignment, binary_operator, cast_operator, comparison, fast_math, flags, pick, signed,
 };
 
-const BINARY: u64 = 2;
-const CAST: u64 = 3;
-const EXTRACT_ELEMENT: u64 = 6;
-const INSERT_ELEMENT: u64 = 7;
-const SHUFFLE: u64 = 8;
-const RETURN: u64 = 10;
-const BRANCH: u64 = 11;
-const SWITCH: u64 = 12;
-const INVOKE: u64 = 13;
-const UNREACHABLE: u64 = 15;
-const PHI: u64 = 16;
-const ALLOCA: u64 = 19;
-const LOAD: u64 = 20;
-const VA_ARG: u64 = 23;
-const EXTRACT_VALUE: u64 = 26;
-const INSERT_VALUE: u64 = 27;
-const COMPARE: u64 = 28;
-const SELECT: u64 = 29;
-const INDIRECT_BRANCH: u64 = 31;
-const SAME_LOCATION: u64 = 33;
-const CALL: u64 = 34;
-const LOCATION: u64 = 35;
-const FENCE: u64 = 36;
-const UNTYPED_ATOMIC_RMW: u64 = 38;
-const RESUME: u64 = 39;
-const ATOMIC_LOAD: u64 = 41;
-const GEP: u64 = 43;
-const STORE: u64 = 44;
-const ATOMIC_STORE: u64 = 45;
-const COMPARE_EXCHANGE: u64 = 46;
-const LANDING_PAD: u64 = 47;
-const CLEANUP_RETURN: u64 = 48;
-const CATCH_RETURN: u64 = 49;
-const CATCH_PAD: u64 = 50;
-const CLEANUP_PAD: u64 = 51;
-const CATCH_SWITCH: u64 = 52;
-const BUNDLE: u64 = 55;
-const UNARY: u64 = 56;
-const CALL_BRANCH: u64 = 57;
-const FREEZE: u64 = 58;
-const ATOMIC_RMW: u64 = 59;
-const BLOCK_ADDRESS_USERS: u64 = 60;
-const DEBUG_VALUE: u64 = 61;
-const DEBUG_DECLARE: u64 = 62;
-const DEBUG_ASSIGN: u64 = 63;
-const DEBUG_SIMPLE_VALUE: u64 = 64;
-const DEBUG_LABEL: u64 = 65;
-const DEBUG_DECLARE_VALUE: u64 = 66;
+pub mod code {
+    pub const BINARY: u64 = 2;
+    pub const CAST: u64 = 3;
+    pub const EXTRACT_ELEMENT: u64 = 6;
+    pub const INSERT_ELEMENT: u64 = 7;
+    pub const SHUFFLE: u64 = 8;
+    pub const RETURN: u64 = 10;
+    pub const BRANCH: u64 = 11;
+    pub const SWITCH: u64 = 12;
+    pub const INVOKE: u64 = 13;
+    pub const UNREACHABLE: u64 = 15;
+    pub const PHI: u64 = 16;
+    pub const ALLOCA: u64 = 19;
+    pub const LOAD: u64 = 20;
+    pub const VA_ARG: u64 = 23;
+    pub const EXTRACT_VALUE: u64 = 26;
+    pub const INSERT_VALUE: u64 = 27;
+    pub const COMPARE: u64 = 28;
+    pub const SELECT: u64 = 29;
+    pub const INDIRECT_BRANCH: u64 = 31;
+    pub const SAME_LOCATION: u64 = 33;
+    pub const CALL: u64 = 34;
+    pub const LOCATION: u64 = 35;
+    pub const FENCE: u64 = 36;
+    pub const RESUME: u64 = 39;
+    pub const ATOMIC_LOAD: u64 = 41;
+    pub const GEP: u64 = 43;
+    pub const STORE: u64 = 44;
+    pub const ATOMIC_STORE: u64 = 45;
+    pub const COMPARE_EXCHANGE: u64 = 46;
+    pub const LANDING_PAD: u64 = 47;
+    pub const CLEANUP_RETURN: u64 = 48;
+    pub const CATCH_RETURN: u64 = 49;
+    pub const CATCH_PAD: u64 = 50;
+    pub const CLEANUP_PAD: u64 = 51;
+    pub const CATCH_SWITCH: u64 = 52;
+    pub const BUNDLE: u64 = 55;
+    pub const UNARY: u64 = 56;
+    pub const CALL_BRANCH: u64 = 57;
+    pub const FREEZE: u64 = 58;
+    pub const ATOMIC_RMW: u64 = 59;
+    pub const BLOCK_ADDRESS_USERS: u64 = 60;
+    pub const DEBUG_VALUE: u64 = 61;
+    pub const DEBUG_DECLARE: u64 = 62;
+    pub const DEBUG_ASSIGN: u64 = 63;
+    pub const DEBUG_SIMPLE_VALUE: u64 = 64;
+    pub const DEBUG_LABEL: u64 = 65;
+    pub const DEBUG_DECLARE_VALUE: u64 = 66;
+}
 
 impl BodyDecoder<'_> {
     /// The commonest records are decoded in line; the rest go to [`Self::rare_record`].
@@ -77,6 +79,12 @@ impl BodyDecoder<'_> {
         }
     }
 
+    /// As [`Self::record`], for a caller that must not keep the main loop from inlining its parts.
+    #[inline(never)]
+    pub(super) fn any_record(&mut self, code: u64, fields: Fields) -> Result<()> {
+        self.record(code, fields)
+    }
+
     #[inline(never)]
     fn rare_record(&mut self, code: u64, fields: Fields) -> Result<()> {
         match code {
@@ -95,7 +103,7 @@ impl BodyDecoder<'_> {
             ATOMIC_STORE => self.store(fields, true),
             FENCE => self.fence(fields),
             COMPARE_EXCHANGE => self.compare_exchange(fields),
-            ATOMIC_RMW | UNTYPED_ATOMIC_RMW => self.atomic_rmw(fields),
+            ATOMIC_RMW => self.atomic_rmw(fields),
             DEBUG_VALUE => self.debug_record(DebugRecordKind::Value, fields),
             DEBUG_DECLARE => self.debug_record(DebugRecordKind::Declare, fields),
             DEBUG_DECLARE_VALUE => self.debug_record(DebugRecordKind::DeclareValue, fields),
@@ -119,6 +127,9 @@ impl BodyDecoder<'_> {
     fn cast(&mut self, mut fields: Fields) -> Result<()> {
         let (operand, ty) = (self.typed(&mut fields)?, self.ty(&mut fields)?);
         let (opcode, flags) = cast_operator(fields.next()?, fields.or_zero())?;
+        if opcode == Opcode::BitCast && operand.ty != ty {
+            self.function.notes.has_old_forms |= ty.scalar().is_ptr();
+        }
         self.emit(self.instruction(opcode, ty).with_flags(flags), [operand.value]);
         Ok(())
     }
@@ -141,6 +152,7 @@ impl BodyDecoder<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn phi(&mut self, mut fields: Fields) -> Result<()> {
         let (start, ty) = (self.function.operands.len(), self.ty(&mut fields)?);
         while let &[distance, block, ref rest @ ..] = fields.0 {
@@ -223,12 +235,16 @@ impl BodyDecoder<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn alloca(&mut self, mut fields: Fields) -> Result<()> {
         let element = self.ty(&mut fields)?;
         let [_, count, options] = fields.array()?;
         let space = fields.optional().unwrap_or(self.header.module.data_layout.alloca_address_space.into());
         // The alignment has five bits below the three flags, and three above them.
-        let align = alignment(options & 0x1f | options >> 8 << 5)?.unwrap_or_default();
+        let align = match options & 0x1f | options >> 8 << 5 {
+            0 => self.header.module.preferred_align(element)?,
+            stated => Align::from_log2(stated - 1)?,
+        };
         let flags = flags(options >> 5, [Flags::IN_ALLOCA, Flags::empty(), Flags::SWIFT_ERROR]);
         let (count, instruction) = (self.value_by_id(count)?, self.instruction(Opcode::Alloca, Type::pointer(space)?));
         self.emit(instruction.with_element(element).with_detail(align.log2()).with_flags(flags), [count]);
@@ -238,7 +254,7 @@ impl BodyDecoder<'_> {
     #[inline(always)]
     fn load(&mut self, mut fields: Fields, is_atomic: bool) -> Result<()> {
         let (pointer, ty) = (self.typed(&mut fields)?, self.ty(&mut fields)?);
-        let (access, flags) = self.access(fields, is_atomic)?;
+        let (access, flags) = self.access(ty, fields, is_atomic)?;
         self.emit(self.instruction(Opcode::Load, ty).with_access(access).with_flags(flags), [pointer.value]);
         Ok(())
     }
@@ -246,7 +262,7 @@ impl BodyDecoder<'_> {
     #[inline(always)]
     fn store(&mut self, mut fields: Fields, is_atomic: bool) -> Result<()> {
         let (pointer, stored) = (self.typed(&mut fields)?, self.typed(&mut fields)?);
-        let (access, flags) = self.access(fields, is_atomic)?;
+        let (access, flags) = self.access(stored.ty, fields, is_atomic)?;
         let instruction = self.instruction(Opcode::Store, Type::VOID).with_access(access).with_flags(flags);
         self.emit(instruction, [stored.value, pointer.value]);
         Ok(())
@@ -254,10 +270,24 @@ impl BodyDecoder<'_> {
 
     /// The last fields of a load or a store.
     #[inline(always)]
-    fn access(&self, mut fields: Fields, is_atomic: bool) -> Result<(Access, Flags)> {
+    fn access(&self, ty: Type, mut fields: Fields, is_atomic: bool) -> Result<(Access, Flags)> {
         let [align, volatile] = fields.array()?;
         let ordered = if is_atomic { self.ordering(&mut fields)? } else { Access::default() };
-        Ok((Access { align: alignment(align)?.unwrap_or_default(), ..ordered }, flags(volatile, [Flags::VOLATILE])))
+        let align = if align == 0 { self.natural_alignment(ty)? } else { Align::from_log2(align - 1)? };
+        Ok((Access { align, ..ordered }, flags(volatile, [Flags::VOLATILE])))
+    }
+
+    /// Before LLVM 11, an access could leave its alignment unsaid.
+    #[cold]
+    #[inline(never)]
+    fn natural_alignment(&self, ty: Type) -> Result<Align> {
+        Ok(self.header.module.sized(ty)?.align)
+    }
+
+    /// Before LLVM 13, it was always the value's size.
+    fn atomic_alignment(&self, ty: Type, mut fields: Fields) -> Result<Align> {
+        let size = self.header.module.data_layout.bits(ty).div_ceil(8).next_power_of_two();
+        alignment(fields.or_zero())?.map_or_else(|| Align::checked(size), Ok)
     }
 
     fn ordering(&self, fields: &mut Fields) -> Result<Access> {
@@ -275,9 +305,9 @@ impl BodyDecoder<'_> {
     fn compare_exchange(&mut self, mut fields: Fields) -> Result<()> {
         let (pointer, expected, new) = (self.typed(&mut fields)?, self.typed(&mut fields)?, self.value(&mut fields)?);
         let (volatile, mut access) = (fields.next()?, self.ordering(&mut fields)?);
-        let [failure, weak, align] = fields.array()?;
+        let [failure, weak] = fields.array()?;
         access.failure = pick(Ordering::ALL, failure, "atomic ordering")?;
-        access.align = alignment(align)?.unwrap_or_default();
+        access.align = self.atomic_alignment(expected.ty, fields)?;
         ensure!(expected.ty.is_int() || expected.ty.is_ptr(), "`cmpxchg` needs an integer or a pointer");
         let ty = self.header.module.types.literal_struct(&[expected.ty, Type::I1], false);
         let flags = flags(volatile, [Flags::VOLATILE]) | flags(weak, [Flags::WEAK]);
@@ -290,7 +320,7 @@ impl BodyDecoder<'_> {
         let (pointer, operand) = (self.typed(&mut fields)?, self.typed(&mut fields)?);
         let operation = pick(AtomicOp::ALL, fields.next()?, "atomic operation")?;
         let (volatile, mut access) = (fields.next()?, self.ordering(&mut fields)?);
-        access.align = alignment(fields.next()?)?.unwrap_or_default();
+        access.align = self.atomic_alignment(operand.ty, fields)?;
         let instruction = self.instruction(Opcode::AtomicRmw, operand.ty).with_detail(operation as u8);
         let instruction = instruction.with_access(access).with_flags(flags(volatile, [Flags::VOLATILE]));
         self.emit(instruction, [pointer.value, operand.value]);

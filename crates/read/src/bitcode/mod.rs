@@ -1,4 +1,4 @@
-//! Reads bitcode of LLVM 13 to 22.
+//! Reads bitcode of LLVM 3.0 to 22, and tries that of later ones.
 //!
 //! [`read`] decodes the module's header, and notes where each body and each metadata node lies. A worker's decoder
 //! goes back to those places on demand.
@@ -13,11 +13,12 @@ mod instructions;
 mod metadata;
 mod module;
 mod notes;
+mod old;
 mod stream;
 mod types;
 mod values;
 
-use lowr_ir::{AttributeListId, Decoder, Error, GlobalId, Module, Result, Source, SyncScope, Type, ensure};
+use lowr_ir::{AttributeListId, Decoder, Error, GlobalId, Module, Result, Source, SyncScope, ensure};
 use rustc_hash::FxHashMap;
 
 use self::stream::{Block, BlockInfo, Entry, Extent};
@@ -52,19 +53,20 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 pub fn read<'a>(bytes: &'a [u8]) -> Result<Box<dyn Source<'a> + 'a>> {
     let bytes = without_wrapper(bytes)?;
     let (mut file, mut record) = (Block::open(bytes, Extent::of_file(bytes), &[]), Vec::new());
-    let (mut module, mut strings) = (None, None);
+    let (mut module, mut strings, mut producer) = (None, None, Producer::default());
     while strings.is_none() && file.remaining_bits() > 64 {
         let Entry::Block(extent) = file.next(&mut record)? else { break };
         let mut contents = Block::open(bytes, extent, &[]);
         match extent.id {
-            block::IDENTIFICATION => check_epoch(contents)?,
+            block::IDENTIFICATION => producer = Producer::read(contents)?,
             block::MODULE => ensure!(module.replace(extent).is_none(), "the bitcode holds more than one module"),
             block::STRING_TABLE => strings = contents.next_record(&mut record)?.map(|_| &bytes[contents.blob]),
             _ => {}
         }
     }
     let module = module.ok_or_else(|| Error::new("the bitcode holds no module"))?;
-    Ok(Box::new(module::read(bytes, module, strings.unwrap_or_default())?))
+    let header = Header { bytes, producer: producer.clone(), ..Header::default() };
+    Ok(Box::new(module::read(header, module, strings.unwrap_or_default()).map_err(|error| producer.blame(error))?))
 }
 
 fn without_wrapper(bytes: &[u8]) -> Result<&[u8]> {
@@ -74,13 +76,39 @@ fn without_wrapper(bytes: &[u8]) -> Result<&[u8]> {
     inner.filter(|inner| inner.starts_with(MAGIC)).ok_or_else(|| Error::new("the bitcode's header is damaged"))
 }
 
-fn check_epoch(mut identification: Block) -> Result<()> {
-    const EPOCH: u64 = 2;
-    let mut record = Vec::new();
-    while let Some(code) = identification.next_record(&mut record)? {
-        ensure!(code != EPOCH || record == [0], "the bitcode is of a later epoch than LLVM 22's");
+/// What wrote the file, such as `LLVM17.0.6`. Empty before LLVM 3.8.
+#[derive(Clone, Default)]
+struct Producer(String);
+
+impl Producer {
+    const LATEST_KNOWN: u32 = 22;
+
+    fn read(mut identification: Block) -> Result<Producer> {
+        const NAME: u64 = 1;
+        const EPOCH: u64 = 2;
+        let (mut producer, mut record) = (Producer::default(), Vec::new());
+        while let Some(code) = identification.next_record(&mut record)? {
+            match code {
+                NAME => producer.0 = fields::text(&record).escape_ascii().to_string(),
+                EPOCH if record != [0] => return Err(producer.blame(Error::new("the bitcode is of a later epoch"))),
+                _ => {}
+            }
+        }
+        Ok(producer)
     }
-    Ok(())
+
+    fn major_version(&self) -> Option<u32> {
+        self.0.strip_prefix("LLVM")?.split('.').next()?.parse().ok()
+    }
+
+    /// Names the producer, unless it is an LLVM that lowr knows.
+    #[cold]
+    fn blame(&self, error: Error) -> Error {
+        if self.0.is_empty() || self.major_version().is_some_and(|version| version <= Self::LATEST_KNOWN) {
+            return error;
+        }
+        error.adding(&format!(" (it was written by '{}', and lowr knows LLVM up to {})", self.0, Self::LATEST_KNOWN))
+    }
 }
 
 /// A module, with what the numbers in its records stand for.
@@ -89,9 +117,14 @@ struct Header<'a> {
     module: Module<'a>,
     bytes: &'a [u8],
     block_info: BlockInfo,
-    types: Vec<Type>,
+    producer: Producer,
+    /// 0 while operands were absolute, 1 while names lay in the symbol table, and 2 since LLVM 5.
+    version: u64,
+    types: types::TypeTable,
     attribute_lists: Vec<AttributeListId>,
     values: Vec<values::Slot>,
+    /// By value, if the bodies are [`old`].
+    known: Vec<types::Known>,
     /// How deeply each of the module's constants nests.
     constant_depths: Vec<u16>,
     /// By global.
@@ -116,6 +149,11 @@ impl Header<'_> {
         let count = record.first().copied().filter(|&count| is_declared && count <= block.remaining_bits() as u64);
         ensure!(count.is_some_and(|count| count > 0), "a body of the bitcode does not declare its blocks");
         Ok((block, record[0].min(lowr_ir::limits::MAX_ITEMS.into()) as u32))
+    }
+
+    /// Whether the bodies rely on what pointers point to.
+    fn is_old(&self) -> bool {
+        self.types.has_typed_pointers() && self.producer.major_version().is_none_or(|version| version < 14)
     }
 
     fn block_count(&self, function: GlobalId) -> Result<u32> {

@@ -1,25 +1,31 @@
 //! The module's block: its own records, and the tables nested in it.
 
-use lowr_ir::{Attachment, Function, GlobalId, Module, NamedMetadata, Result, View, ensure};
+use lowr_ir::{
+    Attachment, Decoder, Function, GlobalId, GlobalKind, Intrinsic, Module, NamedMetadata, Result, SyncScope, View,
+    bail, ensure,
+};
 use rustc_hash::FxHashSet;
 
 use super::attributes::Groups;
+use super::body::BodyDecoder;
 use super::constants::ConstantReader;
 use super::fields::{Fields, text, undefined};
 use super::globals::GlobalReader;
 use super::metadata::{Annotation, Index};
 use super::stream::{Block, BlockInfo, Entry, Extent};
 use super::values::{ConstantCheck, Values};
-use super::{Header, block, types};
+use super::{Header, block, constants, types};
 
 const VERSION: u64 = 1;
 const TRIPLE: u64 = 2;
 const DATA_LAYOUT: u64 = 3;
 const ASM: u64 = 4;
 const SOURCE_FILENAME: u64 = 16;
+const KIND: u64 = 6;
 
-pub fn read<'a>(bytes: &'a [u8], extent: Extent, strings: &'a [u8]) -> Result<Header<'a>> {
-    let header = Header { bytes, attribute_lists: vec![Default::default()], ..Header::default() };
+pub fn read<'a>(mut header: Header<'a>, extent: Extent, strings: &'a [u8]) -> Result<Header<'a>> {
+    header.attribute_lists.push(Default::default());
+    let bytes = header.bytes;
     let mut reader = ModuleReader { header, globals: GlobalReader::new(strings), ..ModuleReader::default() };
     let (mut block, mut record) = (Block::open(bytes, extent, &[]), Vec::new());
     loop {
@@ -45,7 +51,10 @@ impl<'a> ModuleReader<'a> {
     fn record(&mut self, code: u64, record: &[u64]) -> Result<()> {
         let module = &mut self.header.module;
         match code {
-            VERSION => ensure!(record == [2], "the bitcode is older than LLVM 5's, or newer than LLVM 22's"),
+            VERSION => {
+                self.header.version = Fields(record).next()?;
+                ensure!(self.header.version <= 2, "unknown version {} of the bitcode", self.header.version);
+            }
             TRIPLE => module.triple = text(record).into(),
             DATA_LAYOUT => module.set_data_layout(text(record).into())?,
             SOURCE_FILENAME => module.source_filename = text(record).into(),
@@ -53,17 +62,28 @@ impl<'a> ModuleReader<'a> {
                 module.asm = text(record);
                 module.asm.extend(module.asm.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
             }
-            _ => self.values.own.extend(self.globals.record(&mut self.header, code, Fields(record))?),
+            _ => {
+                let global = self.globals.record(&mut self.header, code, Fields(record))?;
+                // The types of old globals are looked up by their ids, as if those were their values'.
+                let is_in_order = global.is_none() || self.header.module.globals.len() == self.values.own.len() + 1;
+                ensure!(is_in_order || !self.header.is_old(), "a global of the bitcode is out of place");
+                self.values.own.extend(global);
+            }
         }
         Ok(())
     }
 
     fn block(&mut self, extent: Extent, record: &mut Vec<u64>) -> Result<()> {
+        let is_old = self.header.is_old();
         let (module, block_info, bytes) = (&mut self.header.module, &mut self.header.block_info, self.header.bytes);
         let mut block = block_info.open(bytes, extent);
-        match extent.id {
+        // Before LLVM 3.8, the kinds of attachment lay in a block of metadata of their own.
+        let is_kinds =
+            extent.id == block::METADATA && is_old && block_info.open(bytes, extent).next_record(record)? == Some(KIND);
+        match if is_kinds { block::ATTACHMENT_KINDS } else { extent.id } {
             block::FUNCTION => self.bodies.push(extent),
             block::INFO => *block_info = BlockInfo::read(bytes, extent)?,
+            block::TYPES if !self.header.types.is_empty() => bail!("the bitcode has two tables of types"),
             block::TYPES => self.header.types = types::read(block, &mut module.types)?,
             block::ATTRIBUTE_GROUPS => self.groups = Groups::read(block, &self.header.types, &module.attributes)?,
             block::ATTRIBUTE_LISTS => {
@@ -73,7 +93,11 @@ impl<'a> ModuleReader<'a> {
             block::CONSTANTS => {
                 let (types, type_table, pool) = (&module.types, &self.header.types, &mut module.constants);
                 ConstantReader { types, type_table, values: &mut self.values, pool }.read(block, record)?;
+                if is_old {
+                    constants::list_types(block_info.open(bytes, extent), record, &mut self.header.known)?;
+                }
             }
+            block::VALUE_NAMES if self.header.version < 2 => name_globals(module, block, record)?,
             block::ATTACHMENT_KINDS => {
                 while block.next_record(record)?.is_some() {
                     let mut fields = Fields(record);
@@ -117,7 +141,44 @@ impl<'a> ModuleReader<'a> {
         if let Some(extent) = self.metadata {
             read_metadata(&mut header, extent)?;
         }
+        if header.sync_scopes.is_empty() {
+            header.sync_scopes = vec![SyncScope::SINGLE_THREAD, SyncScope::SYSTEM];
+        }
+        if header.is_old() && header.producer.0.is_empty() {
+            find_personalities(&mut header);
+        }
         Ok(header)
+    }
+}
+
+/// Before LLVM 5, the names of globals lay in a symbol table.
+fn name_globals(module: &mut Module, mut table: Block, record: &mut Vec<u64>) -> Result<()> {
+    const WITH_OFFSET: u64 = 3;
+    while let Some(code) = table.next_record(record)? {
+        let mut fields = Fields(record);
+        let id = fields.next()?;
+        fields.take((code == WITH_OFFSET).into())?;
+        let global = module.globals.get_mut(id as usize).ok_or_else(|| undefined("global", id))?;
+        global.name = text(fields.0).into();
+        if let GlobalKind::Function(function) = &mut global.kind {
+            function.intrinsic = Intrinsic::from_name(&global.name);
+        }
+    }
+    Ok(())
+}
+
+/// Before LLVM 3.7, only a function's landing pads named its personality. A body's errors wait for its decoder.
+fn find_personalities(header: &mut Header) {
+    let (mut decoder, mut body) = (BodyDecoder::new(header, false), Function::default());
+    let mut named = |id: GlobalId| {
+        header.bodies[id.index()].and_then(|_| decoder.body(id, &mut body).ok())?;
+        decoder.old.personality.filter(|it| it.as_global().is_some())
+    };
+    let found: Vec<_> = header.module.global_ids().map(&mut named).collect();
+    for (global, personality) in header.module.globals.iter_mut().zip(found) {
+        if let GlobalKind::Function(function) = &mut global.kind {
+            function.personality = function.personality.or(personality);
+        }
     }
 }
 

@@ -1,7 +1,9 @@
-//! The type table. Typed pointers become opaque here; no record of LLVM 13 or later needs what they pointed to.
+//! The type table. Typed pointers become opaque here, but what they pointed to is kept for the old records that need it.
+
+use std::ops::Deref;
 
 use lowr_ir::limits::MAX_NESTING;
-use lowr_ir::{Result, Span, TargetType, Type, Types, bail, ensure};
+use lowr_ir::{Error, Result, Span, TargetType, Type, Types, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use super::fields::{Fields, pick, text};
@@ -15,6 +17,7 @@ const LABEL: u64 = 5;
 const OPAQUE_STRUCT: u64 = 6;
 const INTEGER: u64 = 7;
 const TYPED_POINTER: u64 = 8;
+const OLD_FUNCTION: u64 = 9;
 const HALF: u64 = 10;
 const ARRAY: u64 = 11;
 const VECTOR: u64 = 12;
@@ -33,11 +36,95 @@ const X86_AMX: u64 = 24;
 const POINTER: u64 = 25;
 const TARGET: u64 = 26;
 
+/// A value's type as an old file has it. The file need not have an id for it.
+#[derive(Clone, Copy)]
+pub enum Known {
+    Is(u32),
+    PointerTo(u32),
+    /// With an `i1`, as `cmpxchg` gives it.
+    PairOf(u32),
+    Nothing,
+}
+
+/// The type of each id.
+#[derive(Default)]
+pub struct TypeTable {
+    types: Vec<Type>,
+    /// Only with typed pointers: for each id, those of its pointee, its members, or its result and parameters.
+    members: Vec<Span>,
+    member_ids: Vec<u32>,
+}
+
+impl Deref for TypeTable {
+    type Target = [Type];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Type] {
+        &self.types
+    }
+}
+
+impl TypeTable {
+    pub fn has_typed_pointers(&self) -> bool {
+        !self.members.is_empty()
+    }
+
+    pub fn members(&self, id: u32) -> &[u32] {
+        self.members.get(id as usize).map_or(&[], |span| span.of(&self.member_ids))
+    }
+
+    pub fn member(&self, aggregate: Known, index: u64) -> Known {
+        let is_struct = |id: u32| self.get(id as usize).is_some_and(|ty| ty.is_struct());
+        match aggregate {
+            Known::Is(id) => {
+                let member = self.members(id).get(if is_struct(id) { index as usize } else { 0 });
+                member.map_or(Known::Nothing, |&member| Known::Is(member))
+            }
+            Known::PairOf(id) if index == 0 => Known::Is(id),
+            _ => Known::Nothing,
+        }
+    }
+
+    /// Of a pointer, or a vector of them.
+    pub fn pointee_id(&self, pointer: Known) -> Result<u32> {
+        let first = |id: u32| self.members(id).first().copied();
+        let pointee = match pointer {
+            Known::PointerTo(id) => Some(id),
+            Known::Is(id) => match self.get(id as usize).filter(|ty| ty.scalar().is_ptr()) {
+                Some(ty) if ty.is_vector() => first(id).and_then(first),
+                ty => ty.and_then(|_| first(id)),
+            },
+            _ => None,
+        };
+        let pointee = pointee.filter(|&id| (id as usize) < self.len());
+        pointee.ok_or_else(|| Error::new("an old record of the bitcode needs a typed pointer"))
+    }
+
+    pub fn pointee(&self, pointer: Known) -> Option<Type> {
+        Some(self[self.pointee_id(pointer).ok()? as usize])
+    }
+
+    fn add_members(&mut self, code: u64, fields: &[u64]) {
+        let ids = match code {
+            TYPED_POINTER => fields.get(..1),
+            ARRAY | VECTOR => fields.get(1..2),
+            LITERAL_STRUCT | NAMED_STRUCT | FUNCTION => fields.get(1..),
+            _ => None,
+        };
+        self.members.push(Span::extend(&mut self.member_ids, ids.unwrap_or_default().iter().map(|&id| id as u32)));
+    }
+}
+
 /// Gives the type of each id. Named structs are made first, as other records may refer forward to them.
-pub fn read(mut block: Block, types: &mut Types) -> Result<Vec<Type>> {
+pub fn read(mut block: Block, types: &mut Types) -> Result<TypeTable> {
     let (mut fields, mut pool, mut name) = (Vec::new(), Vec::new(), Vec::new());
     let (mut records, mut table) = (Vec::new(), Vec::new());
-    while let Some(code) = block.next_record(&mut fields)? {
+    while let Some(mut code) = block.next_record(&mut fields)? {
+        // LLVM 3.0 had an unused second field.
+        if code == OLD_FUNCTION && fields.len() > 1 {
+            fields.remove(1);
+            code = FUNCTION;
+        }
         match code {
             COUNT => {}
             NAME => name = text(&fields),
@@ -52,12 +139,16 @@ pub fn read(mut block: Block, types: &mut Types) -> Result<Vec<Type>> {
             }
         }
     }
+    let mut whole = TypeTable::default();
+    if records.iter().any(|record| record.0 == TYPED_POINTER) {
+        records.iter().for_each(|(code, _, span)| whole.add_members(*code, span.of(&pool)));
+    }
     for (id, (code, name, span)) in records.into_iter().enumerate() {
         table[id] = Table { types, table: &table }.build(id, code, name, Fields(span.of(&pool)))?;
     }
     let mut depths = FxHashMap::default();
     table.iter().try_for_each(|&ty| depth(types, ty, MAX_NESTING, &mut depths).map(drop))?;
-    Ok(table)
+    Ok(TypeTable { types: table, ..whole })
 }
 
 struct Table<'t> {

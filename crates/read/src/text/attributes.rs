@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::Token;
 use super::parser::Parser;
-use crate::upgrade::attributes::{OldAttribute, fold_memory_effects};
+use crate::upgrade::attributes::{self, upgrade_function_attributes};
 
 /// The sets and lists that this parser has interned, so that it seldom takes the module's lock.
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl Parser<'_, '_> {
                 }
                 self.attributes.set.extend(self.module.attributes.set(group).iter().cloned());
             } else if !self.attribute()? {
-                fold_memory_effects(&mut self.attributes.set);
+                upgrade_function_attributes(&mut self.attributes.set);
                 return Ok(self.finish_attribute_set());
             }
         }
@@ -82,7 +82,7 @@ impl Parser<'_, '_> {
         match self.lexer.token {
             Token::Word => {
                 AttributeKind::from_name(self.lexer.text).is_some()
-                    || OldAttribute::from_name(self.lexer.text).is_some()
+                    || attributes::from_old_name(self.lexer.text).is_some()
             }
             token => matches!(token, Token::AttributeGroup | Token::String),
         }
@@ -98,8 +98,8 @@ impl Parser<'_, '_> {
             Attribute::Flag(AttributeKind::NoUndef)
         } else if let Some(kind) = self.keyword(AttributeKind::from_name) {
             self.payload(kind)?
-        } else if let Some(old) = self.keyword(OldAttribute::from_name) {
-            old.upgraded()
+        } else if let Some(old) = self.keyword(attributes::from_old_name) {
+            old
         } else {
             return Ok(false);
         };
@@ -111,6 +111,7 @@ impl Parser<'_, '_> {
         Ok(match kind.payload() {
             Payload::Flag => Attribute::Flag(kind),
             Payload::Integer => Attribute::Integer(kind, self.integer_payload(kind)?),
+            Payload::Type if !self.at(b'(') => self.untyped_attribute(kind)?,
             Payload::Type => Attribute::Type(kind, self.parenthesised(Self::ty)?),
             Payload::Range => self.parenthesised(Self::range)?,
             Payload::RangeList => {

@@ -18,6 +18,18 @@ pub struct Body {
 impl Parser<'_, '_> {
     /// Fills `self.function`, but for the blocks of its `blockaddress` constants.
     pub fn body(&mut self, global: GlobalId, body: Body) -> Result<()> {
+        let Err(error) = self.whole_body(global, body).map_err(|error| error.at(self.position())) else {
+            return Ok(());
+        };
+        // Before LLVM 9, `7:` was a name like any other, and took no number from the values.
+        self.reset();
+        self.locals.labels_are_names = true;
+        let outcome = self.whole_body(global, body).map_err(|_| error);
+        self.locals.labels_are_names = false;
+        outcome
+    }
+
+    fn whole_body(&mut self, global: GlobalId, body: Body) -> Result<()> {
         self.function.reset(global);
         self.locals.clear();
         self.lexer.seek(body.parameters as usize);
@@ -54,6 +66,9 @@ impl Parser<'_, '_> {
 
     fn block(&mut self) -> Result<()> {
         let (position, start) = (self.position(), self.function.next_id());
+        if self.locals.labels_are_names && self.lexer.token == Token::LabelNumber {
+            self.lexer.token = Token::Label;
+        }
         let label = self.defined_name(Token::Label, Token::LabelNumber);
         self.define(label, Block(self.function.blocks.len() as u32).into(), Type::LABEL, position)?;
         while !self.statement()?.is_terminator() {}

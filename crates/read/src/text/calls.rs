@@ -4,6 +4,7 @@ use lowr_ir::{Bundle, CallSite, CallingConvention, Instruction, Opcode, Result, 
 
 use super::lexer::Token;
 use super::parser::Parser;
+use crate::upgrade::words;
 
 /// LLVM's number for `riscv_vls_cc(32)`. Each doubling of the length adds one.
 const FIRST_RISCV_VLS_CONVENTION: u16 = 112;
@@ -14,7 +15,7 @@ impl Parser<'_, '_> {
         let convention = self.convention()?;
         let result_attributes = self.parameter_attributes()?;
         let callee_type = self.code_pointer()?;
-        let written_type = self.ty()?;
+        let (written, written_type) = (self.lexer.position, self.ty()?);
         self.operand_of(callee_type)?;
 
         let (start, first_argument) = (self.types.stack.len(), self.function.operands.len());
@@ -40,7 +41,12 @@ impl Parser<'_, '_> {
         }
         let bundles = Span::since(first_bundle, &self.function.bundles);
         self.call_targets(new.opcode)?;
-        self.function.call_sites.push(CallSite { signature, attributes, convention, argument_count, bundles });
+        let mut site = CallSite { signature, attributes, convention, argument_count, bundles };
+        if self.types.pointee.is_some_and(|(_, end)| end > written) {
+            self.typed_call(&mut site, self.function.operands[first_argument - 1], written)?;
+            new.ty = self.module.types.signature(site.signature).result;
+        }
+        self.function.call_sites.push(site);
         Ok(new.with_call_site(self.function.call_sites.len() as u32 - 1))
     }
 
@@ -55,7 +61,10 @@ impl Parser<'_, '_> {
                 let bits: u32 = if self.at(b'(') { self.parenthesised(Self::number)? } else { 128 };
                 FIRST_RISCV_VLS_CONVENTION + (bits / 32).trailing_zeros() as u16
             }
-            _ => return Ok(self.keyword(CallingConvention::from_name).unwrap_or_default()),
+            _ => {
+                let look_up = |word: &[u8]| CallingConvention::from_name(word).or_else(|| words::convention(word));
+                return Ok(self.keyword(look_up).unwrap_or_default());
+            }
         };
         lowr_ir::ensure!(number <= LAST_CONVENTION, "a calling convention's number is at most {LAST_CONVENTION}");
         Ok(CallingConvention(number))

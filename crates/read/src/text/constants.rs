@@ -225,9 +225,8 @@ impl Parser<'_, '_> {
         let (start, mut element) = (self.members.len(), Type::VOID);
         if opcode.is_cast() {
             let (operand, from) = self.cast_operand(ty)?;
-            // Old IR casts between pointer types that are now all one.
-            if opcode == Opcode::BitCast && from == ty {
-                return Ok(operand);
+            if let Some(cast) = (opcode == Opcode::BitCast).then(|| self.pointer_cast(operand, from, ty)).flatten() {
+                return Ok(cast);
             }
             self.members.push(operand);
         } else if opcode == Opcode::GetElementPtr {
@@ -261,7 +260,9 @@ impl Parser<'_, '_> {
     fn address_operands(&mut self, flags: &mut Flags) -> Result<Type> {
         let range = if self.eat_word("inrange") { Some(self.parenthesised(Self::offset_range)?) } else { None };
         self.expect(b'(')?;
-        let element = self.ty()?;
+        let (element, pointer) = self.type_and_pointer()?;
+        let base = self.constant(pointer)?;
+        self.members.push(base);
         while self.eat(b',') {
             // Old IR marks an index instead. The mark only allows an optimisation, so it can be dropped.
             self.eat_word("inrange");
@@ -292,14 +293,13 @@ impl Parser<'_, '_> {
             self.parenthesised(Self::offset_range)?;
         }
         self.expect(b'(')?;
-        let first = self.ty()?;
-        if opcode.is_cast() {
-            self.constant(first)?;
+        let ty = if opcode.is_cast() {
+            self.typed_constant()?;
             self.expect_word("to")?;
+            self.ty()?
         } else {
-            self.expect(b',')?;
-        }
-        let ty = self.ty()?;
+            self.type_and_pointer()?.1
+        };
         self.lexer = start;
         Ok((self.constant(ty)?, ty))
     }

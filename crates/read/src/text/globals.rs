@@ -11,6 +11,7 @@ use super::lexer::Token;
 use super::parser::Parser;
 use super::scan::Entity;
 use super::scope::Key;
+use crate::upgrade::words;
 
 impl<'a> Parser<'_, 'a> {
     pub fn global_entity(&mut self, entity: &Entity) -> Result<(Global<'a>, Option<Body>)> {
@@ -25,9 +26,12 @@ impl<'a> Parser<'_, 'a> {
             let parameters = self.function_header(&mut global, true)?;
             return Ok((global, Some(self.skip_body(parameters, entity)?)));
         } else {
-            global.name = self.global_name()?;
-            self.expect(b'=')?;
+            if self.lexer.token != Token::Word {
+                global.name = self.global_name()?;
+                self.expect(b'=')?;
+            }
             self.data(&mut global)?;
+            self.check_visibility(&mut global);
         }
         Ok((global, None))
     }
@@ -39,7 +43,7 @@ impl<'a> Parser<'_, 'a> {
 
     /// The linkage and the words after it. Says whether the linkage was written.
     fn linkage_and_visibility(&mut self, global: &mut Global) -> bool {
-        let linkage = self.keyword(Linkage::from_name);
+        let linkage = self.keyword(|word| Linkage::from_name(word).or_else(|| words::linkage(word)));
         global.linkage = linkage.unwrap_or(Linkage::External);
         let dso_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
         global.visibility = self.keyword(Visibility::from_name).unwrap_or(Visibility::Default);
@@ -48,7 +52,8 @@ impl<'a> Parser<'_, 'a> {
         if let Some(storage) = self.keyword(DllStorage::from_name) {
             global.rare_mut().dll_storage = Some(storage);
         }
-        linkage.is_some()
+        // Before LLVM 3.5, `dllimport` was a linkage itself.
+        linkage.is_some() || global.rare.as_ref().is_some_and(|rare| rare.dll_storage == Some(DllStorage::Import))
     }
 
     /// All that is written `@name = ...`.
@@ -63,7 +68,12 @@ impl<'a> Parser<'_, 'a> {
         global.unnamed_addr = self.keyword(UnnamedAddr::from_name);
         if let word @ (b"alias" | b"ifunc") = self.word() {
             self.lexer.advance();
-            global.value_type = self.ty()?;
+            let (start, value_type) = (self.lexer, self.ty());
+            if word == b"alias" && !self.at(b',') {
+                self.old_alias(global, start)?;
+                return self.properties(global);
+            }
+            global.value_type = value_type?;
             self.expect(b',')?;
             let target;
             (target, global.pointer_type) = self.aliasee()?;
@@ -76,6 +86,8 @@ impl<'a> Parser<'_, 'a> {
 
     fn variable(&mut self, global: &mut Global<'a>, is_declaration: bool) -> Result<()> {
         global.pointer_type = self.address_space()?.unwrap_or(Type::PTR);
+        // It stood here before LLVM 3.5.
+        global.unnamed_addr = global.unnamed_addr.or_else(|| self.keyword(UnnamedAddr::from_name));
         let externally_initialised = self.eat_word("externally_initialized");
         let is_constant = self.eat_word("constant");
         if !is_constant && !self.eat_word("global") {
@@ -130,18 +142,23 @@ impl<'a> Parser<'_, 'a> {
 
     fn comdat_reference(&mut self, own_name: &[u8]) -> Result<u32> {
         let position = self.take(self.position());
-        if !self.at(b'(') {
+        // LLVM 3.5 had no parentheses.
+        if self.lexer.token == Token::Comdat && self.lexer.peek().token != Token::Symbol(b'=') {
+            return self.comdat_name();
+        } else if !self.at(b'(') {
             let undefined = || format!("use of undefined comdat '${}'", String::from_utf8_lossy(own_name));
             let comdat = self.names.comdats.get(&Key::Named(own_name.into()));
             return comdat.ok_or_else(|| lowr_ir::Error::new(undefined()).at(position));
         }
-        self.parenthesised(|parser| {
-            if parser.lexer.token != Token::Comdat {
-                return Err(parser.expected("the name of a comdat"));
-            }
-            let comdat = parser.names.comdats.get(&Key::of(&parser.lexer)).ok_or_else(|| parser.undefined("comdat"))?;
-            Ok(parser.take(comdat))
-        })
+        self.parenthesised(Self::comdat_name)
+    }
+
+    fn comdat_name(&mut self) -> Result<u32> {
+        if self.lexer.token != Token::Comdat {
+            return Err(self.expected("the name of a comdat"));
+        }
+        let comdat = self.names.comdats.get(&Key::of(&self.lexer)).ok_or_else(|| self.undefined("comdat"))?;
+        Ok(self.take(comdat))
     }
 
     /// Gives the position of the parameters.
@@ -174,6 +191,7 @@ impl<'a> Parser<'_, 'a> {
             header.personality = Some(self.typed_constant()?.0);
         }
         global.kind = GlobalKind::Function(header);
+        self.check_visibility(global);
         Ok(parameters)
     }
 
@@ -204,7 +222,7 @@ impl<'a> Parser<'_, 'a> {
         if self.lexer.position == open {
             self.lexer.seek(after);
         } else if self.at(b'{') {
-            self.lexer.seek(super::scan::skip_brackets(self.input, self.lexer.position, |_| {})?);
+            self.skip_brackets()?;
         } else {
             return Err(self.expected("'{'"));
         }

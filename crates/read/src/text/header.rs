@@ -10,6 +10,7 @@ use super::lexer::{Lexer, Token};
 use super::parser::{Parser, Purpose};
 use super::scan::{Entity, EntityKind, Names, defined_twice};
 use super::scope::Key;
+use crate::upgrade::words;
 
 pub struct Header<'a> {
     pub input: &'a [u8],
@@ -103,7 +104,9 @@ impl<'a> Header<'a> {
         for entity in entities {
             let name = Lexer::new(self.input, entity.start);
             let body = name.peek().peek().peek();
-            if body.spelling() == b"opaque" || body.spelling() == b"{" || body.peek().spelling() == b"{" {
+            let is_struct = body.spelling() == b"{" || body.spelling() == b"<" && body.peek().spelling() == b"{";
+            let is_pointer = self.input.get(entity.last_braces.1) == Some(&b'*');
+            if body.spelling() == b"opaque" || is_struct && !is_pointer {
                 let ty = self.module.types.named_struct(&Key::of(&name).into_name());
                 self.name_type(entity, ty)?;
                 structs.push((entity, ty));
@@ -113,7 +116,11 @@ impl<'a> Header<'a> {
         }
         for entity in aliases {
             let alias = |parser: &mut Parser| parser.definition_of("type").map(drop).and_then(|()| parser.ty());
-            let ty = self.parser(Purpose::Surveying).entity(entity, alias)?;
+            let mut parser = self.parser(Purpose::Surveying);
+            let ty = parser.entity(entity, alias)?;
+            if let Some(pointee) = parser.pointee() {
+                self.names.pointees.insert(Key::of(&Lexer::new(self.input, entity.start)), pointee);
+            }
             self.name_type(entity, ty)?;
         }
         let mut parser = self.parser(Purpose::Surveying);
@@ -133,7 +140,12 @@ impl<'a> Header<'a> {
     fn comdat(&mut self, entity: &Entity) -> Result<()> {
         let (key, selection) = self.parser(Purpose::Surveying).entity(entity, |parser| {
             let key = parser.definition_of("comdat")?;
-            Ok((key, parser.expect_keyword("a kind of comdat, such as 'any'", ComdatSelection::from_name)?))
+            Ok((
+                key,
+                parser.expect_keyword("a kind of comdat, such as 'any'", |word| {
+                    ComdatSelection::from_name(word).or_else(|| words::comdat_selection(word))
+                })?,
+            ))
         })?;
         if !self.names.comdats.insert(key.clone(), self.module.comdats.len() as u32) {
             return Err(defined_twice(&Lexer::new(self.input, entity.start)));

@@ -7,6 +7,7 @@ use lowr_ir::{
 
 use super::lexer::Token;
 use super::parser::{Parser, Purpose};
+use crate::upgrade::instructions::failure_ordering;
 
 impl Parser<'_, '_> {
     #[inline]
@@ -51,9 +52,13 @@ impl Parser<'_, '_> {
                 self.ty()?
             }
             _ if opcode.is_cast() => {
-                self.operand()?;
+                let from = self.operand()?;
                 self.expect_word("to")?;
-                self.ty()?
+                let to = self.ty()?;
+                if opcode == BitCast && from != to {
+                    self.function.notes.has_old_forms |= from.scalar().is_ptr();
+                }
+                to
             }
             _ => self.operand_pair()?,
         };
@@ -67,6 +72,11 @@ impl Parser<'_, '_> {
         }
         if matches!(self.lexer.token, Token::Symbol(b'}') | Token::Label | Token::LabelNumber) {
             return Err(self.expected("an instruction, as a block must end with a terminator"));
+        }
+        // It came first before LLVM 3.0, which still read that.
+        if self.eat_word("volatile") {
+            let access = |word: &[u8]| Opcode::from_name(word).filter(|it| matches!(it, Opcode::Load | Opcode::Store));
+            return Ok((self.expect_keyword("'load' or 'store'", access)?, Flags::VOLATILE));
         }
         let tail = self.expect_keyword("an instruction", |word| spelling::look_up(spelling::TAIL_KINDS, word))?;
         self.expect_word("call")?;
@@ -168,10 +178,17 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// What a `load` or `getelementptr` starts with: the type that it works on, and that of its pointer.
+    #[inline(always)]
+    pub fn type_and_pointer(&mut self) -> Result<(Type, Type)> {
+        let first = self.ty()?;
+        if self.eat(b',') { Ok((first, self.ty()?)) } else { Ok((self.implied_type(first)?, first)) }
+    }
+
     fn address(&mut self, mut new: Instruction) -> Result<Instruction> {
-        let element = self.ty()?;
-        self.expect(b',')?;
-        new.ty = self.operand()?;
+        let element;
+        (element, new.ty) = self.type_and_pointer()?;
+        self.operand_of(new.ty)?;
         while self.next_operand() {
             let index = self.operand()?;
             if index.is_vector() && new.ty.is_ptr() {
@@ -221,14 +238,16 @@ impl Parser<'_, '_> {
     }
 
     fn load_or_store(&mut self, mut new: Instruction, atomic: bool) -> Result<Instruction> {
-        let ty = if new.opcode == Opcode::Store {
-            self.operand()?
+        let (ty, pointer);
+        if new.opcode == Opcode::Store {
+            ty = self.operand()?;
+            self.expect(b',')?;
+            pointer = self.ty()?;
         } else {
-            new.ty = self.ty()?;
-            new.ty
-        };
-        self.expect(b',')?;
-        self.operand()?;
+            (ty, pointer) = self.type_and_pointer()?;
+            new.ty = ty;
+        }
+        self.operand_of(pointer)?;
         let mut access = if atomic { self.ordering()? } else { Access::default() };
         access.align = match self.optional_alignment()? {
             Some(align) => align,
@@ -243,6 +262,8 @@ impl Parser<'_, '_> {
         let mut scope = SyncScope::SYSTEM;
         if self.eat_word("syncscope") {
             scope = self.module.sync_scope(&self.parenthesised(Self::string)?)?;
+        } else if self.eat_word("singlethread") {
+            scope = SyncScope::SINGLE_THREAD;
         }
         Ok(Access { scope, ordering: self.expect_keyword("an ordering", Ordering::from_name)?, ..Access::default() })
     }
@@ -257,10 +278,15 @@ impl Parser<'_, '_> {
         } else {
             [_, ty, _] = self.operands()?;
             access = self.ordering()?;
-            access.failure = self.expect_keyword("an ordering", Ordering::from_name)?;
+            let failure = self.keyword(Ordering::from_name);
+            access.failure = failure.unwrap_or(failure_ordering(access.ordering));
             let start = self.types.stack.len();
             self.types.stack.extend([ty, Type::I1]);
             new.ty = self.pop_struct(start, false);
+            // Before LLVM 3.5 there was one ordering, and the result was only the old value.
+            if failure.is_none() {
+                (new.ty, self.function.notes.has_old_forms) = (ty, true);
+            }
         }
         let size = self.module.data_layout.bits(ty).div_ceil(8).next_power_of_two();
         access.align = self.optional_alignment()?.map_or_else(|| Align::checked(size), Ok)?;
@@ -296,6 +322,9 @@ impl Parser<'_, '_> {
 
     fn landing_pad(&mut self, mut new: Instruction) -> Result<Instruction> {
         new.ty = self.ty()?;
+        if self.word() == b"personality" {
+            self.pad_personality()?;
+        }
         new.flags.set(Flags::CLEANUP, self.eat_word("cleanup"));
         while let clause @ (b"catch" | b"filter") = self.word() {
             self.lexer.advance();

@@ -13,6 +13,7 @@ use super::scope::{Key, Scope};
 #[derive(Default)]
 pub struct Locals<'a> {
     pub scope: Scope<'a, (Value, Type)>,
+    pub labels_are_names: bool,
     /// The number that the next unnamed value or block gets.
     next_number: u64,
     /// Stand-in `n` is the instruction `MAX_ITEMS + n`.

@@ -7,10 +7,8 @@ use lowr_ir::{Attachment, DebugRecord, DebugRecordKind, MetadataId, MetadataOper
 
 use super::lexer::Token;
 use super::parser::Parser;
-use super::scan::skip_brackets;
-
-/// The fields of `DISubprogram` that have since become flags in `spFlags`.
-const OLD_SUBPROGRAM_FIELDS: [(&[u8], u64); 3] = [(b"isLocal", 4), (b"isDefinition", 8), (b"isOptimized", 16)];
+use crate::upgrade::debug;
+use crate::upgrade::words::{self, OldField};
 
 impl Parser<'_, '_> {
     /// `!kind !node`
@@ -34,7 +32,7 @@ impl Parser<'_, '_> {
         }
         match self.lexer.token {
             Token::String => self.lexer.advance(),
-            Token::Symbol(b'(' | b'{') => self.lexer.seek(skip_brackets(self.input, self.lexer.position, |_| {})?),
+            Token::Symbol(b'(' | b'{') => self.skip_brackets()?,
             _ => return Err(self.expected("'(', '{' or a string")),
         }
         Ok(id)
@@ -48,7 +46,10 @@ impl Parser<'_, '_> {
     fn reference(&mut self) -> Result<Option<MetadataId>> {
         if self.eat_word("null") {
             return Ok(None);
-        } else if self.at_node() {
+        }
+        // Before LLVM 3.6, metadata was written with its type.
+        self.eat_word("metadata");
+        if self.at_node() {
             return self.node_reference().map(Some);
         }
         let id = MetadataId(self.position());
@@ -98,9 +99,12 @@ impl Parser<'_, '_> {
     /// Fills `node`, but for its constants, which are left in the pool of `self.function`.
     pub fn node(&mut self, id: MetadataId, node: &mut Node) -> Result<()> {
         self.lexer.seek(id.index());
+        self.eat_word("metadata");
         let (position, distinct) = (self.position(), self.eat_word("distinct"));
         if self.lexer.token == Token::MetadataName {
-            let kind = str::from_utf8(self.lexer.text).ok().and_then(Kind::from_name);
+            let kind = str::from_utf8(self.lexer.text)
+                .ok()
+                .and_then(|name| Kind::from_name(name).or_else(|| words::metadata_kind(name)));
             node.start(kind.ok_or_else(|| self.expected("a kind of metadata"))?, distinct);
             self.lexer.advance();
             return self.specialised(node).map_err(|error| error.at(position));
@@ -124,7 +128,7 @@ impl Parser<'_, '_> {
 
     fn specialised(&mut self, node: &mut Node) -> Result<()> {
         if node.kind == Kind::Expression {
-            return self.list(b"()", |parser| parser.expression_word().map(|word| node.words.push(word)));
+            return self.list(b"()", |parser| parser.expression_word(&mut node.words));
         }
         let fields = node.kind.fields();
         let mut seen = 0u64;
@@ -143,14 +147,24 @@ impl Parser<'_, '_> {
         })?;
         for (index, schema) in fields.iter().enumerate() {
             let missing = schema.presence == Presence::Required && seen >> index & 1 == 0;
-            ensure!(!missing, "'!{}' lacks the field '{}'", node.kind.name(), schema.field.name());
+            let was_optional = matches!(schema.field, Field::Line | Field::Expression) && node.kind != Kind::Label;
+            ensure!(!missing || was_optional, "'!{}' lacks the field '{}'", node.kind.name(), schema.field.name());
         }
         Ok(())
     }
 
-    fn expression_word(&mut self) -> Result<u64> {
-        let named = self.keyword(|word| names::OPERATIONS.number(word).or_else(|| names::ENCODINGS.number(word)));
-        named.map_or_else(|| self.number(), Ok)
+    fn expression_word(&mut self, words: &mut Vec<u64>) -> Result<()> {
+        let Some(word) = self.keyword(|word| names::OPERATIONS.number(word).or_else(|| names::ENCODINGS.number(word)))
+        else {
+            return self.number().map(|number| words.push(number));
+        };
+        if debug::took_operand(word) && self.at(b',') && self.lexer.peek().token == Token::Number {
+            self.lexer.advance();
+            debug::push_old_operation(words, word, self.number()?);
+        } else {
+            words.push(word);
+        }
+        Ok(())
     }
 
     fn field(&mut self, schema: &FieldSchema, node: &mut Node) -> Result<()> {
@@ -190,23 +204,29 @@ impl Parser<'_, '_> {
         if self.lexer.token == Token::Number {
             return self.number();
         }
-        self.keyword(|word| names.number(word))
+        self.keyword(|word| names.number(word).or_else(|| words::debug_flag(word).filter(|_| names.prefix == "DIFlag")))
             .ok_or_else(|| self.expected(format_args!("a name such as '{}{}'", names.prefix, names.rows[0].0)))
     }
 
-    /// A field that the schema lacks, but that LLVM still reads.
+    /// A field that the schema lacks, but that some LLVM had.
     fn old_field(&mut self, node: &mut Node) -> Result<()> {
-        let flag = OLD_SUBPROGRAM_FIELDS.iter().find(|field| field.0 == self.lexer.text).map(|field| field.1);
-        if node.kind != Kind::Subprogram || flag.is_none() && self.lexer.text != b"virtuality" {
+        let Some(field) = words::field(node.kind, self.lexer.text) else {
             return Err(self.error(format!("'!{}' has no field {}", node.kind.name(), self.quoted())));
-        }
-        self.lexer.advance();
-        let others = node.number(Field::SubprogramFlags) & !flag.unwrap_or(0);
-        let bits = match flag {
-            Some(flag) => flag * u64::from(self.truth()?),
-            None => self.named_number(&names::VIRTUALITIES)?,
         };
-        node.set_number(Field::SubprogramFlags, others | bits);
+        self.lexer.advance();
+        let flags = node.number(Field::SubprogramFlags);
+        match field {
+            OldField::Renamed(field) => node.set_reference(field, self.reference()?),
+            OldField::SubprogramFlag(flag) => {
+                node.set_number(Field::SubprogramFlags, flags & !flag | (flag * u64::from(self.truth()?)));
+            }
+            OldField::Virtuality => {
+                node.set_number(Field::SubprogramFlags, flags | self.named_number(&names::VIRTUALITIES)?)
+            }
+            OldField::Truth(field) => node.set_number(field, self.truth()?.into()),
+            OldField::Subprograms => node.elements.push(self.reference()?),
+            OldField::Dropped => self.skip_to_next_argument()?,
+        }
         Ok(())
     }
 }

@@ -14,6 +14,7 @@ mod lexer;
 mod locals;
 mod metadata;
 mod numbers;
+mod old;
 mod parser;
 mod scan;
 mod scope;
@@ -55,6 +56,7 @@ pub fn read<'a>(input: &'a [u8]) -> Result<Box<dyn Source<'a> + 'a>> {
     let mut block_addresses = header.parse(&outline.entities)?;
     let mut text = Text { header, implicit: FxHashMap::default(), labels: Mutex::default() };
     text.declare_intrinsics(&outline.intrinsic_uses)?;
+    text.find_personalities(&outline.typed_bodies);
     let mut constants = mem::take(&mut text.header.module.constants);
     text.resolve_block_addresses(&mut block_addresses, &mut constants)?;
     text.header.module.constants = constants;
@@ -102,6 +104,19 @@ impl<'a> Text<'a> {
         match self.header.module.globals[self.header.bodies.len()..].iter().find(|it| it.value_type == Type::VOID) {
             Some(global) => Err(Error::new("an intrinsic can only be called").at(global.position.unwrap_or(0))),
             None => Ok(()),
+        }
+    }
+
+    /// Before LLVM 3.7, only a function's landing pads named its personality. A body's errors wait for its decoder.
+    fn find_personalities(&mut self, functions: &[GlobalId]) {
+        for &function in functions {
+            let Some(&Some(body)) = self.header.bodies.get(function.index()) else { continue };
+            let text = &self.header.input[body.attachments as usize..body.end as usize];
+            let parser = memchr::memmem::find(text, b"personality").and_then(|_| self.survey(function).ok()?);
+            let named = parser.and_then(|parser| parser.personality).filter(|it| it.as_global().is_some());
+            if let GlobalKind::Function(header) = &mut self.header.module.globals[function.index()].kind {
+                header.personality = header.personality.or(named);
+            }
         }
     }
 

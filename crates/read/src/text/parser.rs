@@ -9,7 +9,7 @@ use super::attributes::AttributeCache;
 use super::constants::BlockAddress;
 use super::lexer::{Lexer, Token};
 use super::locals::Locals;
-use super::scan::{Names, too_deep};
+use super::scan::{Names, skip_brackets, too_deep};
 use super::types::TypeCache;
 
 /// What a body is parsed for.
@@ -41,6 +41,8 @@ pub struct Parser<'s, 'a> {
     pub block_addresses: Vec<BlockAddress<'a>>,
     /// Whether [`Parser::next_operand`] took the comma that stands before an attachment.
     pub took_comma: bool,
+    /// What a landing pad of old text named.
+    pub personality: Option<Value>,
     depth: u32,
 }
 
@@ -60,6 +62,7 @@ impl<'s, 'a> Parser<'s, 'a> {
             members: Vec::new(),
             block_addresses: Vec::new(),
             took_comma: false,
+            personality: None,
             depth: 0,
         }
     }
@@ -201,6 +204,11 @@ impl<'s, 'a> Parser<'s, 'a> {
         let value = inner(self)?;
         self.expect(b')')?;
         Ok(value)
+    }
+
+    /// Moves past the bracket at hand, and all up to its partner.
+    pub fn skip_brackets(&mut self) -> Result<()> {
+        skip_brackets(self.input, self.lexer.position, |_| {}).map(|end| self.lexer.seek(end))
     }
 
     /// Brackets around any number of items with commas between.

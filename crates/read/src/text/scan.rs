@@ -2,9 +2,11 @@
 //!
 //! Only the outermost tokens are lexed. Whatever lies in brackets, bodies included, is skipped with `memchr`.
 
+use std::sync::OnceLock;
+
 use lowr_ir::attributes::AttributeSetId;
 use lowr_ir::limits::{MAX_ITEMS, MAX_NESTING};
-use lowr_ir::{Error, GlobalId, MetadataId, Result, Type};
+use lowr_ir::{Error, GlobalId, Linkage, MetadataId, Result, Type};
 
 use super::lexer::{Lexer, Token, comment_end, line_end, string_end};
 use super::scope::{Key, Numbered, Scope};
@@ -14,10 +16,14 @@ use super::scope::{Key, Numbered, Scope};
 pub struct Names<'a> {
     pub globals: Scope<'a, GlobalId>,
     pub types: Scope<'a, Type>,
+    /// For the names that stand for typed pointers.
+    pub pointees: Scope<'a, Type>,
     pub comdats: Scope<'a, u32>,
     pub attribute_groups: Numbered<AttributeSetId>,
     /// A node's id is the position of its text.
     pub metadata: Numbered<MetadataId>,
+    /// Found out when old text is first ambiguous.
+    pub is_before_3_7: OnceLock<Option<bool>>,
 }
 
 /// In the order that they are parsed in: each kind refers only to those before it, and to names.
@@ -44,12 +50,15 @@ pub struct Entity {
     pub last_braces: (usize, usize),
 }
 
+#[derive(Default)]
 pub struct Outline<'a> {
     pub entities: Vec<Entity>,
     /// With the globals and the metadata filled in.
     pub names: Names<'a>,
     /// Each place where a global's body mentions an intrinsic.
     pub intrinsic_uses: Vec<(GlobalId, usize)>,
+    /// The globals that mention another through a typed pointer.
+    pub typed_bodies: Vec<GlobalId>,
 }
 
 struct Scanner<'a> {
@@ -60,14 +69,19 @@ struct Scanner<'a> {
     global_count: u32,
     /// Whether the next global to come up is the name of the function being scanned.
     awaits_name: bool,
+    /// Whether the word that says what a named global is, such as `constant`, is yet to come.
+    awaits_kind: bool,
+    /// The number that the next global without a name gets.
+    next_number: u64,
 }
 
 pub fn scan(input: &[u8], start: usize) -> Result<Outline<'_>> {
     let lexer = Lexer::new(input, start);
     // Whatever stands before the first entity is left for the parser to refuse.
     let current = Entity { kind: EntityKind::Setting, start: lexer.position, end: 0, last_braces: (0, 0) };
-    let outline = Outline { entities: Vec::new(), names: Names::default(), intrinsic_uses: Vec::new() };
-    let mut scanner = Scanner { input, lexer, outline, current, global_count: 0, awaits_name: false };
+    let (outline, awaits_name, awaits_kind) = Default::default();
+    let mut scanner =
+        Scanner { input, lexer, outline, current, global_count: 0, awaits_name, awaits_kind, next_number: 0 };
     while scanner.lexer.token != Token::End {
         match scanner.step() {
             // This may not be IR at all, which the parser says better, as it starts with the settings.
@@ -85,7 +99,7 @@ impl<'a> Scanner<'a> {
             self.outline.entities.push(Entity { end: start, ..self.current });
         }
         self.current = Entity { kind, start, end: 0, last_braces: (0, 0) };
-        self.awaits_name = false;
+        (self.awaits_name, self.awaits_kind) = (false, false);
     }
 
     fn step(&mut self) -> Result<()> {
@@ -95,7 +109,7 @@ impl<'a> Scanner<'a> {
         }
         self.lexer.advance();
         match first.token {
-            Token::Word => self.keyword(&first),
+            Token::Word => return self.keyword(&first),
             Token::Symbol(b'^') => self.begin(EntityKind::Skipped, first.position),
             Token::Global | Token::GlobalNumber if self.awaits_name => return self.name_global(&first),
             Token::UnclosedString | Token::UnclosedComment => return Err(never_closed(first.position)),
@@ -105,7 +119,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn keyword(&mut self, word: &Lexer) {
+    fn keyword(&mut self, word: &Lexer<'a>) -> Result<()> {
         match word.text {
             b"define" | b"declare" => {
                 self.begin(EntityKind::Global, word.position);
@@ -114,9 +128,22 @@ impl<'a> Scanner<'a> {
             b"attributes" => self.begin(EntityKind::AttributeGroup, word.position),
             b"target" if self.lexer.token == Token::Symbol(b'(') => {}
             b"target" | b"source_filename" | b"module" => self.begin(EntityKind::Setting, word.position),
-            b"uselistorder" | b"uselistorder_bb" => self.begin(EntityKind::Skipped, word.position),
+            b"uselistorder" | b"uselistorder_bb" | b"deplibs" => self.begin(EntityKind::Skipped, word.position),
+            b"global" | b"constant" | b"alias" | b"ifunc" if self.awaits_kind => self.awaits_kind = false,
+            _ if !self.awaits_name && !self.awaits_kind && self.starts_unnamed_variable(word) => {
+                self.begin(EntityKind::Global, word.position);
+                self.awaits_kind = !matches!(word.text, b"global" | b"constant");
+                return self.name_global(word);
+            }
             _ => {}
         }
+        Ok(())
+    }
+
+    /// Before LLVM 3.8, a variable needed no `@0 =`.
+    fn starts_unnamed_variable(&self, word: &Lexer) -> bool {
+        let starts_line = self.input[..word.position].last().is_none_or(|&byte| byte == b'\n');
+        starts_line && (matches!(word.text, b"global" | b"constant") || Linkage::from_name(word.text).is_some())
     }
 
     /// At the `=` that follows `name`.
@@ -127,6 +154,7 @@ impl<'a> Scanner<'a> {
             Token::MetadataName => self.begin(EntityKind::NamedMetadata, name.position),
             Token::Global | Token::GlobalNumber => {
                 self.begin(EntityKind::Global, name.position);
+                self.awaits_kind = true;
                 self.name_global(name)?;
             }
             Token::MetadataNumber => {
@@ -140,7 +168,12 @@ impl<'a> Scanner<'a> {
 
     fn name_global(&mut self, name: &Lexer<'a>) -> Result<()> {
         self.awaits_name = false;
-        if !self.outline.names.globals.insert(Key::of(name), GlobalId(self.global_count)) {
+        let is_unnamed = name.token == Token::Word || name.token == Token::Global && name.text.is_empty();
+        let key = if is_unnamed { Key::Numbered(self.next_number) } else { Key::of(name) };
+        if let Key::Numbered(number) = key {
+            self.next_number = number.saturating_add(1);
+        }
+        if !self.outline.names.globals.insert(key, GlobalId(self.global_count)) {
             return Err(defined_twice(name));
         }
         self.global_count += 1;
@@ -175,6 +208,8 @@ impl<'a> Scanner<'a> {
         let end = skip_brackets(input, open, |at| {
             if input[at..].starts_with(b"@llvm.") || input[at..].starts_with(b"@\"llvm.") {
                 self.outline.intrinsic_uses.extend(owner.map(|owner| (GlobalId(owner), at)));
+            } else if input[..at].ends_with(b"* ") && self.outline.typed_bodies.last().map(|last| last.0) != owner {
+                self.outline.typed_bodies.extend(owner.map(GlobalId));
             }
         })?;
         self.lexer.seek(end);

@@ -94,7 +94,7 @@ impl<T> Default for Scope<'_, T> {
 }
 
 impl<'a, T: Copy> Scope<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &Key) -> Option<T> {
         match key {
             Key::Named(name) => self.named.get(&**name).copied(),

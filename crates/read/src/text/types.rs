@@ -12,6 +12,8 @@ use super::scope::Key;
 pub struct TypeCache {
     /// The members of the types that are still open.
     pub stack: Vec<Type>,
+    /// What the latest typed pointer pointed to, and the position after it.
+    pub pointee: Option<(Type, usize)>,
     arrays: FxHashMap<(Type, u64), Type>,
     /// Keyed by fields; the packed ones second.
     structs: [FxHashMap<Box<[Type]>, Type>; 2],
@@ -51,6 +53,11 @@ impl Parser<'_, '_> {
         match self.lexer.token {
             Token::Word => self.named_primitive(),
             Token::Local | Token::LocalNumber => match self.names.types.get(&Key::of(&self.lexer)) {
+                Some(ty) if ty.scalar().is_ptr() => {
+                    let pointee = self.take(self.names.pointees.get(&Key::of(&self.lexer)));
+                    self.types.pointee = pointee.map(|pointee| (pointee, self.lexer.position));
+                    Ok(ty)
+                }
                 Some(ty) => Ok(self.take(ty)),
                 None => Err(self.undefined("type")),
             },
@@ -94,12 +101,15 @@ impl Parser<'_, '_> {
     fn type_suffixes(&mut self, mut ty: Type) -> Result<Type> {
         loop {
             if self.eat(b'*') {
+                self.types.pointee = Some((ty, self.lexer.position));
                 ty = Type::PTR;
             } else if self.at(b'(') {
                 ty = self.nested(|parser| parser.function_type(ty))?;
             } else if let Some(pointer) = self.address_space()? {
                 // `ptr addrspace(1)` has no star, and `i8 addrspace(1)*` has one.
-                if !self.eat(b'*') && ty != Type::PTR {
+                if self.eat(b'*') {
+                    self.types.pointee = Some((ty, self.lexer.position));
+                } else if ty != Type::PTR {
                     return Err(self.expected("'*'"));
                 }
                 ty = pointer;

@@ -1,65 +1,147 @@
-//! Rewrites the calls of intrinsics whose declarations changed, and those of inline assembly.
+//! Rewrites the calls of the intrinsics that the plan names.
 
 use lowr_ir::{
-    Align, Attribute, AttributeKind, AttributeListId, Constant, ConstantKind, DebugRecord, DebugRecordKind, Edit,
-    Function, Instruction, InstructionId, MetadataOperand, Module, Opcode, Result, Span, Type, Value, ValueKind, View,
+    Align, Attachment, Attribute, AttributeKind, DebugRecord, DebugRecordKind, Edit, Error, Function, InstructionId,
+    MetadataOperand, Module, Opcode, Result, Span, Value, ValueKind, View, print,
 };
 use smallvec::SmallVec;
 
-use super::declarations::{Change, Changes, without_parameter};
+use super::attributes::{with_attribute, without_parameters};
+use super::debug::{self, DebugInfo};
+use super::declarations::{Change, Declaration, Old, Plan};
+use super::intrinsics::Builder;
+use super::metadata::{Made, Nodes};
 
 /// How many casts may lie between a lifetime marker and its `alloca`. A marker is only a hint, and is otherwise lost.
 const MOST_CASTS: usize = 8;
 
-pub fn upgrade_intrinsics(module: &Module, changes: &Changes, mut edit: Edit) -> Result<()> {
-    edit.function.arguments().for_each(|id| edit.place(id));
-    // The records from this one on wait for the next instruction that stays.
-    let mut waiting = edit.function.notes.debug_records.len();
-    for block in edit.function.block_ids() {
-        edit.enter(block);
-        for id in edit.function.ids(block) {
-            let stays = match change_of(View::new(module, edit.function), changes, id) {
-                Some(Change::Record(kind)) => {
-                    add_record(edit.function, kind, id);
-                    false
+/// The rewriting of one body.
+pub struct Calls<'c, 'd> {
+    pub module: &'c Module<'c>,
+    pub plan: &'c Plan<'c>,
+    debug_info: &'c DebugInfo,
+    pub nodes: &'c mut Nodes<'d>,
+    /// What recipes have called that the module lacks.
+    pub undeclared: &'c mut Vec<Declaration>,
+    pub edit: Edit<'c>,
+    /// The origins of the calls that recipes have replaced, whose attachments mean nothing to what they became.
+    pub replaced: Vec<u32>,
+    pub new_attachments: Vec<(u32, Attachment)>,
+}
+
+impl<'c, 'd> Calls<'c, 'd> {
+    pub fn new(
+        module: &'c Module<'c>,
+        plan: &'c Plan<'c>,
+        debug_info: &'c DebugInfo,
+        nodes: &'c mut Nodes<'d>,
+        undeclared: &'c mut Vec<Declaration>,
+        edit: Edit<'c>,
+    ) -> Self {
+        Calls { module, plan, debug_info, nodes, undeclared, edit, replaced: Vec::new(), new_attachments: Vec::new() }
+    }
+
+    pub fn upgrade(mut self) -> Result<()> {
+        self.edit.function.arguments().for_each(|id| self.edit.place(id));
+        // The records from this one on wait for the next instruction that stays.
+        let mut waiting = self.edit.function.notes.debug_records.len();
+        for block in self.edit.function.block_ids() {
+            self.edit.enter(block);
+            for id in self.edit.function.ids(block) {
+                let origin = self.edit.function[id].origin;
+                if self.instruction(id).map_err(|error| self.locate(error, origin))? {
+                    let records = &mut self.edit.function.notes.debug_records;
+                    records[waiting..].iter_mut().for_each(|record| record.before = origin);
+                    waiting = records.len();
                 }
-                Some(change) => remove_argument(module, edit.function, change, id).is_some(),
-                None => true,
-            };
-            if stays {
-                edit.place(id);
-                let (origin, records) = (edit.function[id].origin, &mut edit.function.notes.debug_records);
-                records[waiting..].iter_mut().for_each(|record| record.before = origin);
-                waiting = records.len();
             }
         }
+        let notes = &mut self.edit.function.notes;
+        notes.debug_records.sort_by_key(|record| record.before);
+        if !self.replaced.is_empty() {
+            notes.attachments.retain(|(origin, _)| self.replaced.binary_search(origin).is_err());
+            notes.attachments.append(&mut self.new_attachments);
+            notes.attachments.sort_by_key(|attachment| attachment.0);
+        }
+        self.edit.finish()
     }
-    edit.function.notes.debug_records.sort_by_key(|record| record.before);
-    edit.finish()
-}
 
-/// A call that does not fit its callee is left for the verifier.
-fn change_of(view: View, changes: &Changes, id: InstructionId) -> Option<Change> {
-    let call = view.call(view.defined_by(id.into(), Opcode::Call)?);
-    let &(signature, change) = changes.get(&call.callee.as_global()?)?;
-    let parameters = view.module.types.signature(signature).parameters.iter().copied();
-    let fits = call.site.signature == signature && parameters.eq(call.arguments.iter().map(|&it| view.type_of(it)));
-    fits.then_some(change)
-}
+    /// Says whether an instruction with its origin is left.
+    #[inline]
+    fn instruction(&mut self, id: InstructionId) -> Result<bool> {
+        let (view, instruction) = (View::new(self.module, self.edit.function), &self.edit.function[id]);
+        let callee = instruction.opcode.is_call().then(|| view.operands(instruction)[0].as_global()).flatten();
+        let Some(old) = callee.and_then(|callee| self.plan.old(callee)) else {
+            self.edit.place(id);
+            return Ok(true);
+        };
+        let (call, parameters) = (view.call(instruction), &self.module.types.signature(old.signature).parameters);
+        let fits = parameters.iter().copied().eq(call.arguments.iter().map(|&it| view.type_of(it)));
+        if instruction.opcode != Opcode::Call || call.site.signature != old.signature || !fits {
+            return Err(self.misfit(old));
+        }
+        match old.change {
+            Change::Recipe(recipe) => {
+                self.replaced.push(instruction.origin);
+                Builder::expand(self, id, &old.name, recipe).ok_or_else(|| self.misfit(old))
+            }
+            Change::Record(_) | Change::AddressRecord => self.add_record(old.change, id).map(|()| false),
+            _ => Ok(remove_argument(self.module, self.edit.function, old.change, id)
+                .map(|()| self.edit.place(id))
+                .is_some()),
+        }
+    }
 
-/// A call without a location says nothing that a debugger could use, and makes no record.
-fn add_record(function: &mut Function, kind: DebugRecordKind, id: InstructionId) {
-    let (call, notes) = (function[id], &mut function.notes);
-    let operand = |argument: &Value| match argument.kind() {
-        ValueKind::Metadata(index) => Some(notes.metadata_operands[index as usize]),
-        _ => None,
-    };
-    let count = function.call_sites[call.call_site()].argument_count as usize;
-    let arguments = call.operands.of(&function.operands)[1..=count].iter().map(operand);
-    let location = notes.location(call.origin).map(MetadataOperand::Node);
-    if let Some(operands) = arguments.chain([location]).collect::<Option<SmallVec<[_; 7]>>>() {
+    /// The body cannot be decoded again to find the instruction, so text's position is given here.
+    #[cold]
+    fn locate(&self, error: Error, origin: u32) -> Error {
+        self.edit
+            .function
+            .notes
+            .positions
+            .get(origin as usize)
+            .into_iter()
+            .fold(error, |error, &position| error.at(position))
+    }
+
+    #[cold]
+    fn misfit(&self, old: &Old) -> Error {
+        let (name, ty) = (old.name.escape_ascii(), print::ty(self.module, old.signature));
+        Error::new(format!("this is not how the old intrinsic '{name}', declared as '{ty}', was called"))
+    }
+
+    /// A call without a location, or with an offset, says nothing that a debugger could use, and makes no record.
+    fn add_record(&mut self, change: Change, id: InstructionId) -> Result<()> {
+        if !self.debug_info.is_kept() {
+            self.debug_info.note_loss();
+            return Ok(());
+        }
+        let (view, call) = (View::new(self.module, self.edit.function), self.edit.function[id]);
+        let mut operands = SmallVec::<[MetadataOperand; 7]>::new();
+        for &argument in view.call(&call).arguments {
+            match argument.kind() {
+                ValueKind::Metadata(index) => operands.push(view.function.notes.metadata_operands[index as usize]),
+                _ if view.int(argument) == Some(0) => {}
+                _ => return Ok(()),
+            }
+        }
+        let Some(location) = view.function.notes.location(call.origin) else { return Ok(()) };
+        match (change, &mut operands[..]) {
+            (Change::AddressRecord, [_, _, MetadataOperand::Node(expression)]) => {
+                let mut words = self.nodes.decoded(*expression)?.words;
+                debug::add_dereference(&mut words);
+                *expression = self.nodes.make(Made::Expression(words));
+            }
+            // There was no expression before LLVM 3.6.
+            (_, [_, _]) => operands.push(MetadataOperand::Node(self.nodes.make(Made::Expression(Vec::new())))),
+            _ => {}
+        }
+        operands.push(MetadataOperand::Node(location));
+        let kind = if let Change::Record(kind) = change { kind } else { DebugRecordKind::Value };
+        let notes = &mut self.edit.function.notes;
         let operands = Span::extend(&mut notes.metadata_operands, operands);
         notes.debug_records.push(DebugRecord { kind, before: call.origin, operands });
+        Ok(())
     }
 }
 
@@ -71,11 +153,13 @@ fn remove_argument(module: &Module, function: &mut Function, change: Change, id:
     let mut site = *call.site;
     site.signature = module[call.callee.as_global()?].value_type;
     site.argument_count -= 1;
-    site.attributes = without_parameter(module, site.attributes, removed);
-    if let Change::Alignment { pointer } = change {
+    site.attributes = without_parameters(module, site.attributes, removed..removed + 1);
+    if let Change::Alignment { pointers, .. } = change {
         let align = view.unsigned(call.arguments[removed]).and_then(|bytes| Align::checked(bytes).ok());
         let attribute = Attribute::Integer(AttributeKind::Align, align.unwrap_or(Align::ONE).bytes());
-        site.attributes = with_attribute(module, site.attributes, pointer, attribute);
+        for pointer in (0..removed).filter(|index| pointers >> index & 1 != 0) {
+            site.attributes = with_attribute(module, site.attributes, pointer, attribute.clone());
+        }
     } else {
         function.operands[first_argument + 1] = underlying_alloca(view, call.arguments[1])?;
     }
@@ -95,40 +179,4 @@ fn underlying_alloca(view: View, pointer: Value) -> Option<Value> {
     };
     let mut chain = std::iter::successors(Some(pointer), same_address).take(MOST_CASTS);
     chain.find(|&value| view.defined_by(value, Opcode::Alloca).is_some())
-}
-
-fn with_attribute(module: &Module, attributes: AttributeListId, index: usize, attribute: Attribute) -> AttributeListId {
-    let store = &module.attributes;
-    let mut list = store.list(attributes).clone();
-    list.parameters.resize(list.parameters.len().max(index + 1), Default::default());
-    list.parameters[index] =
-        store.intern_set(store.parameter(attributes, index).iter().cloned().chain([attribute]).collect());
-    store.intern_list(list)
-}
-
-/// Since LLVM 14, an operand in memory must state a type. That of the old pointer is gone, so it gets `i8`.
-pub fn upgrade_inline_asm(module: &Module, function: &mut Function) {
-    for index in 0..function.instructions.len() {
-        let instruction = function.instructions[index];
-        if let Some(attributes) = with_element_types(View::new(module, function), &instruction) {
-            function.call_sites[instruction.call_site()].attributes = attributes;
-        }
-    }
-}
-
-fn with_element_types(view: View, instruction: &Instruction) -> Option<AttributeListId> {
-    let call = instruction.opcode.is_call().then(|| view.call(instruction))?;
-    let (Constant { kind: ConstantKind::InlineAsm(asm), .. }, pool) = view.constant(call.callee)? else { return None };
-    let constraints = pool.asm[*asm as usize].constraints.split(|&byte| byte == b',');
-    let has_argument =
-        |constraint: &&[u8]| constraint.contains(&b'*') || !matches!(constraint, [b'=' | b'~' | b'!', ..]);
-    let mut attributes = call.site.attributes;
-    for (index, constraint) in constraints.filter(has_argument).take(call.arguments.len()).enumerate() {
-        let is_in_memory = matches!(constraint, [b'*', ..] | [b'=', b'*', ..]);
-        if is_in_memory && !view.module.attributes.parameter(attributes, index).has(AttributeKind::ElementType) {
-            attributes =
-                with_attribute(view.module, attributes, index, Attribute::Type(AttributeKind::ElementType, Type::I8));
-        }
-    }
-    Some(attributes)
 }

@@ -10,7 +10,7 @@ const MOST_OPERANDS: usize = 4;
 pub struct Row {
     /// `0x66`, `0xf2`, `0xf3` or 0.
     pub prefix: u8,
-    /// 0 for the one-byte opcodes, then `0f`, `0f 38` and `0f 3a`.
+    /// 0 for the one-byte opcodes, then `0f`, `0f 38` and `0f 3a`. XOP's are from 8 on, and written after `8f`.
     pub map: u8,
     /// Of the wider forms, where there is a byte form too.
     pub opcode: u8,
@@ -121,6 +121,7 @@ impl Row {
         let (map, prefix) = match bytes.to_be_bytes() {
             [prefix, 0x0f, 0x38, _] => (2, prefix),
             [prefix, 0x0f, 0x3a, _] => (3, prefix),
+            [0, 0x8f, map @ 8..=10, _] => (map, 0),
             [0, prefix, 0x0f, _] => (1, prefix),
             [0, 0, prefix, _] => (0, prefix),
             _ => panic!("not an opcode"),

@@ -7,6 +7,7 @@ use crate::bitcode::fields::{Fields, text};
 use crate::bitcode::stream::{Abbreviation, Bits, Block, BlockInfo, Encoding, Entry, Extent};
 
 const NAME: u64 = 4;
+const KIND: u64 = 6;
 const NAMED_NODE: u64 = 10;
 const STRINGS: u64 = 35;
 const GLOBAL_ATTACHMENT: u64 = 36;
@@ -92,6 +93,7 @@ impl<'a> Index<'a> {
                     let attached = |pair: &[u64]| Annotation::Attached { value, kind: pair[0], node: pair[1] };
                     annotations.extend(fields.0.chunks_exact(2).map(attached));
                 }
+                KIND => {}
                 _ => self.records.push(block.entry_start),
             }
         }

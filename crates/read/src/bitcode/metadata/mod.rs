@@ -2,25 +2,32 @@
 
 mod index;
 mod layouts;
+mod old;
 
 use lowr_ir::limits::MAX_ITEMS;
 use lowr_ir::metadata::{Content, Field, Kind, Node};
-use lowr_ir::{Error, Function, MetadataId, Result, Type, View, bail, ensure};
+use lowr_ir::{Function, MetadataId, Result, Type, View, bail, ensure};
 use smallvec::SmallVec;
 
 pub use self::index::{Annotation, Index};
 use self::layouts::Column;
 use super::Header;
-use super::fields::{Fields, pick, signed, undefined};
+use super::fields::{Fields, pick, signed, text, undefined};
 use super::stream::Extent;
+use crate::upgrade::debug;
 
+const OLD_STRING: u64 = 1;
 const VALUE: u64 = 2;
 const TUPLE: u64 = 3;
 const DISTINCT_TUPLE: u64 = 5;
+const OLD_TUPLE: u64 = 8;
+const OLD_LOCAL_TUPLE: u64 = 9;
 const ARGUMENT_LIST: u64 = 46;
 
 /// Instructions' locations are records of the body, with no id in the file. They get the local ids from this one on.
 const FIRST_LOCATION: usize = MAX_ITEMS as usize;
+/// Before LLVM 3.6, a tuple held constants directly. They get local ids too, from this one on by their values' ids.
+const FIRST_CONSTANT: usize = 2 * FIRST_LOCATION;
 
 /// The values that a piece of metadata stands for.
 pub enum Wrapped {
@@ -105,6 +112,12 @@ impl<'h> Metadata<'h> {
         }
         Ok(match index.record(self.header.bytes, id.index(), &mut self.inner_record)? {
             VALUE => Wrapped::Value(Fields(&self.inner_record).array::<2>()?[1]),
+            OLD_LOCAL_TUPLE => match self.inner_record[..] {
+                [ty, value] if !matches!(pick(&self.header.types, ty, "type")?, Type::METADATA | Type::VOID) => {
+                    Wrapped::Value(value)
+                }
+                _ => Wrapped::Nothing,
+            },
             ARGUMENT_LIST => Wrapped::List(SmallVec::from_slice(&self.inner_record)),
             _ => Wrapped::Nothing,
         })
@@ -120,11 +133,18 @@ impl<'h> Metadata<'h> {
             node.bytes.extend_from_slice(string);
             return Ok(());
         }
+        if let Some(value) = id.index().checked_sub(FIRST_CONSTANT) {
+            return self.constant(value as u64, node);
+        }
         match self.index_of(id).record(self.header.bytes, id.index(), record)? {
-            VALUE => {
-                node.start(Kind::Value, false);
-                node.value = Some(pick(&self.header.values, Fields(record).array::<2>()?[1], "constant")?.value);
+            VALUE => self.constant(Fields(record).array::<2>()?[1], node)?,
+            OLD_STRING => {
+                node.start(Kind::String, false);
+                node.bytes = text(record);
             }
+            OLD_TUPLE => return self.old_tuple(id, node, record),
+            // No tuple can hold a function's values today.
+            OLD_LOCAL_TUPLE => node.start(Kind::Tuple, false),
             code @ (TUPLE | DISTINCT_TUPLE) => {
                 node.start(Kind::Tuple, code == DISTINCT_TUPLE);
                 self.elements(node, record)?;
@@ -135,6 +155,29 @@ impl<'h> Metadata<'h> {
         let references = node.kind.fields().iter().map(|schema| node.reference(schema.field));
         let escapes = || node.elements.iter().copied().chain(references).flatten().any(MetadataId::is_local);
         ensure!(id.is_local() || self.local.count() == 0 || !escapes(), "a module's metadata refers to a function's");
+        Ok(())
+    }
+
+    fn constant(&self, value: u64, node: &mut Node) -> Result<()> {
+        node.start(Kind::Value, false);
+        node.value = Some(pick(&self.header.values, value, "constant")?.value);
+        Ok(())
+    }
+
+    /// Each element is a type and an id.
+    fn old_tuple(&self, id: MetadataId, node: &mut Node, record: &[u64]) -> Result<()> {
+        node.start(Kind::Tuple, false);
+        for pair in record.chunks_exact(2) {
+            node.elements.push(match pick(&self.header.types, pair[0], "type")? {
+                Type::VOID => None,
+                Type::METADATA => Some(self.id(pair[1])?).filter(|element| id.is_local() || !element.is_local()),
+                _ => self
+                    .header
+                    .values
+                    .get(pair[1] as usize)
+                    .map(|_| MetadataId::local(FIRST_CONSTANT as u32 + pair[1] as u32)),
+            });
+        }
         Ok(())
     }
 
@@ -149,13 +192,13 @@ impl<'h> Metadata<'h> {
         let Some((kind, columns)) = layouts::layout(code) else {
             bail!("unknown metadata record {code} in the bitcode");
         };
-        // LLVM 13 lacks `stringLocationExpression`, the only field that was not added at the end.
-        if kind == Kind::StringType && record.len() == 8 {
-            record.insert(5, 0);
-        }
-        let mut fields = Fields(record);
-        let first = fields.next()?;
+        let first = Fields(record).next()?;
         node.start(kind, first & 1 != 0);
+        old::rewrite(kind, record);
+        if kind == Kind::Subrange {
+            old::take_bounds(node, record);
+        }
+        let mut fields = Fields(&record[1..]);
         for &column in columns {
             if let Column::Bit(field, bit) = column {
                 node.set_number(field, (first & bit != 0).into());
@@ -176,8 +219,14 @@ impl<'h> Metadata<'h> {
             Column::Required(field) => node.set_reference(field, Some(self.id(value)?)),
             Column::Text(field) if value != 0 => {
                 let id = self.id(value - 1)?;
-                let text = self.index_of(id).string(id.index());
-                node.set_text(field, text.ok_or_else(|| Error::new(format!("`{}` must be a string", field.name())))?);
+                if let Some(text) = self.index_of(id).string(id.index()) {
+                    node.set_text(field, text);
+                } else {
+                    let mut record = Vec::new();
+                    let code = self.index_of(id).record(self.header.bytes, id.index(), &mut record)?;
+                    ensure!(code == OLD_STRING, "`{}` must be a string", field.name());
+                    node.set_text(field, &text(&record));
+                }
             }
             Column::Size(field, bit) if first & bit == 0 => node.set_number(field, value),
             Column::Size(field, _) | Column::Bound(field) if value != 0 => node.set(field, self.bound(value - 1)?),
@@ -198,11 +247,17 @@ impl<'h> Metadata<'h> {
     fn irregular_fields(&self, node: &mut Node, record: &[u64], mut rest: Fields) -> Result<()> {
         let second = record.get(1).copied().unwrap_or(0);
         match node.kind {
-            Kind::Expression => node.words.extend_from_slice(rest.0),
+            Kind::Expression => debug::read_expression(&mut node.words, record[0] >> 1, rest.0),
             Kind::GenericNode => self.elements(node, rest.0)?,
             Kind::Enumerator => set_wide(node, Field::Value, rest.0, second, node.number(Field::IsUnsigned) == 0)?,
-            Kind::CompileUnit if second >> 63 != 0 => node.set_number(Field::SourceLanguageName, second & 0xffff),
-            Kind::CompileUnit => node.set_number(Field::Language, second),
+            Kind::CompileUnit => {
+                const OLD_SUBPROGRAMS: usize = 11;
+                node.elements.extend(self.optional_id(record.get(OLD_SUBPROGRAMS).copied().unwrap_or(0))?.map(Some));
+                match second >> 63 {
+                    0 => node.set_number(Field::Language, second),
+                    _ => node.set_number(Field::SourceLanguageName, second & 0xffff),
+                }
+            }
             Kind::DerivedType => set_pointer_authentication(node, rest.or_zero()),
             Kind::FixedPointType => {
                 const RATIONAL: u64 = 2;

@@ -1,4 +1,4 @@
-//! The small vector extensions: for bytes and bits, for dot products, and for cryptography.
+//! The small vector extensions: for bytes and bits, for dot products, for fractions, and for cryptography.
 
 macro_rules! extensions { ($($earlier:tt)*) => { gather! { $($earlier)*
     [_ _ _ AVX512VBMI] {
@@ -53,6 +53,12 @@ macro_rules! extensions { ($($earlier:tt)*) => { gather! { $($earlier)*
         Popcntb     "popcntb"     0x66_0f_38_54 [w(V), W]    XYZ;
         Popcntw     "popcntw"     0x66_0f_38_54 [w(V), W]    XYZ W1;
         Pshufbitqmb "pshufbitqmb" 0x66_0f_38_8f [w(K), H, W] XYZ;
+    }
+    [_ XOP XOP _] {
+        Frczps "frczps" 0x8f_09_80 [w(V), W]  XY;
+        Frczpd "frczpd" 0x8f_09_81 [w(V), W]  XY;
+        Frczss "frczss" 0x8f_09_82 [w(V), Wd] X;
+        Frczsd "frczsd" 0x8f_09_83 [w(V), Wq] X;
     }
     [AES AES VAES VAES] {
         Aesenc     "aesenc"     0x66_0f_38_dc [w(V), H, W] XYZ UNMASKED;

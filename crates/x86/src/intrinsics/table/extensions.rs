@@ -1,4 +1,4 @@
-//! The intrinsics for dot products, for bits within bytes, and for cryptography.
+//! The intrinsics for dot products, for bits within bytes, for fractions, and for cryptography.
 
 macro_rules! extensions { ($($earlier:tt)*) => { gather! { $($earlier)*
     "avx512.vpdpbusd.*"       XYZ Pdpbusd          (V d, H b, W b) -> Value(d);
@@ -18,6 +18,13 @@ macro_rules! extensions { ($($earlier:tt)*) => { gather! { $($earlier)*
     "vgf2p8mulb.*"            XYZ Gf2p8mulb        (H b, W b) -> Value(b);
     "vgf2p8affineqb.*"        XYZ Gf2p8affineqb    (H b, W b, I i8) -> Value(b);
     "vgf2p8affineinvqb.*"     XYZ Gf2p8affineinvqb (H b, W b, I i8) -> Value(b);
+
+    "xop.vfrcz.ps"     X Frczps (W ps) -> Value(ps);
+    "xop.vfrcz.pd"     X Frczpd (W pd) -> Value(pd);
+    "xop.vfrcz.ps.256" Y Frczps (W ps) -> Value(ps);
+    "xop.vfrcz.pd.256" Y Frczpd (W pd) -> Value(pd);
+    "xop.vfrcz.ss"     X Frczss (W ps) -> Value(ps);
+    "xop.vfrcz.sd"     X Frczsd (W pd) -> Value(pd);
 
     "aesni.aesenc"          X  Aesenc          (H q, W q) -> Value(q);
     "aesni.aesenc.*"        YZ Aesenc          (H q, W q) -> Value(q);

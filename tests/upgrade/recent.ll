@@ -42,7 +42,7 @@ define void @f(i32* %p) {
 }
 
 ; --- assembly operands in memory
-; CHECK: (ptr elementtype(i8) %p, i32 1)
+; CHECK: (ptr elementtype(i32) %p, i32 1)
 define void @f(i32* %p) {
   %r = call i32 asm "", "=r,=*m,r"(i32* %p, i32 1)
   ret void
