@@ -1,4 +1,5 @@
 // Inline assembly's constraints, labels and sections.
+// only: x86-64
 // output: ties 2 3 1 10
 // output: crowded 91 78
 // output: goto 11 -5 12 3

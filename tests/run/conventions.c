@@ -1,4 +1,5 @@
 // Each convention passes its arguments, and keeps the registers that it promises to.
+// only: x86-64
 // output: most 0 all 0 cold 0 windows 0 none 0 every 0
 // output: none 1496
 // output: windows 1 2.5 3 4.5 5 6.5 7 30 8 9.5

@@ -1,4 +1,5 @@
 // Assembly names its own personality routine and table, and marks a signal's frame. An alias leads to an ifunc.
+// only: x86-64
 // output: table 77, before the instruction 1, cloned 5
 #include <stdio.h>
 #include <unwind.h>

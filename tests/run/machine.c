@@ -1,4 +1,5 @@
 // What reaches the machine's own state: segments, named registers, counters, far jumps and pairs of words.
+// only: x86-64
 // clang: -O0 -mcx16
 // clang: -O2 -mcx16
 // output: segment 1 1 7 8

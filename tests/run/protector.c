@@ -1,6 +1,7 @@
 // An overflow is caught before the function returns, in every shape of frame.
-// clang: -O0 -fstack-protector -fcf-protection
-// clang: -O2 -fstack-protector-strong -fcf-protection -fno-omit-frame-pointer
+// clang-aarch64: -O0 -fstack-protector -mbranch-protection=standard
+// clang-x86-64: -O0 -fstack-protector -fcf-protection
+// clang-x86-64: -O2 -fstack-protector-strong -fcf-protection -fno-omit-frame-pointer
 // clang: -O2 -fstack-protector-all
 // output: plain: fine, caught
 // output: aligned: fine, caught
@@ -16,7 +17,12 @@ APART __attribute__((no_stack_protector)) void __stack_chk_fail(void) { longjmp(
 
 // An overflow goes on up to the guard, and changes only that.
 APART static void fill(volatile char *buffer, int overflows) {
+#ifdef __x86_64__
     long guard = *(__seg_fs long *)0x28;
+#else
+    extern long __stack_chk_guard;
+    long guard = __stack_chk_guard;
+#endif
     for (int index = 0; index < length; index++) buffer[index] = 1;
     volatile long *word = (volatile long *)buffer;
     while (overflows && *word != guard) word++;

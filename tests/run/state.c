@@ -1,4 +1,5 @@
 // The intrinsics on the processor's state, and the idioms of BMI, on any processor that has them.
+// only: x86-64
 // clang: -O0 -march=x86-64-v3
 // clang: -O2 -march=x86-64-v3
 // output: ok

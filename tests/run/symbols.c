@@ -1,8 +1,8 @@
 // Linkages, sections, aliases, constructors and thread-local variables, in each code model.
 // clang: -O1 -fcommon
 // clang: -O1 -fno-semantic-interposition -fno-plt
-// clang: -O1 -mcmodel=medium
-// clang: -O1 -mcmodel=large
+// clang-x86-64: -O1 -mcmodel=medium
+// clang-x86-64: -O1 -mcmodel=large
 // flags: -function-sections -data-sections
 // output: first
 // output: second

@@ -1,4 +1,5 @@
 // A backtrace taken at every instruction, by single steps, reaches the caller and finds its saved registers.
+// only: x86-64
 // clang: -O0 -fexceptions -fstack-clash-protection
 // clang: -O2 -fexceptions -fstack-clash-protection
 // clang: -O2 -fexceptions -fno-omit-frame-pointer

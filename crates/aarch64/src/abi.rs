@@ -97,10 +97,6 @@ impl Arguments {
         for argument in parts.chunk_by(|one, next| one.argument == next.argument) {
             match argument {
                 [only] => places.place_part(only),
-                [low, _] if low.passing == Passing::LowHalf => {
-                    places.general_count = places.general_count.next_multiple_of(2);
-                    places.place_together(argument, STACK_ALIGN);
-                }
                 _ => match array_align(argument[0].argument).filter(|_| is_homogeneous(argument)) {
                     Some(align) => places.place_together(argument, align.min(STACK_ALIGN)),
                     None => argument.iter().for_each(|part| places.place_part(part)),
@@ -124,12 +120,20 @@ impl Arguments {
 
     #[inline]
     fn place_part(&mut self, argument: &AbiPart) {
+        if argument.part.starts_wide {
+            self.general_count = self.general_count.next_multiple_of(2);
+        }
         let location = match argument.passing {
             Passing::Nest => Location::Register(STATIC_CHAIN),
             Passing::ResultPointer => Location::Register(RESULT_POINTER),
             Passing::Copied(layout) => self.on_stack(Layout { size: layout.size.max(1), ..layout }),
             _ => self.next_register(argument.part).map_or_else(
-                || self.on_stack(Layout { size: bytes(argument.part), align: Align::new(bytes(argument.part)) }),
+                || {
+                    self.on_stack(Layout {
+                        size: bytes(argument.part),
+                        align: if argument.part.starts_wide { STACK_ALIGN } else { Align::new(bytes(argument.part)) },
+                    })
+                },
                 Location::Register,
             ),
         };
@@ -180,7 +184,7 @@ fn bytes(part: Part) -> u64 {
 /// An array of narrower integers is passed as its members would be.
 fn is_homogeneous(parts: &[AbiPart]) -> bool {
     let ty = |part: &AbiPart| if part.part.ty.is_ptr() { Type::I64 } else { part.part.ty };
-    parts.iter().all(|part| ty(part) == ty(&parts[0]))
+    parts.iter().all(|part| ty(part) == ty(&parts[0]) && !part.part.starts_wide)
         && (ty(&parts[0]) == Type::I64 || !is_general(parts[0].part.class))
 }
 

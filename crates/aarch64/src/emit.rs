@@ -27,6 +27,7 @@ impl Emit for Subtarget {
     type Frame = Layout;
 
     const FUNCTION_ALIGN: Align = Align::new(4);
+    const LOOP_ALIGN: Align = Align::ONE;
 
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Layout> {
         Ok(Layout { frame: Frame::lay_out(view, function, self)?, extents: OnceCell::new() })

@@ -3,6 +3,8 @@
 //! From the top: incoming arguments, room for the further arguments of tail calls, saved registers, the frame record,
 //! slots, dynamic allocations, outgoing arguments. Slots are reached from `sp`. If the body moves that, they are
 //! reached from `x29`, or in a realigned frame from a copy of `sp` in `x19`.
+//!
+//! A few slots lie above the saved registers instead, where the first store of the prologue makes room for them.
 
 use lowr_codegen::Program;
 use lowr_codegen::frame::{Side, check_size, frame_pointer_wishes, place_slots, realignment};
@@ -30,6 +32,7 @@ const UNPROBED: u64 = 1024;
 pub struct Frame {
     has_frame_pointer: bool,
     saves: SmallVec<[Save; 10]>,
+    /// With any slots that lie above them.
     saves_size: u32,
     headroom: u32,
     /// How far the prologue lowers the stack pointer after its saves.
@@ -54,6 +57,11 @@ struct Save {
 }
 
 impl Save {
+    /// How far it can move the stack pointer, both ways.
+    fn longest_step(self) -> u64 {
+        if self.second.is_some() { 496 } else { 240 }
+    }
+
     fn word(self, is_store: bool) -> Word {
         let ops = match (SIMD.contains(self.first), self.second.is_some()) {
             (false, false) => [Op::Ldr, Op::Str],
@@ -96,7 +104,7 @@ fn arrange_saves(saved: RegisterSet, simd_size: Size) -> (SmallVec<[Save; 10]>, 
     };
     add(&mut { general }, Size::X);
     add(&mut (saved & SIMD).iter(), simd_size);
-    (saves, offset.next_multiple_of(16))
+    (saves, offset)
 }
 
 impl Frame {
@@ -119,11 +127,22 @@ impl Frame {
             written |= RegisterSet::of(&[FP, LR]);
         }
         let saved = (written - target.reserved) & (preserved | LR);
-        let (saves, saves_size) =
+        let (saves, mut saves_size) =
             arrange_saves(saved, if ((preserved - CALLEE_SAVED) & SIMD).is_empty() { Size::D } else { Size::Q });
         let outgoing_size = check_size(STACK_ALIGN.round_up(needs.outgoing_size))?;
+        let most = function
+            .slots
+            .iter()
+            .map(|slot| slot.layout.size.saturating_add(slot.layout.align.bytes() - 1).max(8))
+            .fold(saves_size.into(), u64::saturating_add);
+        let is_plain = outgoing_size == 0 && realign.is_none() && needs.guard.is_none();
+        let is_compact = is_plain && saves.first().is_some_and(|first| most <= first.longest_step());
         let reach = match slot_base {
             FP => place_slots(function, Side::Below, 0, 256)? + outgoing_size,
+            _ if is_compact => {
+                saves_size = place_slots(function, Side::Above, saves_size.into(), SHORT_REACH)? as u32;
+                0
+            }
             _ => place_slots(function, Side::Above, outgoing_size, SHORT_REACH)?,
         };
         check_size(reach + u64::from(needs.headroom) + realign.map_or(0, Align::bytes))?;
@@ -145,7 +164,7 @@ impl Frame {
         Ok(Frame {
             has_frame_pointer: needs.frame_pointer,
             saves,
-            saves_size,
+            saves_size: saves_size.next_multiple_of(16),
             headroom: needs.headroom,
             size: STACK_ALIGN.round_up(reach) as u32,
             realign,

@@ -140,17 +140,16 @@ impl Capabilities for Subtarget {
         }
     }
 
-    /// An integer of up to 128 bits is one unit, as that starts at an even register.
+    /// A wide integer starts with an `i128`, and so at an even register.
     fn carrier(&self, ty: Type) -> Type {
-        match ty.bits() {
-            _ if ty.is_vector() => self.vector_carrier(ty),
-            bits @ ..=128 => Type::int(bits.next_power_of_two().max(8)),
-            _ => Type::I64,
-        }
+        if ty.is_vector() { self.vector_carrier(ty) } else { Type::int(ty.bits().next_power_of_two().clamp(8, 128)) }
     }
 
     fn returns_in_memory(&self, units: &[Type]) -> bool {
-        let parts = units.iter().filter_map(|&ty| Some(Part { ty, class: self.class(ty)?, offset: 0 }));
+        let words = units
+            .iter()
+            .flat_map(|unit| if *unit == Type::I128 { &[Type::I64; 2] } else { std::slice::from_ref(unit) });
+        let parts = words.filter_map(|&ty| Some(Part::only(ty, self.class(ty)?)));
         abi::result_registers(parts).is_none()
     }
 

@@ -20,11 +20,10 @@ mod tests;
 
 use lowr_codegen::Program;
 use lowr_codegen::emit::Remarks;
-use lowr_codegen::machine::{Instruction, MachineFunction, Register, RegisterFile, RegisterSet};
+use lowr_codegen::machine::{Instruction, MachineFunction, RegisterFile, RegisterSet};
 use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source};
 use lowr_mc::{Architecture, Stream};
 
-use assembler::names::Name;
 use features::{Features, Processor};
 use instructions::{Op, Size};
 use protection::Protection;
@@ -116,9 +115,8 @@ impl lowr_codegen::Subtarget for Subtarget {
         combine::drop_repeated_comparisons(function);
     }
 
-    /// Selection finds out whether the function keeps it from the allocator.
-    fn named_register(name: &[u8]) -> Option<Register> {
-        Name::parse(name)?.register().filter(|&register| register <= registers::SP)
+    fn named_register(name: &[u8]) -> Option<u32> {
+        select::state::register_code(name)
     }
 
     fn mnemonic(instruction: &Instruction) -> String {

@@ -56,6 +56,7 @@ pub const FILE: RegisterFile = RegisterFile {
         "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27", "v28", "v29", "v30", "v31",
     ],
     callee_saved: CALLEE_SAVED,
+    spare: RegisterSet(run(x(8), x(15)).0 | run(x(17), x(18)).0),
 };
 
 #[inline]

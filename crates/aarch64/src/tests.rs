@@ -33,6 +33,7 @@ fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
 fn unit() -> Unit<'static> {
     Unit {
         architecture: &ARCHITECTURE,
+        identity: Default::default(),
         symbols: Vec::new(),
         source_name: b"test",
         comments: Vec::new(),

@@ -18,4 +18,5 @@ pub const FILE: RegisterFile = RegisterFile {
     names: &["r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10"],
     // The kernel saves `r6` to `r9` itself.
     callee_saved: RegisterSet::EMPTY,
+    spare: RegisterSet::EMPTY,
 };

@@ -14,6 +14,8 @@ pub trait Emit {
     type Frame;
 
     const FUNCTION_ALIGN: Align;
+    /// For the innermost loops that run often.
+    const LOOP_ALIGN: Align = Align::new(16);
     const HAS_UNWIND_TABLES: bool = true;
 
     /// Gives the slots their offsets, now that the registers to be saved are known.

@@ -15,7 +15,7 @@ use crate::emit::{self, Emit, Remark};
 use crate::improve::Improver;
 use crate::legalise::Legaliser;
 use crate::lower::{self, Lowerer};
-use crate::machine::{MachineFunction, Register};
+use crate::machine::MachineFunction;
 use crate::module::{Image, emit_variable};
 use crate::progress::Progress;
 use crate::refine::Refiner;
@@ -197,7 +197,7 @@ impl<T: Target<Subtarget: Subtarget>> Generator for T {
         target.adapt_function(module, body, editor)
     }
 
-    fn named_register(name: &[u8]) -> Option<Register> {
+    fn named_register(name: &[u8]) -> Option<u32> {
         T::Subtarget::named_register(name)
     }
 }

@@ -8,7 +8,7 @@ use crate::assembly::Assembly;
 use crate::emit::Remarks;
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
-use crate::machine::{Instruction, MachineFunction, Register, RegisterFile};
+use crate::machine::{Instruction, MachineFunction, RegisterFile};
 use crate::{Program, Task};
 
 /// An architecture, with the CPU and features that the user asked for.
@@ -55,7 +55,7 @@ pub trait Generator: Target {
     /// See [`Subtarget`] for these.
     const HAS_VERIFIER: bool = false;
     fn adapt_function(subtarget: &Self::Subtarget, _: &Module, _: &mut Function, _: &mut Editor) -> Result<()>;
-    fn named_register(name: &[u8]) -> Option<Register>;
+    fn named_register(name: &[u8]) -> Option<u32>;
 
     fn generate(&self, subtarget: &Self::Subtarget, task: &mut Task, buffers: &mut Self::Buffers) -> Result<()>;
 }
@@ -77,8 +77,8 @@ pub trait Subtarget: Costs + Capabilities + Assembly + Copy {
     /// Improves allocated code within its blocks, above `-O0`.
     fn polish(_: &mut MachineFunction) {}
 
-    /// The register that `llvm.read_register` means by a name. Only those that are never allocated have one.
-    fn named_register(_: &[u8]) -> Option<Register> {
+    /// The target's code for the register that `llvm.read_register` means by a name. One that is allocated has none.
+    fn named_register(_: &[u8]) -> Option<u32> {
         None
     }
 

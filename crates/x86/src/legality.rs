@@ -148,7 +148,7 @@ impl Capabilities for Subtarget {
     }
 
     fn returns_in_memory(&self, units: &[Type]) -> bool {
-        let parts = units.iter().filter_map(|&ty| Some(Part { ty, class: self.class(ty)?, offset: 0 }));
+        let parts = units.iter().filter_map(|&ty| Some(Part::only(ty, self.class(ty)?)));
         abi::result_registers(parts).is_none()
     }
 

@@ -20,7 +20,7 @@ mod upper;
 
 use lowr_codegen::Program;
 use lowr_codegen::emit::Remarks;
-use lowr_codegen::machine::{Instruction, MachineFunction, Register, RegisterFile};
+use lowr_codegen::machine::{Instruction, MachineFunction, RegisterFile};
 use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source, ensure};
 use lowr_mc::{Architecture, Stream};
 
@@ -116,10 +116,10 @@ impl lowr_codegen::Subtarget for Subtarget {
         peephole::drop_repeated_comparisons(function);
     }
 
-    fn named_register(name: &[u8]) -> Option<Register> {
+    fn named_register(name: &[u8]) -> Option<u32> {
         match name {
-            b"rsp" | b"esp" => Some(registers::RSP),
-            b"rbp" | b"ebp" => Some(registers::RBP),
+            b"rsp" | b"esp" => Some(registers::RSP.0.into()),
+            b"rbp" | b"ebp" => Some(registers::RBP.0.into()),
             _ => None,
         }
     }

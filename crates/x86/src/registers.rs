@@ -77,6 +77,7 @@ pub const FILE: RegisterFile = RegisterFile {
         "rip",
     ],
     callee_saved: CALLEE_SAVED,
+    spare: RegisterSet::EMPTY,
 };
 
 pub fn is_general(class: Class) -> bool {

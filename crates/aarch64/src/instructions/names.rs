@@ -99,5 +99,5 @@ fn spelt_out(name: &[u8]) -> Option<i64> {
         let part: u8 = parts.next()?.trim_start_matches(['s', 'S', 'c', 'C']).parse().ok()?;
         (part < 1 << bits).then_some(number << bits | i64::from(part))
     })?;
-    (parts.next().is_none() && number >> 15 == 1).then_some(number & 0x7fff)
+    (parts.next().is_none() && (number >> 15 == 1 || name.contains(&b':'))).then_some(number & 0x7fff)
 }

@@ -152,11 +152,17 @@ fn add_scaled(s: &mut Selector, to: Virtual, base: Virtual, index: Value, scale:
     if !scale.is_power_of_two() {
         return product::scaled_index(s, to, base, index, scale as i64);
     }
+    let difference =
+        s.foldable(index).filter(|it| it.opcode == Opcode::Sub && it.ty == Type::I64).map(|it| s.view.operands(it));
+    let (index, ops) = match difference.filter(|it| s.view.int(it[0]) == Some(0)) {
+        Some(negation) => (negation[1], [Op::Sub, Op::SubExtended]),
+        None => (index, [Op::Add, Op::AddExtended]),
+    };
     let (index, extension) = match shift {
         ..=4 => word_index(s, index),
         _ => (extension::extended(s, index, true, Size::X), Modifier::Uxtx),
     };
-    let sum = if extension == Modifier::Uxtx { Op::Add.wide() } else { Op::AddExtended.wide().modified(extension) };
+    let sum = if extension == Modifier::Uxtx { ops[0].wide() } else { ops[1].wide().modified(extension) };
     sum.to(to).n(base).m(index).second(shift).emit(s);
 }
 

@@ -44,24 +44,36 @@ fn test_low_bit(s: &mut Selector, value: Value) -> Condition {
 /// An `and` or an `or` of which one side is a comparison of whole registers, which is made only if it matters.
 fn chain(s: &mut Selector, logic: &Instruction, depth: u32) -> Option<Condition> {
     let (needs_both, left, right) = s.logic_of(logic).filter(|_| depth > 0 && s.goal != Goal::Quick)?;
-    let simple = |value| {
-        let comparison = s.foldable(value).filter(|it| it.opcode == Opcode::ICmp)?;
-        matches!(s.view.type_of(s.view.operands(comparison)[0]), Type::I32 | Type::I64 | Type::PTR)
-            .then_some(comparison)
-    };
+    let simple = |value| s.foldable(value).filter(|it| is_conditional(s, it));
     let (first, comparison) = simple(right).map(|it| (left, it)).or_else(|| simple(left).map(|it| (right, it)))?;
-    let (operands, condition) = (s.view.operands(comparison), Condition::of(comparison.int_predicate()));
-    let size = Size::whole(s.view.type_of(operands[0]));
-    let second = match constant(s, operands[1]) {
-        Some(number @ 0..32) => Op::CcmpNumber.at(size).number(number),
-        Some(number @ -31..0) => Op::CcmnNumber.at(size).number(-number),
-        _ => Op::Ccmp.at(size).m(s.register(operands[1])),
+    let operands = s.view.operands(comparison);
+    let size = Size::of(s.view.type_of(operands[0]));
+    let (second, condition) = match (comparison.opcode, constant(s, operands[1])) {
+        (Opcode::FCmp, _) => {
+            (Op::Fccmp.at(size).m(s.register(operands[1])), float_condition(comparison.float_predicate())?)
+        }
+        (_, Some(number @ 0..32)) => {
+            (Op::CcmpNumber.at(size).number(number), Condition::of(comparison.int_predicate()))
+        }
+        (_, Some(number @ -31..0)) => {
+            (Op::CcmnNumber.at(size).number(-number), Condition::of(comparison.int_predicate()))
+        }
+        _ => (Op::Ccmp.at(size).m(s.register(operands[1])), Condition::of(comparison.int_predicate())),
     };
     let second = second.n(s.register(operands[0]));
     let earlier = test_within(s, first, depth - 1);
     let (matters, otherwise) = if needs_both { (earlier, condition.negated()) } else { (earlier.negated(), condition) };
     second.when(matters).second(otherwise.flags()).emit(s);
     Some(condition)
+}
+
+/// Whether it is a comparison that one conditional instruction can make.
+fn is_conditional(s: &Selector, instruction: &Instruction) -> bool {
+    match instruction.opcode {
+        Opcode::ICmp => matches!(s.view.type_of(s.view.operands(instruction)[0]), Type::I32 | Type::I64 | Type::PTR),
+        Opcode::FCmp => float_condition(instruction.float_predicate()).is_some(),
+        _ => false,
+    }
 }
 
 /// Returns false, having added nothing, if the `i1` is no [`chain`].
@@ -158,11 +170,11 @@ pub fn with_constant(s: &mut Selector, size: Size, value: Virtual, predicate: In
     Condition::of(predicate)
 }
 
-/// An unordered comparison sets the carry and overflow flags.
-fn floats(s: &mut Selector, predicate: FloatPredicate, left: Value, right: Value) -> Condition {
+/// `None` if no one condition tells. An unordered comparison sets the carry and overflow flags.
+fn float_condition(predicate: FloatPredicate) -> Option<Condition> {
     use FloatPredicate::*;
-    let condition = match predicate {
-        False | True => return test_low_bit(s, if predicate == True { Value::TRUE } else { Value::FALSE }),
+    Some(match predicate {
+        False | True | One | Ueq => return None,
         Oeq => Condition::Equal,
         Une => Condition::NotEqual,
         Ogt => Condition::Greater,
@@ -173,21 +185,28 @@ fn floats(s: &mut Selector, predicate: FloatPredicate, left: Value, right: Value
         Uge => Condition::Plus,
         Ult => Condition::Less,
         Ule => Condition::LessOrEqual,
-        Ord | One => Condition::NoOverflow,
-        Uno | Ueq => Condition::Overflow,
-    };
-    let (size, first) = (Size::of(s.view.type_of(left)), s.register(left));
-    if s.view.word(right, 0) == Some(0) && !matches!(predicate, One | Ueq) {
+        Ord => Condition::NoOverflow,
+        Uno => Condition::Overflow,
+    })
+}
+
+fn floats(s: &mut Selector, predicate: FloatPredicate, left: Value, right: Value) -> Condition {
+    use FloatPredicate::*;
+    if matches!(predicate, False | True) {
+        return test_low_bit(s, if predicate == True { Value::TRUE } else { Value::FALSE });
+    }
+    let (size, first, condition) = (Size::of(s.view.type_of(left)), s.register(left), float_condition(predicate));
+    if let (Some(condition), Some(0)) = (condition, s.view.word(right, 0)) {
         Op::FcmpZero.at(size).n(first).emit(s);
         return condition;
     }
     let second = s.register(right);
     Op::Fcmp.at(size).n(first).m(second).emit(s);
-    if matches!(predicate, One | Ueq) {
+    condition.unwrap_or_else(|| {
         // This makes equal operands look unordered.
         Op::Fccmp.at(size).n(first).m(second).when(Condition::NotEqual).second(Condition::Overflow.flags()).emit(s);
-    }
-    condition
+        if predicate == Ueq { Condition::Overflow } else { Condition::NoOverflow }
+    })
 }
 
 pub fn materialise(s: &mut Selector, id: InstructionId, comparison: &Instruction) {

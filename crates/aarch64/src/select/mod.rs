@@ -20,7 +20,7 @@ mod memory;
 mod operand;
 mod product;
 mod stack;
-mod state;
+pub mod state;
 mod symbols;
 pub mod system;
 mod tail;

@@ -5,8 +5,9 @@ use lowr_codegen::machine::{Anchor, Effects, Operand, Register, Virtual};
 use lowr_ir::{Intrinsic, Result, Type, Value, bail, ensure};
 
 use super::address::{self, Mem};
-use super::{Selector, build, call, integer, memory, stack, symbols};
+use super::{Selector, build, call, extension, integer, memory, stack, symbols};
 use crate::abi::STATIC_CHAIN;
+use crate::assembler::names::Name;
 use crate::encode;
 use crate::instructions::names::{self, Names};
 use crate::instructions::{Field, Op, Size, Word};
@@ -14,6 +15,10 @@ use crate::registers::{CALLEE_SAVED, FILE, FP, SP, x};
 
 /// Where `fpcr` keeps the two bits of the rounding mode, which count from one further on than C's.
 const ROUNDING_MODE: i64 = 22;
+
+/// See [`register_code`].
+const SYSTEM: i64 = 1 << 16;
+const STATE: i64 = 1 << 17;
 
 pub fn select(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, ty: Type, arguments: &[Value]) -> Result<()> {
     use Intrinsic::*;
@@ -28,18 +33,11 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, ty: Type, arg
             let slot = address::of(s, arguments[1]);
             memory::store_parts(s, arguments[0], slot)?;
         }
-        ReadRegister | ReadVolatileRegister if matches!(ty, Type::I32 | Type::I64) => match named(s, arguments[0])? {
-            SP => symbols::address_of(s, to, Anchor::Outgoing, 0),
-            FP => stack::inspect_frame(s, Frameaddress, to, None)?,
-            register => Op::MovStack.wide().to(to).emit_with(s, &[Operand::reserved(register, Field::N as u8)]),
-        },
-        WriteRegister if s.view.type_of(arguments[1]) == Type::I64 => {
-            let register = named(s, arguments[0])?;
-            ensure!(register != FP, "writing the frame pointer by its name is not supported");
-            Op::MovStack
-                .wide()
-                .n(s.register(arguments[1]))
-                .emit_with(s, &[Operand::reserved(register, Field::D as u8)]);
+        ReadRegister | ReadVolatileRegister if matches!(ty, Type::I32 | Type::I64) => {
+            read_register(s, to, arguments[0])?
+        }
+        WriteRegister if matches!(s.view.type_of(arguments[1]), Type::I32 | Type::I64) => {
+            write_register(s, arguments[0], arguments[1])?
         }
         Readcyclecounter | Readsteadycounter => Op::Mrs.wide().to(to).number(names::VIRTUAL_COUNTER).emit(s),
         GetRounding => {
@@ -85,12 +83,54 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, ty: Type, arg
     Ok(())
 }
 
-/// By now the name has become the register's number.
-fn named(s: &Selector, number: Value) -> Result<Register> {
-    let register = Register(s.view.unsigned(number).unwrap_or_default() as u8);
+/// A general register's number; or with a mark, that of a system register or of a part of the processor's state.
+pub fn register_code(name: &[u8]) -> Option<u32> {
+    let general = Name::parse(name).and_then(Name::register).filter(|&register| register <= SP);
+    let [system, state] = [Names::SystemRegister, Names::State].map(|names| names.number(name));
+    let code = system.map(|it| it | SYSTEM).or(state.map(|it| it | STATE)).or(general.map(|it| it.0.into()));
+    code.map(|code| code as u32)
+}
+
+/// A general register must be one that the allocator leaves alone.
+fn kept(s: &Selector, code: i64) -> Result<Register> {
+    ensure!(code <= SP.0.into(), "this part of the processor's state can only be set to a constant below 16");
+    let register = Register(code as u8);
     let is_kept = (s.target.reserved | SP | FP).contains(register);
     ensure!(is_kept, "the register {} can be used by its name only if it is reserved", FILE.names[register.index()]);
     Ok(register)
+}
+
+/// By now the name has become its code.
+fn read_register(s: &mut Selector, to: Virtual, name: Value) -> Result<()> {
+    match s.view.int(name).unwrap_or_default() {
+        code if code & SYSTEM != 0 => Op::Mrs.wide().to(to).number(code - SYSTEM).emit(s),
+        code => match kept(s, code)? {
+            SP => symbols::address_of(s, to, Anchor::Outgoing, 0),
+            FP => stack::inspect_frame(s, Intrinsic::Frameaddress, to, None)?,
+            register => Op::MovStack.wide().to(to).emit_with(s, &[Operand::reserved(register, Field::N as u8)]),
+        },
+    }
+    Ok(())
+}
+
+fn write_register(s: &mut Selector, name: Value, value: Value) -> Result<()> {
+    let code = s.view.int(name).unwrap_or_default();
+    // A name that both have means the state if it is given a constant.
+    let twin = || Names::State.number(Names::SystemRegister.name(code - SYSTEM)?.as_bytes());
+    let state = if code & STATE != 0 { Some(code - STATE) } else { twin() };
+    match (state, s.view.unsigned(value)) {
+        (Some(state), Some(number @ ..16)) => Op::MsrState.wide().number(state).second(number as u8).emit(s),
+        _ if code & SYSTEM != 0 => {
+            Op::Msr.wide().d(extension::extended(s, value, false, Size::X)).number(code - SYSTEM).emit(s)
+        }
+        _ => {
+            let register = kept(s, code)?;
+            ensure!(register != FP, "writing the frame pointer by its name is not supported");
+            let value = extension::extended(s, value, false, Size::X);
+            Op::MovStack.wide().n(value).emit_with(s, &[Operand::reserved(register, Field::D as u8)]);
+        }
+    }
+    Ok(())
 }
 
 /// Where the value lies that stack protectors compare with.

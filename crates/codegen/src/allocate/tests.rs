@@ -14,6 +14,7 @@ const FILE: RegisterFile = RegisterFile {
     classes: &[ClassInfo::new("word", RegisterSet(0x3ff), 8, 8)],
     names: &[],
     callee_saved: RegisterSet(0x300),
+    spare: RegisterSet::EMPTY,
 };
 const WORK: Opcode = Opcode(Opcode::FIRST_OF_TARGET);
 

@@ -7,7 +7,7 @@ use lowr_ir::{
 use smallvec::SmallVec;
 
 use super::Operation;
-use super::forms::Form;
+use super::forms::{Form, WORD_BITS};
 use super::integers::Extension;
 use super::rewriter::{List, Rewriter};
 
@@ -164,7 +164,10 @@ impl Rewriter<'_> {
         }
         let unit = self.forms.target.carrier(ty);
         match (ty.is_vector(), unit.is_vector()) {
-            (false, _) => TypeList::from_elem(unit, ty.bits().div_ceil(unit.bits()) as usize),
+            (false, _) => {
+                let words = ty.bits().saturating_sub(unit.bits()).div_ceil(WORD_BITS) as usize;
+                [unit].into_iter().chain(std::iter::repeat_n(Type::I64, words)).collect()
+            }
             (true, true) => TypeList::from_elem(unit, ty.lanes().div_ceil(unit.lanes()) as usize),
             (true, false) => TypeList::from_elem(self.carrier(ty.scalar()), ty.lanes() as usize),
         }
@@ -190,6 +193,10 @@ impl Rewriter<'_> {
         let each = |parts: List| parts.into_iter().map(|part| self.carry(part, extension)).collect();
         let units: List = match types.first() {
             Some(&unit) if ty.is_int() && types.len() == 1 => return self.resize(value, unit, extension),
+            Some(&Type::I128) if ty.is_int() => {
+                let words = self.words(value, extension);
+                [self.truncate(value, Type::I128)].into_iter().chain(words[2..].iter().copied()).collect()
+            }
             _ if ty.is_int() => self.words(value, extension),
             Some(&unit) if ty.is_vector() && self.forms.of(ty) == Form::Pieces(unit) => self.parts(value),
             Some(&unit) if self.is_widened_mask(ty, unit) => {
@@ -215,6 +222,10 @@ impl Rewriter<'_> {
         let units = if types.len() == 1 { List::from_elem(carrier, 1) } else { self.members(carrier) };
         match types.first() {
             _ if ty.is_int() && types.len() == 1 => self.truncate(carrier, ty),
+            Some(&Type::I128) if ty.is_int() => {
+                let first = [units[0], self.lshr_by(units[0], WORD_BITS)].map(|half| self.truncate(half, Type::I64));
+                self.with_words(ty, &[&first, &units[1..]].concat())
+            }
             _ if ty.is_int() => self.with_words(ty, &units),
             Some(&unit) if ty.is_vector() && self.forms.of(ty) == Form::Pieces(unit) => self.join(ty, &units),
             Some(&unit) if self.is_widened_mask(ty, unit) => {

@@ -69,8 +69,8 @@ pub trait Capabilities {
 
     /// The unit in which an integer or vector that is not held travels in arguments and results.
     ///
-    /// An integer is extended to one unit or cut into several. A vector's lanes fill as many vector units as it
-    /// takes, each lane extended to the unit's; with a scalar unit, each lane travels as a scalar would.
+    /// An integer is extended to one unit, or cut into one and further words. A vector's lanes fill as many vector
+    /// units as it takes, each lane extended to the unit's; with a scalar unit, each lane travels as a scalar would.
     fn carrier(&self, ty: Type) -> Type;
 
     /// Whether a result that travels in these units is written to memory that the caller provides.

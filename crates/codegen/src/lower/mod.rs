@@ -12,7 +12,6 @@ use lowr_ir::{
 
 use crate::Program;
 use crate::improve::{Body, Buffers};
-use crate::machine::Register;
 use crate::select::Weights;
 
 /// One worker's buffers.
@@ -22,7 +21,7 @@ pub(crate) struct Lowerer {
     editor: Editor,
 }
 
-type RegisterNames = fn(&[u8]) -> Option<Register>;
+type RegisterNames = fn(&[u8]) -> Option<u32>;
 
 #[inline]
 pub(crate) fn is_needed(program: &Program, function: GlobalId) -> bool {
@@ -78,7 +77,7 @@ fn lower_call(body: &mut Body, id: InstructionId, decoder: &mut dyn Decoder, nam
             bail!("the register '{}' cannot be used by its name", name.escape_ascii());
         };
         let operand = body.function[id].operands.start as usize + 1;
-        body.function.operands[operand] = body.int(Type::I32, register.0.into());
+        body.function.operands[operand] = body.int(Type::I32, register.into());
     }
     match callee.as_global().and_then(|id| module[id].name.strip_prefix(b"llvm.experimental.constrained.")) {
         Some(name) => strict::lower(body, id, name, decoder),

@@ -150,6 +150,8 @@ pub struct RegisterFile {
     pub names: &'static [&'static str],
     /// Those that cost a save and a restore on their first use.
     pub callee_saved: RegisterSet,
+    /// Those that a value gets first when nothing asks for another, which leaves the rest to arguments and results.
+    pub spare: RegisterSet,
 }
 
 impl RegisterFile {

@@ -18,7 +18,6 @@ const COLD: f32 = 1.0 / 500.0;
 const LATCH_SHARE: f32 = 0.4;
 /// A loop is aligned if it runs this often for each call.
 const WORTH_ALIGNING: f32 = 4.0;
-const LOOP_ALIGN: Align = Align::new(16);
 
 #[derive(Clone, Copy, Default)]
 struct State {
@@ -115,14 +114,14 @@ impl Placer {
     }
 
     /// Aligns the first block of each innermost loop that is hot.
-    pub fn align_loops(&self, function: &mut MachineFunction, loops: &Loops) {
+    pub fn align_loops(&self, function: &mut MachineFunction, loops: &Loops, align: Align) {
         for id in loops.ids().filter(|&id| loops.get(id).is_innermost) {
             let header = loops.get(id).header;
             let State { is_cold: false, position: Some(position), .. } = self.states[header.index()] else { continue };
             let before = function.layout[position as usize - 1];
             let first = if loops.innermost(before) == Some(id) { before } else { header };
             if function.blocks[header.index()].frequency >= WORTH_ALIGNING {
-                function.blocks[first.index()].align = LOOP_ALIGN;
+                function.blocks[first.index()].align = align;
             }
         }
     }

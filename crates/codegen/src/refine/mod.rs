@@ -82,7 +82,7 @@ impl Refiner {
         }
         self.placer.run(function, &self.flow, &self.loops);
         if goal == Goal::Speed {
-            self.placer.align_loops(function, &self.loops);
+            self.placer.align_loops(function, &self.loops, T::LOOP_ALIGN);
         }
     }
 

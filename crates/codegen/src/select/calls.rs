@@ -147,7 +147,7 @@ impl<T: Select> Selector<'_, T> {
     ) -> Result<()> {
         let passing = self.passing(attributes)?;
         if let Some(class) = self.target.class(ty) {
-            parts.push(AbiPart { part: Part { ty, class, offset: 0 }, passing, argument, index: 0 });
+            parts.push(AbiPart { part: Part::only(ty, class), passing, argument, index: 0 });
             return Ok(());
         }
         parts.extend((0..).zip(self.parts(ty)?).map(|(index, part)| {

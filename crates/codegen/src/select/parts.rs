@@ -16,6 +16,16 @@ pub struct Part {
     pub class: Class,
     /// Where it lies when the value is in memory.
     pub offset: u64,
+    /// Whether it is the first half of an `i128`.
+    pub starts_wide: bool,
+}
+
+impl Part {
+    /// Of a value that has no other.
+    #[inline]
+    pub fn only(ty: Type, class: Class) -> Part {
+        Part { ty, class, offset: 0, starts_wide: false }
+    }
 }
 
 pub type Parts = SmallVec<[Part; 4]>;
@@ -32,10 +42,11 @@ impl<T: Select> Selector<'_, T> {
         let module = self.view.module;
         ensure!(parts.len() < MAX_PARTS, "a value has more than the limit of {MAX_PARTS} members");
         if let Some(class) = self.target.class(ty) {
-            parts.push(Part { ty, class, offset });
+            parts.push(Part { offset, ..Part::only(ty, class) });
         } else if ty == Type::I128 {
             let low = if module.data_layout.big_endian { 8 } else { 0 };
             self.collect_parts(Type::I64, offset + low, parts)?;
+            parts.last_mut().into_iter().for_each(|first| first.starts_wide = true);
             self.collect_parts(Type::I64, offset + 8 - low, parts)?;
         } else if ty == Type::VOID || (ty.is_aggregate() && module.sized(ty)?.size == 0) {
             // Nothing to hold. Having a size also proves that the recursion ends.

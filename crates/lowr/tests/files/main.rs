@@ -6,6 +6,8 @@ mod debugger;
 mod machine;
 mod objects;
 mod programs;
+#[path = "../support/qemu.rs"]
+mod qemu;
 mod stages;
 #[path = "../support/mod.rs"]
 mod support;
@@ -58,7 +60,7 @@ fn directive<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     Some(value.strip_prefix(' ').unwrap_or(value))
 }
 
-fn directives<'a>(source: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+fn directives<'a>(source: &'a str, key: &str) -> impl Iterator<Item = &'a str> {
     source.lines().filter_map(move |line| directive(line, key))
 }
 

@@ -1,6 +1,6 @@
-//! Types that x86-64 has no register for cross calls between lowr's code and llc's.
+//! Types that a target has no register for cross calls between lowr's code and llc's.
 
-use crate::{Machine, assert_same_results, by_llc, by_lowr};
+use crate::{AARCH64, Machine, assert_same_results, by_llc_with, by_lowr_with};
 
 const TYPES: &str = "i5; i24; i40; i96; i129; i192; i256; i320; <1 x i64>; <1 x i8>; <1 x float>; <2 x float>; \
     <3 x float>; <3 x i32>; <5 x i32>; <7 x i16>; <3 x i16>; <2 x i8>; <3 x i8>; <5 x i8>; <3 x i64>; <8 x float>; \
@@ -23,6 +23,12 @@ fn with_mask_registers() {
     check("x86-64-v4", Machine::IceLake, &format!("{TYPES}; <32 x i1>; <64 x i1>"));
     // For odd masks llc would use `kshiftlw $15`, which Bochs 2.7 gets wrong.
     check("knl", Machine::IceLake, "<2 x i1>; <8 x i1>; <16 x i1>; <32 x i1>; <64 x i8>");
+}
+
+#[test]
+fn on_aarch64() {
+    let arrays = "{i8, i128}; [3 x float]; [3 x i64]; [3 x i32]; [4 x <2 x i32>]; [3 x fp128]; [4 x half]; [9 x i64]";
+    check("generic", Machine::AArch64, &format!("{TYPES}; <1 x i16>; <4 x i8>; <6 x i32>; {arrays}"));
 }
 
 /// The arguments on either side show that each value takes as many registers and stack slots as it should.
@@ -57,8 +63,10 @@ fn check(cpu: &str, machine: Machine, types: &str) {
 "
         ));
     }
-    let [[llc_callers, llc_callees], [lowr_callers, lowr_callees]] = [by_llc, by_lowr]
-        .map(|compile| [callers.concat(), callees.clone()].map(|module| compile(module.as_bytes(), cpu)));
+    let flag = if machine == Machine::AArch64 { AARCH64.into() } else { format!("-mcpu={cpu}") };
+    let modules = [callers.concat(), callees];
+    let [llc_callers, llc_callees] = modules.each_ref().map(|module| by_llc_with(module.as_bytes(), &flag));
+    let [lowr_callers, lowr_callees] = modules.each_ref().map(|module| by_lowr_with(module.as_bytes(), &[&flag]));
     let (name, expected) = (format!("calls-{cpu}"), [&llc_callers[..], &llc_callees]);
     assert_same_results(&name, machine, &callers, &expected, &[&lowr_callers, &llc_callees]);
     assert_same_results(&name, machine, &callers, &expected, &[&llc_callers, &lowr_callees]);

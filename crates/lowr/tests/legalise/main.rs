@@ -11,6 +11,8 @@ mod emulator;
 mod interpreted;
 mod intrinsics;
 mod old_intrinsics;
+#[path = "../support/qemu.rs"]
+mod qemu;
 #[expect(dead_code, reason = "the other test programs use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
@@ -29,7 +31,10 @@ enum Machine {
     Host,
     /// It may be emulated, and so gets fewer inputs.
     IceLake,
+    AArch64,
 }
+
+const AARCH64: &str = "-mtriple=aarch64-linux-gnu";
 
 const CASE_COUNT: usize = 400;
 const OBJECT: [&str; 5] = ["-O0", "-filetype=obj", "-relocation-model=pic", "-o", "-"];
@@ -55,6 +60,21 @@ fn on_this_processor() {
 }
 
 #[test]
+fn on_aarch64() {
+    let mut random = random_for("aarch64");
+    // llc lacks many of these operations there, so its code for the host judges. The two libraries may round apart.
+    let suits = |case: &String| !["x86_fp80", "llvm.pow", "llvm.exp2"].iter().any(|word| case.contains(word));
+    let draw = |index| std::iter::repeat_with(|| cases::random(&mut random, index)).find(suits).unwrap();
+    let cases: Vec<String> = (0..CASE_COUNT).map(draw).collect();
+    let bitcode = assemble(&cases);
+    let expected = results("aarch64", Machine::Host, cases.len(), &[&oracle(&bitcode)]);
+    for flags in [&[AARCH64][..], &[AARCH64, "-O2", "-mattr=+fullfp16"]] {
+        let actual = results("aarch64", Machine::AArch64, cases.len(), &[&by_lowr_with(&bitcode, flags)]);
+        compare("aarch64", &cases, &expected, &actual);
+    }
+}
+
+#[test]
 fn unloads_the_result_of_an_invoke_on_its_normal_edge() {
     let module = "declare i96 @g()
         define void @f(ptr %p) personality ptr @g {
@@ -75,8 +95,12 @@ fn unloads_the_result_of_an_invoke_on_its_normal_edge() {
 }
 
 fn by_llc(module: &[u8], cpu: &str) -> Vec<u8> {
-    // Its fast selector does not always pass odd types as its other one does.
-    output(llvm(22, "llc").args(OBJECT).args(["-fast-isel=0", &format!("-mcpu={cpu}")]), module)
+    by_llc_with(module, &format!("-mcpu={cpu}"))
+}
+
+fn by_llc_with(module: &[u8], flag: &str) -> Vec<u8> {
+    // Its quick selectors do not always pass odd types as its usual one does.
+    output(llvm(22, "llc").args(OBJECT).args(["-fast-isel=0", "-global-isel=0", flag]), module)
 }
 
 fn by_lowr(module: &[u8], cpu: &str) -> Vec<u8> {
@@ -131,17 +155,18 @@ fn results(name: &str, machine: Machine, count: usize, objects: &[&[u8]]) -> Str
     let program = driver(name);
     let names = Vec::from_iter((0..count).map(|index| format!("case{index}")));
     let table = format!("Case {0};\nCase *const cases[] = {{{0}, 0}};\n", names.join(", "));
-    let mut link = Command::new("cc");
+    let mut link = Command::new(if machine == Machine::AArch64 { "aarch64-linux-gnu-gcc" } else { "cc" });
     for (index, object) in objects.iter().enumerate() {
         let path = program.with_extension(format!("{index}.o"));
         std::fs::write(&path, object).unwrap();
         link.arg(path);
     }
-    link.args(if machine == Machine::Host { &["-DROWS=100"][..] } else { &["-DROWS=16", "-static"] });
+    link.args(if machine == Machine::IceLake { &["-DROWS=16", "-static"][..] } else { &["-DROWS=100"] });
     link.args(["-O1", "-xc", "-", "-lm", "-latomic", "-o"]).arg(&program);
     output(&mut link, [include_str!("driver.c"), &table].concat().as_bytes());
     match machine {
         Machine::Host => text(&output(&mut Command::new(program), &[])),
+        Machine::AArch64 => text(&output(&mut qemu::on_aarch64(&program), &[])),
         Machine::IceLake => emulator::run_on_ice_lake(&program),
     }
 }

@@ -169,7 +169,10 @@ impl Assignment {
             candidates -= unsaved;
         }
         let free = candidates - self.occupancy.taken(piece.ranges.of(&self.ranges).iter().copied());
-        let register = self.hint(context, &piece, free).or((free - context.file.callee_saved).first());
+        let register = self
+            .hint(context, &piece, free)
+            .or((free & context.file.spare).first())
+            .or((free - context.file.callee_saved).first());
         let register =
             register.or((free - unsaved).first()).or(free.first()).or_else(|| self.evict_for(&piece, candidates));
         if let Some(register) = register {
