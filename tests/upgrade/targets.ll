@@ -31,3 +31,11 @@ define void @f(<4 x i32>* %p, i8 %mask) {
   store <4 x i32> %r, <4 x i32>* %p
   ret void
 }
+
+; --- the name of a register that ends as a C string
+; CHECK: %rsp{{.*}}, %rax
+define i64 @f() {
+  %top = call i64 @llvm.read_register.i64(metadata !0)
+  ret i64 %top
+}
+!0 = metadata !{metadata !"rsp\00"}

@@ -73,7 +73,8 @@ fn lower_call(body: &mut Body, id: InstructionId, decoder: &mut dyn Decoder, nam
         body.view().intrinsic(callee)
     {
         let name = text_of(body.function, body.operand(id, 1), decoder)?;
-        let Some(register) = named(&name) else {
+        // Old front ends ended the name as C does.
+        let Some(register) = named(name.strip_suffix(b"\0").unwrap_or(&name)) else {
             bail!("the register '{}' cannot be used by its name", name.escape_ascii());
         };
         let operand = body.function[id].operands.start as usize + 1;

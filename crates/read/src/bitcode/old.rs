@@ -25,8 +25,8 @@ const OLD_ATOMIC_STORE: u64 = 42;
 
 /// In the first field of a `switch` of LLVM 3.1 to 3.3, whose cases were lists of ranges.
 const RANGED_SWITCH: u64 = 0x4b5;
-/// The most cases that such ranges may stand for.
-const MOST_CASES: usize = 1 << 16;
+/// The most cases that such ranges may add to a function. No front end wrote any.
+const MOST_ADDED_CASES: u64 = 1 << 12;
 
 /// One worker's buffers.
 #[derive(Default)]
@@ -35,6 +35,7 @@ pub struct OldState {
     pub known: Vec<Known>,
     /// What the latest body's landing pads named.
     pub personality: Option<Value>,
+    added_cases: u64,
     record: Vec<u64>,
     arguments: Vec<Known>,
 }
@@ -55,7 +56,7 @@ impl BodyDecoder<'_> {
         let parameters = self.header.types.members(self.header.types.pointee_id(signature)?).iter().skip(1);
         self.old.known.clear();
         self.old.known.extend(parameters.map(|&id| Known::Is(id)));
-        self.old.personality = None;
+        (self.old.personality, self.old.added_cases) = (None, 0);
         while let Some(code) = self.next_record(&mut block, record)? {
             let known = self.old_record(code, Fields(record))?;
             self.old.known.resize(self.values.own.len(), known);
@@ -124,14 +125,9 @@ impl BodyDecoder<'_> {
             let mut cases = Vec::new();
             for _ in 0..fields.next()? {
                 self.case_range(ty, &mut fields, &mut cases)?;
-                ensure!(
-                    self.function.constants.items.len().max(cases.len()) <= MOST_CASES,
-                    "a `switch` has too many cases"
-                );
             }
             let target = self.block(fields.next()?)?;
             self.function.operands.extend(cases.into_iter().flat_map(|case| [case, target]));
-            ensure!(self.function.operands.len() - start <= 2 * MOST_CASES, "a `switch` has too many cases");
         }
         self.emit_since(self.instruction(Opcode::Switch, Type::VOID), start);
         Ok(())
@@ -149,7 +145,11 @@ impl BodyDecoder<'_> {
             bail!("a case of the bitcode has no value");
         };
         let span = last.wrapping_sub(first) as u64 & u64::MAX >> 64u32.saturating_sub(ty.bits());
-        ensure!(upper == same && span < MOST_CASES as u64, "a `switch` has too many cases");
+        self.old.added_cases = self.old.added_cases.saturating_add(span.saturating_mul(low.len() as u64));
+        ensure!(
+            upper == same && self.old.added_cases <= MOST_ADDED_CASES,
+            "a function's ranges hold over {MOST_ADDED_CASES} cases"
+        );
         for step in 0..=span as i64 {
             let words = [first.wrapping_add(step)].into_iter().chain(upper.iter().copied()).chain([0]);
             cases.push(pool.from_bytes(ty, &words.flat_map(i64::to_le_bytes).collect::<Vec<_>>()));
