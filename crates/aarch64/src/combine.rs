@@ -53,7 +53,10 @@ fn close_up(function: &mut MachineFunction, block: Block) {
     let mut kept = Span { len: 0, ..*span };
     for index in span.range() {
         if function.instructions[index].opcode != GONE {
-            function.instructions.swap(kept.grow(), index);
+            let place = kept.grow();
+            if place != index {
+                function.instructions[place] = function.instructions[index];
+            }
         }
     }
     *span = kept;

@@ -74,7 +74,8 @@ pub fn near(distance: i64, scale: u8) -> Option<u32> {
     signed(distance, scale, 21).map(|field| (field & 3) << 29 | field >> 2 << 5)
 }
 
-#[inline]
+/// Inlined, all that its cases have in common would be worked out for every word.
+#[inline(never)]
 fn operand(word: &Word, kind: &Kind) -> Option<u32> {
     let &Word { size, number, modifier, condition, .. } = word;
     let (second, width, base) = (u32::from(word.second), size.bits(), register(word, Field::N));
@@ -169,7 +170,7 @@ fn constant(word: &Word) -> Option<u32> {
 }
 
 /// An offset that cannot be scaled makes the instruction its unscaled twin, as in any assembler.
-#[inline]
+#[inline(never)]
 fn address(word: &Word) -> Option<u32> {
     let (number, scale) = (word.number, word.size.lane_log2());
     let unscaled = |mode: u32| signed(number, 0, 9).map(|offset| offset << 12 | mode << 10);

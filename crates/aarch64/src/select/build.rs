@@ -187,8 +187,8 @@ impl Build {
                 Field::D as u8,
             ));
         }
-        for (field, source) in (1..).zip(self.sources) {
-            if let Some(source) = source {
+        for field in 1..5 {
+            if let Some(source) = self.sources[usize::from(field) - 1] {
                 pool.push(Operand::new(Role::Use, source, field));
             }
         }
