@@ -84,3 +84,15 @@ define void @f() {
 ; error: cannot meet the constraint 'I'
   ret void
 }
+
+; --- an old module's flags speak for its functions
+; CHECK: .cfi_b_key_frame
+; CHECK: pacibsp
+; CHECK: autibsp
+define void @f() {
+  ret void
+}
+!llvm.module.flags = !{!0, !1, !2}
+!0 = !{i32 1, !"sign-return-address", i32 1}
+!1 = !{i32 1, !"sign-return-address-all", i32 1}
+!2 = !{i32 1, !"sign-return-address-with-bkey", i32 1}

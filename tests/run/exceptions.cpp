@@ -1,6 +1,7 @@
 // Exceptions pass through clean-ups, filters and the library's own frames, and values survive the way to a handler.
 // clang: -std=c++14 -O0
 // clang: -std=c++14 -O2
+// clang-aarch64: -std=c++14 -O2 -mbranch-protection=pac-ret+b-key+bti
 // output: ~3 ~2 ~1 ~0 derived 7
 // output: int 1, text two, other, nothing
 // output: inner outer 5

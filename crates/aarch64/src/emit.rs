@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use lowr_codegen::emit::{Emit, Emitter};
 use lowr_codegen::machine::{Anchor, Block, Class, Instruction, MachineFunction, Opcode, Operand, Register};
 use lowr_ir::{Align, Result, View};
-use lowr_mc::{Label, Stream};
+use lowr_mc::{Label, Stream, Unwind};
 
 use crate::frame::Frame;
 use crate::instructions::{
@@ -46,7 +46,7 @@ impl Emit for Subtarget {
     }
 
     fn emit_prefix(&self, emitter: &mut Emitter) {
-        self.protection.patchable.write_prefix(emitter, &Op::Nop.row().bits.to_le_bytes());
+        self.patchable.write_prefix(emitter, &Op::Nop.row().bits.to_le_bytes());
     }
 
     fn emit_block(&self, layout: &Layout, emitter: &mut Emitter, block: Block) {
@@ -59,10 +59,13 @@ impl Emit for Subtarget {
             writer.describe(!had_frame);
         }
         if block == Block(0) {
-            let patchable = self.protection.patchable;
+            let patchable = self.patchable;
             // Signing marks a target too.
-            if self.protection.marks_targets && !(opens && frame.signs && patchable.entry == 0) {
+            if self.protection.marks_targets && !(opens && frame.signing.is_some() && patchable.entry == 0) {
                 writer.put(mark(FOR_CALLS));
+            }
+            if frame.signing.is_some() && self.protection.has_second_key {
+                writer.emitter.unwind(Unwind::SecondKey);
             }
             patchable.write_entry(writer.emitter, &Op::Nop.row().bits.to_le_bytes());
         } else if frame.marked.binary_search(&block).is_ok() {
@@ -77,7 +80,10 @@ impl Emit for Subtarget {
             writer.instruction(instruction);
         }
         if function.blocks[block.index()].action.is_some() {
-            writer.jump(function.edges_of(block)[0].target);
+            let after = function.edges_of(block)[0].target;
+            if !function.is_dead_end(after) {
+                writer.jump(after);
+            }
         }
     }
 }

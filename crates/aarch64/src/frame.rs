@@ -6,9 +6,8 @@
 //!
 //! A few slots lie above the saved registers instead, where the first store of the prologue makes room for them.
 
-use lowr_codegen::Program;
-use lowr_codegen::frame::{Side, check_size, frame_pointer_wishes, place_slots, realignment};
-use lowr_codegen::machine::{Anchor, Block, FrameNeeds, MachineFunction, Register, RegisterSet, Slot};
+use lowr_codegen::frame::{Side, check_size, place_slots, realignment};
+use lowr_codegen::machine::{Anchor, Block, MachineFunction, Register, RegisterSet, Role, Slot};
 use lowr_ir::{Align, AttributeKind, Result, View, ensure};
 use lowr_mc::Unwind;
 use smallvec::SmallVec;
@@ -42,7 +41,8 @@ pub struct Frame {
     pub slot_base: Register,
     outgoing_size: u32,
     probes: bool,
-    pub signs: bool,
+    /// What signs the return address and checks it, if anything does.
+    pub signing: Option<[Op; 2]>,
     /// The blocks that start with a `bti`, sorted.
     pub marked: Vec<Block>,
 }
@@ -76,19 +76,6 @@ impl Save {
     }
 }
 
-/// Decides which registers the frame takes, before the allocator runs.
-pub fn reserve_registers(program: &Program, view: View, needs: &mut FrameNeeds) {
-    let (wants_pointer, wants_register) = frame_pointer_wishes(program, view, needs);
-    let realigns = realignment(view, needs, STACK_ALIGN).is_some();
-    needs.frame_pointer |= wants_pointer || needs.is_dynamic || realigns;
-    if needs.frame_pointer || wants_register {
-        needs.reserved |= FP;
-    }
-    if realigns && needs.is_dynamic {
-        needs.reserved |= BASE;
-    }
-}
-
 /// Pairs the registers up, the frame record first. Returns them with the size that they take.
 fn arrange_saves(saved: RegisterSet, simd_size: Size) -> (SmallVec<[Save; 10]>, u32) {
     let (mut saves, mut offset) = (SmallVec::new(), 0u32);
@@ -105,6 +92,11 @@ fn arrange_saves(saved: RegisterSet, simd_size: Size) -> (SmallVec<[Save; 10]>, 
     add(&mut { general }, Size::X);
     add(&mut (saved & SIMD).iter(), simd_size);
     (saves, offset)
+}
+
+/// Whether a value waits in the scratch register, where the way to a far slot would overwrite it.
+fn passes_scratch(function: &MachineFunction) -> bool {
+    function.operands.iter().any(|operand| operand.role == Role::Reserved && operand.register == SCRATCH)
 }
 
 impl Frame {
@@ -146,6 +138,10 @@ impl Frame {
             _ => place_slots(function, Side::Above, outgoing_size, SHORT_REACH)?,
         };
         check_size(reach + u64::from(needs.headroom) + realign.map_or(0, Align::bytes))?;
+        ensure!(
+            reach < SHORT_REACH || !needs.used.contains(SCRATCH) || !passes_scratch(function),
+            "x16 as an operand of assembly in a large frame is not supported"
+        );
         let probing = view.attributes().string("probe-stack");
         ensure!(probing.is_none_or(|how| how == b"inline-asm"), "probing the stack by a routine is not supported");
         let signs = match target.protection.signing {
@@ -172,7 +168,7 @@ impl Frame {
             slot_base,
             outgoing_size: outgoing_size as u32,
             probes: probing.is_some(),
-            signs,
+            signing: signs.then(|| target.protection.signing_ops()),
             marked: target.protection.marked_blocks(function),
         })
     }
@@ -205,8 +201,8 @@ impl Frame {
 impl Writer<'_, '_, '_> {
     pub fn prologue(&mut self) {
         let frame = self.frame;
-        if frame.signs {
-            self.put(Word::wide(Op::Paciasp));
+        if let Some([sign, _]) = frame.signing {
+            self.put(Word::wide(sign));
             self.unwind(FLIP_SIGNING);
         }
         if frame.headroom > 0 {
@@ -288,8 +284,8 @@ impl Writer<'_, '_, '_> {
             self.unwind(Unwind::FrameOffset(frame.headroom));
             self.describe_saves(false);
         }
-        if frame.signs {
-            self.put(Word::wide(Op::Autiasp));
+        if let Some([_, check]) = frame.signing {
+            self.put(Word::wide(check));
             self.unwind(FLIP_SIGNING);
         }
         self.add(SP, SP, i64::from(frame.headroom) + rise);
@@ -310,7 +306,7 @@ impl Writer<'_, '_, '_> {
             self.unwind(Unwind::FrameAt { register: dwarf_number(register), offset });
         }
         self.describe_saves(has_frame);
-        if frame.signs {
+        if frame.signing.is_some() {
             self.unwind(FLIP_SIGNING);
         }
     }

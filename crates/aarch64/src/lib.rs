@@ -9,6 +9,9 @@ mod expand;
 pub mod features;
 mod frame;
 mod instructions;
+#[cfg(test)]
+#[path = "../../mc/testing/judge.rs"]
+mod judge;
 mod legality;
 mod object;
 mod protection;
@@ -18,9 +21,10 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use lowr_codegen::Program;
+use lowr_codegen::attributes::Patchable;
 use lowr_codegen::emit::Remarks;
 use lowr_codegen::machine::{Instruction, MachineFunction, RegisterFile, RegisterSet};
+use lowr_codegen::{ModuleFlags, Program};
 use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source};
 use lowr_mc::{Architecture, Stream};
 
@@ -32,6 +36,8 @@ use protection::Protection;
 pub struct AArch64 {
     cpu: Processor,
     changes: String,
+    /// What the module asks for.
+    protection: Protection,
 }
 
 impl AArch64 {
@@ -43,7 +49,7 @@ impl AArch64 {
             Processor::GENERIC
         });
         cpu.changed(changes, |name| warnings.push(format!("'{name}' is not a feature that lowr knows; ignoring it")));
-        (AArch64 { cpu, changes: changes.into() }, warnings)
+        (AArch64 { cpu, changes: changes.into(), protection: Protection::default() }, warnings)
     }
 }
 
@@ -68,6 +74,7 @@ impl lowr_codegen::Target for AArch64 {
     }
 
     fn adapt_module(&mut self, source: &mut dyn Source<'_>) -> Result<()> {
+        self.protection = Protection::of_module(&ModuleFlags::read(source.module(), &mut *source.decoder(false))?);
         source.module_mut().claim_intrinsics("llvm.aarch64.", select::system::find)
     }
 
@@ -79,7 +86,13 @@ impl lowr_codegen::Target for AArch64 {
         let own = text("target-features").unwrap_or_default();
         let Processor { features, reserved } = cpu.changed(&own, |_| {}).changed(&self.changes, |_| {});
         let volunteers_vectors = features.contains(Features::NEON) && !attributes.has(AttributeKind::NoImplicitFloat);
-        Ok(Subtarget { features, reserved, volunteers_vectors, protection: Protection::of(attributes, &own)? })
+        Ok(Subtarget {
+            features,
+            reserved,
+            volunteers_vectors,
+            protection: self.protection.with(attributes, &own)?,
+            patchable: Patchable::of(attributes)?,
+        })
     }
 }
 
@@ -91,6 +104,7 @@ pub struct Subtarget {
     /// Whether code that has no floats or vectors may use their registers.
     volunteers_vectors: bool,
     protection: Protection,
+    patchable: Patchable,
 }
 
 impl Subtarget {

@@ -1,9 +1,7 @@
-//! What is added for others' sake: marks on the targets of indirect branches, signed return addresses, and room for
-//! tracers at an entry.
+//! The guards on control flow: marks on the targets of indirect branches, and signed return addresses.
 
-use lowr_codegen::Program;
-use lowr_codegen::attributes::Patchable;
 use lowr_codegen::machine::{Block, MachineFunction};
+use lowr_codegen::{ModuleFlags, Program};
 use lowr_ir::{AttributeSet, Result, bail, ensure};
 use lowr_mc::Stream;
 use object::elf;
@@ -14,33 +12,46 @@ use crate::instructions::{Op, Word};
 pub const FOR_CALLS: i64 = 1;
 pub const FOR_JUMPS: i64 = 2;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Signing {
+    #[default]
     Never,
     /// Where the return address is stored.
     IfSaved,
     Always,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Protection {
     pub marks_targets: bool,
     pub signing: Signing,
-    pub patchable: Patchable,
+    pub has_second_key: bool,
 }
 
 impl Protection {
-    pub fn of(attributes: &AttributeSet, features: &str) -> Result<Protection> {
-        let is_on = |key| attributes.string(key).is_some_and(|value| value != b"false");
-        let signing = match attributes.string("sign-return-address") {
-            None | Some(b"none") => Signing::Never,
-            Some(b"all") => Signing::Always,
-            Some(_) => Signing::IfSaved,
+    /// Before LLVM 19, the module's flags spoke for the functions that did not say otherwise. They then had the value 1.
+    pub fn of_module(flags: &ModuleFlags) -> Protection {
+        let is_set = |name| flags.number(name) == Some(1);
+        let signing = match (is_set("sign-return-address"), is_set("sign-return-address-all")) {
+            (false, _) => Signing::Never,
+            (true, false) => Signing::IfSaved,
+            (true, true) => Signing::Always,
         };
-        ensure!(
-            signing == Signing::Never || attributes.string("sign-return-address-key") != Some(b"b_key"),
-            "signing return addresses with the B key is not supported"
-        );
+        Protection {
+            marks_targets: is_set("branch-target-enforcement"),
+            signing,
+            has_second_key: is_set("sign-return-address-with-bkey"),
+        }
+    }
+
+    /// As a function changes it.
+    pub fn with(self, attributes: &AttributeSet, features: &str) -> Result<Protection> {
+        let is_on = |key| attributes.string(key).map(|value| value != b"false");
+        let signing = attributes.string("sign-return-address").map_or(self.signing, |scope| match scope {
+            b"none" => Signing::Never,
+            b"all" => Signing::Always,
+            _ => Signing::IfSaved,
+        });
         let others = [
             "branch-protection-pauth-lr",
             "ptrauth-returns",
@@ -49,15 +60,22 @@ impl Protection {
             "aarch64_pstate_sm_body",
             "aarch64_new_za",
         ];
-        if let Some(key) = others.into_iter().find(|&key| is_on(key)) {
+        if let Some(key) = others.into_iter().find(|&key| is_on(key) == Some(true)) {
             bail!("the attribute '{key}' is not supported");
         }
         ensure!(!features.contains("+harden-sls-"), "hardening against straight-line speculation is not supported");
+        let has_second_key =
+            attributes.string("sign-return-address-key").map_or(self.has_second_key, |key| key == b"b_key");
         Ok(Protection {
-            marks_targets: is_on("branch-target-enforcement"),
+            marks_targets: is_on("branch-target-enforcement").unwrap_or(self.marks_targets),
             signing,
-            patchable: Patchable::of(attributes)?,
+            has_second_key,
         })
+    }
+
+    /// The instruction that signs a return address, and the one that checks it.
+    pub fn signing_ops(self) -> [Op; 2] {
+        if self.has_second_key { [Op::Pacibsp, Op::Autibsp] } else { [Op::Paciasp, Op::Autiasp] }
     }
 
     /// The blocks that need a mark, sorted.

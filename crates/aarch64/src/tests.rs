@@ -2,44 +2,17 @@
 //! for them, and what lowr's parser makes of that text must all be the same, relocations included.
 
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::process::{Command, Stdio};
 
-use lowr_mc::assembler::Assembler;
 use lowr_mc::{Format, Section, SectionKind, Stream, Symbol, Unit};
 
 use crate::assembler::Parser;
 use crate::instructions::{Condition, Field, Kind, Modifier, Op, Reach, Size, Word, immediates};
+use crate::judge::{self, llvm};
 use crate::object::ARCHITECTURE;
 use crate::{encode, syntax};
 
 const TRIES: usize = 4000;
 const WORDS_PER_SIZE: usize = 32;
-
-fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
-    let folder = std::env::var("LLVM_22_BIN").unwrap_or("/usr/lib/llvm-22/bin".into());
-    let command =
-        Command::new(format!("{folder}/{tool}")).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut child = command.unwrap_or_else(|error| panic!("cannot run {tool}: {error}"));
-    let mut pipe = child.stdin.take().unwrap();
-    let done = std::thread::scope(|scope| {
-        scope.spawn(move || pipe.write_all(input));
-        child.wait_with_output().unwrap()
-    });
-    assert!(done.status.success(), "{tool} failed");
-    done.stdout
-}
-
-fn unit() -> Unit<'static> {
-    Unit {
-        architecture: &ARCHITECTURE,
-        identity: Default::default(),
-        symbols: Vec::new(),
-        source_name: b"test",
-        comments: Vec::new(),
-        has_executable_stack: false,
-    }
-}
 
 fn random_word(op: Op, size: Size, symbols: [Symbol; 2], random: &mut fastrand::Rng) -> Word {
     let mut word = Word::new(op, size).when(random.choice(Condition::ALL).copied().unwrap());
@@ -102,7 +75,7 @@ fn is_comparable(word: &Word) -> bool {
 }
 
 fn output(format: Format) -> Vec<u8> {
-    let (unit, mut random) = (unit(), fastrand::Rng::with_seed(1));
+    let (unit, mut random) = (Unit::new(&ARCHITECTURE), fastrand::Rng::with_seed(1));
     let mut stream = Stream::new(&unit, format);
     stream.begin(Section::new(".text", SectionKind::Code), 2);
     let symbols = [stream.named(b"plain"), stream.named(b"threaded")];
@@ -123,16 +96,7 @@ fn output(format: Format) -> Vec<u8> {
 }
 
 fn assemble(text: &[u8]) -> Result<Vec<u8>, String> {
-    let (unit, mut assembler) = (unit(), Assembler::new(&Parser, Default::default(), 0));
-    let mut stream = Stream::new(&unit, Format::Object);
-    let is_done = |stream: &mut Stream, assembler: &mut Assembler| {
-        stream.begin(Section::new(".text", SectionKind::Code), 2);
-        let Stream::Object(object) = stream else { unreachable!() };
-        assembler.assemble(object, text, 0, false, 0);
-        assembler.finish(object).map_err(|failure| failure.error.0)
-    };
-    while !is_done(&mut stream, &mut assembler)? {}
-    stream.take().and_then(|fragment| unit.join(Format::Object, &[fragment])).map_err(|error| error.0)
+    judge::assemble(&Unit::new(&ARCHITECTURE), &Parser, text)
 }
 
 /// Checks an object against what `llvm-mc` makes of the text.

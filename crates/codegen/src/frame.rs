@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use lowr_ir::{Align, AttributeKind, Layout, Result, View, ensure};
 use smallvec::SmallVec;
 
-use crate::machine::{Anchor, FrameNeeds, MachineFunction};
+use crate::machine::{Anchor, FrameNeeds, MachineFunction, Register};
 use crate::{FramePointer, Program};
 
 /// The largest frame, well within what a 32-bit displacement reaches.
@@ -82,4 +82,24 @@ pub fn realignment(view: View, needs: &FrameNeeds, usual: Align) -> Option<Align
     let stated = attributes.int(AttributeKind::AlignStack).and_then(|bytes| Align::checked(bytes).ok());
     let is_forced = stated.is_some() || attributes.string("stackrealign").is_some();
     (is_forced || needs.align > usual).then(|| needs.align.max(usual).max(stated.unwrap_or_default()))
+}
+
+/// Decides which registers the frame takes, before the allocator runs: its pointer, and a base for the slots of one
+/// that is both realigned and dynamic.
+pub fn reserve_registers(
+    program: &Program,
+    view: View,
+    needs: &mut FrameNeeds,
+    usual: Align,
+    [pointer, base]: [Register; 2],
+) {
+    let (wants_pointer, wants_register) = frame_pointer_wishes(program, view, needs);
+    let realigns = realignment(view, needs, usual).is_some();
+    needs.frame_pointer |= wants_pointer || needs.is_dynamic || realigns;
+    if needs.frame_pointer || wants_register {
+        needs.reserved |= pointer;
+    }
+    if realigns && needs.is_dynamic {
+        needs.reserved |= base;
+    }
 }

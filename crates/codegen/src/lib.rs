@@ -29,7 +29,7 @@ pub use lower::text_of;
 use lowr_ir::{Error, Result, Source, verify};
 pub use lowr_mc::Format;
 use lowr_mc::Stream;
-pub use module::{Program, Referent, Relocatable};
+pub use module::{ModuleFlags, Program, Referent, Relocatable};
 pub use options::{FramePointer, Goal, Level, Options, RelocationModel};
 pub use pipeline::Task;
 use schedule::Products;

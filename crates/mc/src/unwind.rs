@@ -64,6 +64,8 @@ pub enum Unwind {
     Table(PointerEncoding, Symbol),
     /// The function was not called, so its return address is that of an instruction that has not yet run.
     SignalFrame,
+    /// The return address is signed with the second of the processor's keys.
+    SecondKey,
 }
 
 /// What holds for every function of a target.
@@ -98,7 +100,12 @@ impl UnwindBasis {
             units => out.extend([0x04].into_iter().chain(units.to_le_bytes())),
         }
         match step {
-            Unwind::Start | Unwind::End | Unwind::Personality(..) | Unwind::Table(..) | Unwind::SignalFrame => {}
+            Unwind::Start
+            | Unwind::End
+            | Unwind::Personality(..)
+            | Unwind::Table(..)
+            | Unwind::SignalFrame
+            | Unwind::SecondKey => {}
             Unwind::Remember => out.push(0x0a),
             Unwind::Recall => out.push(0x0b),
             Unwind::Byte(byte) => out.push(byte),

@@ -307,7 +307,7 @@ impl Writer<'_, '_, '_> {
     }
 
     fn go_on_after_call(&mut self, target: Block) {
-        if !matches!(self.emitter.function.instructions_of(target), [only] if only.opcode == Opcode::UNREACHABLE) {
+        if !self.emitter.function.is_dead_end(target) {
             self.jump(target);
         }
     }

@@ -8,9 +8,8 @@
 //! its frame under that, with a copy of the address. To the unwinder the copy is the real one, which does no harm
 //! because callers of such functions keep a frame pointer.
 
-use lowr_codegen::Program;
-use lowr_codegen::frame::{Side, check_size, frame_pointer_wishes, place_slots, realignment};
-use lowr_codegen::machine::{Anchor, FrameNeeds, MachineFunction, Register, RegisterSet, Slot};
+use lowr_codegen::frame::{Side, check_size, place_slots, realignment};
+use lowr_codegen::machine::{Anchor, MachineFunction, Register, RegisterSet, Slot};
 use lowr_ir::{Align, AttributeKind, Layout, Result, View};
 use lowr_mc::Unwind;
 
@@ -84,19 +83,6 @@ pub enum Standing {
     Built,
     /// It is gone, but the saved registers are still said to be in it, which the red zone keeps true.
     TakenDown,
-}
-
-/// Decides which registers the frame takes, before the allocator runs.
-pub fn reserve_registers(program: &Program, view: View, needs: &mut FrameNeeds) {
-    let (wants_pointer, wants_register) = frame_pointer_wishes(program, view, needs);
-    let realigns = realignment(view, needs, STACK_ALIGN).is_some();
-    needs.frame_pointer |= wants_pointer || needs.is_dynamic || realigns;
-    if needs.frame_pointer || wants_register {
-        needs.reserved |= RBP;
-    }
-    if realigns && needs.is_dynamic {
-        needs.reserved |= RBX;
-    }
 }
 
 impl Frame {

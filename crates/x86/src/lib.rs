@@ -10,6 +10,9 @@ mod frame;
 mod instructions;
 mod instrument;
 pub mod intrinsics;
+#[cfg(test)]
+#[path = "../../mc/testing/judge.rs"]
+mod judge;
 mod legality;
 mod object;
 mod peephole;

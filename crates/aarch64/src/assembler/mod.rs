@@ -4,7 +4,7 @@ pub mod names;
 mod operands;
 
 use lowr_mc::assembler::{Conventions, Cursor, Statement, Syntax};
-use lowr_mc::{Directives, Error, Result, refuse};
+use lowr_mc::{Directives, Error, Result, Unwind, refuse};
 use object::elf;
 
 use self::names::Name;
@@ -57,6 +57,7 @@ impl Syntax for Parser {
             ".xword" | ".dword" => statement.integers(8)?,
             ".inst" => statement.integers(4)?,
             ".cfi_negate_ra_state" => statement.describe_frame(FLIP_SIGNING)?,
+            ".cfi_b_key_frame" => statement.describe_frame(Unwind::SecondKey)?,
             // Every instruction is taken, whatever features it needs; and no literal is ever pooled.
             ".arch" | ".arch_extension" | ".cpu" | ".ltorg" | ".pool" => statement.cursor = Cursor::new(b""),
             ".tlsdesccall" => {

@@ -1,6 +1,8 @@
 //! Makes a machine instruction from a row of the table.
 
-use lowr_codegen::machine::{Address, Anchor, Class, Effects, Instruction, Operand, Register, Role, Virtual};
+use lowr_codegen::machine::{Address, Anchor, Class, Effects, Instruction, Operand, Role, Virtual};
+
+pub use lowr_codegen::machine::{defines, uses};
 
 use super::Selector;
 use super::address::Mem;
@@ -19,14 +21,6 @@ pub fn simd_class(size: Size) -> Class {
         Size::D => SIMD_64,
         _ => SIMD_32,
     }
-}
-
-pub fn uses(value: Virtual, register: Register) -> Operand {
-    Operand::fixed(Role::Use, value, register)
-}
-
-pub fn defines(value: Virtual, register: Register) -> Operand {
-    Operand::fixed(Role::Define, value, register)
 }
 
 /// A field that is given no value holds 31, which for most is zero.

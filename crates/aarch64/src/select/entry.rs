@@ -1,5 +1,6 @@
 //! The function's own side of the calling convention: its arguments and its result.
 
+use lowr_codegen::frame;
 use lowr_codegen::machine::{Anchor, Effects, Instruction as Machine, Opcode, Operand, RegisterSet, Virtual};
 use lowr_codegen::select::{AbiPart, AbiParts, Location, Passing};
 use lowr_ir::{InstructionId, Result, Value, ensure};
@@ -11,9 +12,8 @@ use super::call::{self, Operands};
 use super::{Selector, memory, stack, symbols};
 use crate::abi::{self, ARGUMENT_REGISTERS, Arguments, Convention, RESULT_POINTER};
 use crate::features::Features;
-use crate::frame;
-use crate::instructions::{Pseudo, Size};
-use crate::registers::{BASE, CALLEE_SAVED, GENERAL_64, HALF_SAVED, SIMD_128, is_general, v, x};
+use crate::instructions::{Op, Pseudo, Size};
+use crate::registers::{BASE, CALLEE_SAVED, FP, GENERAL_64, HALF_SAVED, SIMD_128, is_general, v, x};
 
 #[inline]
 fn convention(s: &Selector) -> Result<Convention> {
@@ -26,7 +26,7 @@ pub fn parameters(s: &Selector) -> Result<(AbiParts, Arguments)> {
     let places = Arguments::place(convention(s)?, &parts, |index| {
         call::array_align(s, s.view.function[InstructionId(index)].ty, list, index)
     });
-    lowr_codegen::frame::check_size(places.stack_size)?;
+    frame::check_size(places.stack_size)?;
     Ok((parts, places))
 }
 
@@ -96,10 +96,15 @@ pub fn settle_registers(s: &mut Selector) -> Result<()> {
     );
     let preserves_whole = machine.needs.preserved.is_some_and(|preserved| preserved.contains(v(16)));
     if machine.needs.makes_calls && (preserves_whole || machine.classes.contains(&SIMD_128)) {
-        let of_calls = machine.clobber_sets.iter_mut().filter(|set| set.contains(v(0)) && set.contains(x(17)));
-        of_calls.for_each(|set| *set |= HALF_SAVED);
+        for index in 0..machine.instructions.len() {
+            let call = machine.instructions[index];
+            if matches!(Op::of(call.opcode), Some(Op::Bl | Op::Blr)) {
+                machine.instructions[index].clobbers =
+                    machine.clobbering(machine.clobber_sets[usize::from(call.clobbers)] | HALF_SAVED);
+            }
+        }
     }
-    frame::reserve_registers(s.program, s.view, &mut machine.needs);
+    frame::reserve_registers(s.program, s.view, &mut machine.needs, abi::STACK_ALIGN, [FP, BASE]);
     let has_base = machine.needs.reserved.contains(BASE);
     ensure!(
         !(has_base && (s.state.overwrites_base || s.target.reserved.contains(BASE))),

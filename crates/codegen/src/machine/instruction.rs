@@ -220,3 +220,13 @@ impl Operand {
         matches!(self.role, Role::Define | Role::DefineEarly | Role::Reuse)
     }
 }
+
+#[inline]
+pub fn uses(value: Virtual, register: Register) -> Operand {
+    Operand::fixed(Role::Use, value, register)
+}
+
+#[inline]
+pub fn defines(value: Virtual, register: Register) -> Operand {
+    Operand::fixed(Role::Define, value, register)
+}

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use lowr_ir::{Align, Graph, Layout, Span, Value};
 
-pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Opcode, Operand, Role};
+pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Opcode, Operand, Role, defines, uses};
 pub use lowr_ir::Block;
 pub(crate) use print::print;
 pub use registers::{Class, ClassInfo, Register, RegisterFile, RegisterSet, Virtual};
@@ -243,6 +243,11 @@ impl MachineFunction {
 
     pub fn ends_in_jump(&self, block: Block) -> bool {
         self.instructions_of(block).last().is_some_and(|last| last.opcode == Opcode::JUMP)
+    }
+
+    /// Whether control never comes to the block, which has no code.
+    pub fn is_dead_end(&self, block: Block) -> bool {
+        matches!(self.instructions_of(block), [only] if only.opcode == Opcode::UNREACHABLE)
     }
 
     /// The instruction that starts a block by receiving registers, if it has one.

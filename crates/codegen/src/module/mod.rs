@@ -67,7 +67,7 @@ impl<'a> Program<'a> {
     ) -> Result<Self> {
         let module = source.module();
         let mut decoder = source.decoder(false);
-        let flags = ModuleFlags(named_tuples(module, &mut *decoder, "llvm.module.flags")?);
+        let flags = ModuleFlags::read(module, &mut *decoder)?;
         let flag = |name| flags.number(name);
         let declares = |intrinsics: &[Intrinsic]| {
             module
@@ -190,6 +190,10 @@ fn block_addresses(constants: &[lowr_ir::Constant]) -> impl Iterator<Item = (Glo
 pub struct ModuleFlags(Vec<Vec<Item>>);
 
 impl ModuleFlags {
+    pub fn read(module: &Module, decoder: &mut dyn Decoder) -> Result<ModuleFlags> {
+        named_tuples(module, decoder, "llvm.module.flags").map(ModuleFlags)
+    }
+
     fn get(&self, name: &str) -> Option<&Item> {
         self.0.iter().find_map(|tuple| match &tuple[..] {
             [_, Item::Text(key), value] if key == name.as_bytes() => Some(value),

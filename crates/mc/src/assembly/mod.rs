@@ -225,6 +225,7 @@ impl Directives for AssemblyStream<'_> {
             Unwind::Saved { register, depth } => writeln!(self, "\t.cfi_offset {register}, -{depth}"),
             Unwind::Remember => self.text("\t.cfi_remember_state\n"),
             Unwind::Recall => self.text("\t.cfi_restore_state\n"),
+            Unwind::SecondKey => self.text("\t.cfi_b_key_frame\n"),
             Unwind::SignalFrame => self.text("\t.cfi_signal_frame\n"),
             Unwind::Personality(encoding, symbol) | Unwind::Table(encoding, symbol) => {
                 let word = if let Unwind::Table(..) = step { "lsda" } else { "personality" };

@@ -12,6 +12,7 @@ struct Kind {
     personality: Option<(PointerEncoding, Target)>,
     table: Option<PointerEncoding>,
     is_signal: bool,
+    has_second_key: bool,
 }
 
 /// A symbol's index, and its place.
@@ -30,6 +31,7 @@ impl Object<'_> {
                     personality: frame.personality.map(|(encoding, symbol)| (encoding, self.look_up(placed, symbol))),
                     table: frame.table.map(|(encoding, _)| encoding),
                     is_signal: frame.is_signal,
+                    has_second_key: frame.has_second_key,
                 };
                 let common_entry = match common_entries.get(&kind) {
                     Some(&known) => known,
@@ -58,6 +60,7 @@ impl Object<'_> {
             data.extend(encoding.map(|encoding| encoding.0));
         }
         head.extend(kind.is_signal.then_some(b'S'));
+        head.extend(kind.has_second_key.then_some(b'B'));
         let basis = &self.architecture().unwind;
         let data_factor = basis.data_unit.wrapping_neg() as u8 & 0x7f;
         head.extend([0, basis.code_unit as u8, data_factor, basis.return_address, data.len() as u8]);

@@ -68,6 +68,7 @@ struct FrameEntry {
     personality: Option<(PointerEncoding, Symbol)>,
     table: Option<(PointerEncoding, Symbol)>,
     is_signal: bool,
+    has_second_key: bool,
 }
 
 #[derive(Clone, Default)]

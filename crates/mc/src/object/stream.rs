@@ -235,6 +235,7 @@ impl ObjectFragment {
             (Unwind::Personality(encoding, symbol), Some(frame)) => frame.personality = Some((encoding, symbol)),
             (Unwind::Table(encoding, symbol), Some(frame)) => frame.table = Some((encoding, symbol)),
             (Unwind::SignalFrame, Some(frame)) => frame.is_signal = true,
+            (Unwind::SecondKey, Some(frame)) => frame.has_second_key = true,
             _ => {
                 let advance = spot.offset - std::mem::replace(reached, spot.offset);
                 architecture.unwind.encode(advance, step, &mut self.frame_instructions);

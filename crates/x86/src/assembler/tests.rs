@@ -1,24 +1,14 @@
 //! Checks the assembler against `llvm-mc`, on every row of the table in both dialects, and on other spellings.
 
-use lowr_mc::assembler::Assembler;
-use lowr_mc::{Format, Section, SectionKind, Stream, Unit};
+use lowr_mc::{Format, Unit};
 
 use super::X86Syntax;
-use crate::instructions::tests::{listing, llvm, output};
+use crate::instructions::tests::{listing, output};
+use crate::judge::{self, llvm};
 use crate::object::ARCHITECTURE;
 
 fn assemble(text: &[u8]) -> Result<Vec<u8>, String> {
-    let unit = Unit::new(&ARCHITECTURE);
-    let (mut stream, mut assembler) =
-        (Stream::new(&unit, Format::Object), Assembler::new(&X86Syntax, Default::default(), 0));
-    loop {
-        stream.begin(Section::new(".text", SectionKind::Code), 0);
-        let Stream::Object(object) = &mut stream else { unreachable!() };
-        assembler.assemble(object, text, super::ATT, false, 0);
-        if assembler.finish(object).map_err(|failure| failure.error.0)? {
-            return stream.take().and_then(|fragment| unit.join(Format::Object, &[fragment])).map_err(|error| error.0);
-        }
-    }
+    judge::assemble(&Unit::new(&ARCHITECTURE), &X86Syntax, text)
 }
 
 fn compare(text: &[u8]) {

@@ -1,9 +1,6 @@
 //! Checks every row against `llvm-mc`: what lowr encodes must disassemble like what `llvm-mc` makes of lowr's text,
 //! relocations included, and be no longer.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use lowr_codegen::machine::Register;
 use lowr_mc::{Format, Section, SectionKind, Stream, Unit};
 
@@ -11,6 +8,7 @@ use super::{
     Bank, Concrete, Condition, Decoration, Encoding, Form, ImmediateSize, Memory, Modifier, Op, Place, Reach, Segment,
     Spec, Traits, Width,
 };
+use crate::judge::llvm;
 use crate::registers::{RAX, RIP, RSP, mask, xmm};
 use crate::{encode, object, syntax};
 
@@ -173,16 +171,6 @@ pub fn output(format: Format) -> Vec<u8> {
         }
     }
     unit.join(format, &[stream.take().unwrap()]).unwrap()
-}
-
-pub fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
-    let path = format!("{}/{tool}", std::env::var("LLVM_22_BIN").unwrap_or("/usr/lib/llvm-22/bin".into()));
-    let child = Command::new(&path).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut child = child.unwrap_or_else(|error| panic!("cannot run {path}: {error}"));
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    let done = child.wait_with_output().unwrap();
-    assert!(done.status.success(), "{tool} failed");
-    done.stdout
 }
 
 /// Each instruction's length and text, and each relocation.

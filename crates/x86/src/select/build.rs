@@ -1,7 +1,9 @@
 //! Makes a machine instruction from a row of the table, which says what role each operand has.
 
 use lowr_codegen::Goal;
-use lowr_codegen::machine::{Address, Anchor, Class, Effects, Freedom, Instruction, Operand, Register, Role, Virtual};
+use lowr_codegen::machine::{Address, Anchor, Class, Effects, Freedom, Instruction, Operand, Role, Virtual};
+
+pub use lowr_codegen::machine::{defines, uses};
 
 use super::Selector;
 use crate::features::Features;
@@ -76,14 +78,6 @@ impl From<Mem> for Rm {
 
 pub fn general_class(width: Width) -> Class {
     if width == Width::Qword { GENERAL_64 } else { GENERAL_32 }
-}
-
-pub fn uses(value: Virtual, register: Register) -> Operand {
-    Operand::fixed(Role::Use, value, register)
-}
-
-pub fn defines(value: Virtual, register: Register) -> Operand {
-    Operand::fixed(Role::Define, value, register)
 }
 
 /// `reg` and `rm` are what the instruction reads in those fields; `to` goes in the one that it writes.

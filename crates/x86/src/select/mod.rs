@@ -24,19 +24,21 @@ pub mod vector;
 mod wide;
 mod x87;
 
+use lowr_codegen::frame::reserve_registers;
 use lowr_codegen::machine::{Anchor, Class, Operand, Register, Virtual};
 use lowr_codegen::select::{self, Select};
 use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, TypeKind, Value, ensure};
 
 use self::build::Rm;
+use crate::Subtarget;
+use crate::abi::STACK_ALIGN;
 use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
 use crate::legality::is_mask_type;
 use crate::registers::{
-    FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, MASK_16, MASK_64, RAX, RBX, RDX, VECTOR_128, VECTOR_256, VECTOR_512,
-    is_general,
+    FLOAT_32, FLOAT_64, GENERAL_32, GENERAL_64, MASK_16, MASK_64, RAX, RBP, RBX, RDX, VECTOR_128, VECTOR_256,
+    VECTOR_512, is_general,
 };
-use crate::{Subtarget, frame};
 
 type Selector<'a> = select::Selector<'a, Subtarget>;
 
@@ -136,7 +138,7 @@ impl Select for Subtarget {
         entry::enter(s)?;
         let needs_sse = || s.machine.classes.iter().any(|&class| !is_general(class));
         ensure!(s.target.has(Features::SSE2) || !needs_sse(), "floats and vectors need the sse2 feature, which is off");
-        frame::reserve_registers(s.program, s.view, &mut s.machine.needs);
+        reserve_registers(s.program, s.view, &mut s.machine.needs, STACK_ALIGN, [RBP, RBX]);
         ensure!(
             !(s.state.overwrites_base && s.machine.needs.reserved.contains(RBX)),
             "a frame that is both over-aligned and dynamic keeps rbx for itself, and the function's code needs it"
