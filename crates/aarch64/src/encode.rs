@@ -28,7 +28,7 @@ pub fn fits(word: &Word) -> bool {
 #[inline(never)]
 pub fn bits(word: &Word) -> Option<u32> {
     let (row, size) = (word.op.row(), word.size);
-    let mut bits = row.bits | row.sizing.bits(size);
+    let mut bits = row.bits ^ row.sizing.bits(size);
     if row.sizes.has_vectors() {
         bits |= if size.is_vector() { u32::from(size.is_long()) << 30 } else { 0x5000_0000 };
     } else if row.traits.intersects(Traits::ORDERED | Traits::ORDERED_SWAP) {
@@ -114,6 +114,13 @@ fn operand(word: &Word, kind: &Kind) -> Option<u32> {
         Kind::Fraction => (63 - below(number.wrapping_sub(1), 32 << (word.op.row().bits >> 31))?) << 10,
         Kind::LaneShiftLeft => (width + below(number, width)?) << 16,
         Kind::LaneShiftRight => (2 * width - 1 - below(number.wrapping_sub(1), width)?) << 16,
+        Kind::Zero => (number == 0).then_some(0)?,
+        Kind::LaneWidth => (number == width.into()).then_some(0)?,
+        Kind::FourBytes => register(word, Field::M) | lane(word, Size::S, Index::Factor)?,
+        Kind::ShiftedByte => (second % 8 == 0 && second < width).then_some(second << 10)? | split_byte(number)?,
+        Kind::FilledByte => matches!(second, 8 | 16).then_some(second / 16 << 12)? | split_byte(number)?,
+        Kind::ByteMask => split_byte(immediates::byte_mask(number as u64)?.into())?,
+        Kind::LaneFloat => split_byte(number)?,
         Kind::Named(names) => {
             let (at, bits) = names.field();
             // A prefetch's first number is its offset.
@@ -200,6 +207,11 @@ fn lane(word: &Word, size: Size, index: Index) -> Option<u32> {
         Index::Factor => (scale > 1 || word.register(Field::M) < 16).then_some(byte >> 3 << 11 | (byte & 6) << 19),
         Index::Upper => (number == 1).then_some(0),
     }
+}
+
+/// The two fields of a vector's immediate.
+fn split_byte(number: i64) -> Option<u32> {
+    below(number, 1 << 8).map(|byte| byte >> 5 << 16 | (byte & 31) << 5)
 }
 
 /// The bits Q, S and size, and the two of the opcode that depend on the size.

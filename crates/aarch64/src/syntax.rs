@@ -110,7 +110,7 @@ fn operand(word: &Word, kind: Kind, out: &mut AssemblyStream) {
             symbol(word, out);
         }
         Kind::Term if number.unsigned_abs() >= 1 << 12 => write!(out, "#{}, lsl #12", number >> 12),
-        Kind::Half if second > 0 => write!(out, "#{number}, lsl #{second}"),
+        Kind::Half | Kind::ShiftedByte if second > 0 => write!(out, "#{number}, lsl #{second}"),
         Kind::Mask { .. } => write!(out, "#{:#x}", number as u64 & immediates::ones(size.bits())),
         Kind::Term | Kind::Half | Kind::Constant | Kind::ShiftLeft | Kind::ShiftRight | Kind::Fraction => {
             write!(out, "#{number}")
@@ -122,7 +122,12 @@ fn operand(word: &Word, kind: Kind, out: &mut AssemblyStream) {
         Kind::Extracted | Kind::Inserted => write!(out, "#{number}, #{second}"),
         Kind::Tested => write!(out, "#{second}"),
         Kind::Condition | Kind::Opposite => out.text(word.condition.name()),
-        Kind::Float => write!(out, "#{:?}", immediates::float_value(number as u8)),
+        Kind::Zero | Kind::LaneWidth | Kind::ShiftedByte => write!(out, "#{number}"),
+        Kind::FilledByte => write!(out, "#{number}, msl #{second}"),
+        Kind::ByteMask if number == 0 => out.text("#0"),
+        Kind::ByteMask => write!(out, "#{number:#x}"),
+        Kind::FourBytes => write!(out, "v{second_source}.4b[{second}]"),
+        Kind::Float | Kind::LaneFloat => write!(out, "#{:?}", immediates::float_value(number as u8)),
         Kind::FloatZero => out.text("#0.0"),
         Kind::Named(Names::Prefetch) => named(Names::Prefetch, word.register(Field::D).into(), out),
         Kind::Named(names) => named(names, number, out),

@@ -33,6 +33,9 @@ fn random_word(op: Op, size: Size, symbols: [Symbol; 2], random: &mut fastrand::
             Kind::Named(names) if !names.takes_numbers() => {
                 word.number = random.choice(Vec::from_iter(names.all())).unwrap().1
             }
+            Kind::ByteMask => word.number = i64::from_le_bytes([(); 8].map(|()| 0xff * random.u8(..2))),
+            Kind::LaneWidth => word.number = size.bits().into(),
+            Kind::ShiftedByte | Kind::FilledByte => word = word.number(random.i64(0..256)).second(8 * random.u8(..4)),
             Kind::Stepping(count, shape) if random.bool() => {
                 word = word.modified(Modifier::After).number(i64::from(count) << shape.at(size).entire().lane_log2());
             }

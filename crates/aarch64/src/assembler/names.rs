@@ -62,6 +62,14 @@ impl Name {
     }
 }
 
+/// The number of a register that is spelt as `v0.4b`.
+pub fn four_bytes(word: &[u8]) -> Option<u8> {
+    match Name::parse(word.to_ascii_lowercase().strip_suffix(b".4b")?)? {
+        Name::Lanes(number, None) => Some(number),
+        _ => None,
+    }
+}
+
 /// By the letter that names it.
 pub fn lane(letter: u8) -> Option<Size> {
     b"bhsdq".iter().position(|&known| known == letter).map(|index| Size(index as u8))

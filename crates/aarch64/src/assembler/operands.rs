@@ -74,7 +74,21 @@ impl Reader<'_, '_> {
             }
             Kind::Tested => self.number(Which::Second)?,
             Kind::Condition | Kind::Opposite => self.word.condition = self.text.word_as(names::condition)?,
-            Kind::Float => self.word.number = immediates::float(self.float()?.to_bits(), Size::D)?.into(),
+            Kind::Zero | Kind::LaneWidth | Kind::ByteMask => self.number(Which::First)?,
+            Kind::ShiftedByte => self.number(Which::First).and_then(|()| self.shift())?,
+            Kind::FilledByte => {
+                self.number(Which::First)?;
+                self.need(",")?;
+                self.text.word_as(|word| word.eq_ignore_ascii_case(b"msl").then_some(()))?;
+                self.number(Which::Second)?;
+            }
+            Kind::FourBytes => {
+                self.word.registers[Field::M as usize] = self.text.word_as(names::four_bytes)?;
+                self.lane(Which::Second)?;
+            }
+            Kind::Float | Kind::LaneFloat => {
+                self.word.number = immediates::float(self.float()?.to_bits(), Size::D)?.into()
+            }
             Kind::FloatZero => (self.float()?.to_bits() == 0).then_some(())?,
             Kind::Named(names) => self.named(names)?,
             Kind::Base => {

@@ -76,3 +76,9 @@ pub fn float_value(code: u8) -> f64 {
     let magnitude = f64::from(16 + (code & 15)) * f64::from(1 << (code >> 4 & 7 ^ 4)) / 128.0;
     if code >> 7 == 0 { magnitude } else { -magnitude }
 }
+
+/// A bit for each byte, if each is all ones or all zeros.
+pub fn byte_mask(bits: u64) -> Option<u8> {
+    let lowest = bits & 0x0101_0101_0101_0101;
+    (lowest * 0xff == bits).then_some((lowest.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8)
+}

@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const CONDITIONAL = 1 << 7;
         /// The mnemonic ends in `2` for vectors of 128 bits, whose upper half it reads or writes.
         const UPPER = 1 << 8;
+        /// It reads its result's register too.
+        const UPDATES = 1 << 9;
     }
 }
 
@@ -93,7 +95,7 @@ impl Row {
     /// The features that it takes at a size, or `None` if it has no such size.
     #[inline]
     pub fn needs(&self, size: Size) -> Option<Features> {
-        let computes_on_halves = self.sizing == Sizing::Float && size == Size::H;
+        let computes_on_halves = size.lane() == Size::H && self.sizing.is_for_floats();
         self.sizes.contains(size).then_some(if computes_on_halves {
             self.features | Features::FP16
         } else {

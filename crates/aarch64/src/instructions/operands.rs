@@ -103,6 +103,19 @@ pub enum Kind {
     /// The count by which lanes are shifted. It supplies their size.
     LaneShiftLeft,
     LaneShiftRight,
+    /// `#0`.
+    Zero,
+    /// The bits in a lane, as the count of a shift.
+    LaneWidth,
+    /// `v0.4b[1]`, in field M.
+    FourBytes,
+    /// A byte for each lane, shifted by the second number: with zeros, or with ones.
+    ShiftedByte,
+    FilledByte,
+    /// 64 bits, whose bytes are each all ones or all zeros.
+    ByteMask,
+    /// A float for each lane, as its eight bits.
+    LaneFloat,
     /// A number that has a name, or may have.
     Named(Names),
 
@@ -148,6 +161,16 @@ pub mod usual {
     pub const FN: Kind = Simd(N, Same);
     pub const FM: Kind = Simd(M, Same);
     pub const FA: Kind = Simd(A, Same);
+    pub const WIDE_D: Kind = Simd(D, Widened);
+    pub const WIDE_N: Kind = Simd(N, Widened);
+    pub const WIDE_M: Kind = Simd(M, Widened);
+    pub const LANE_D: Kind = Simd(D, Element);
+    pub const BYTES_N: Kind = Simd(N, Bytes);
+    pub const BYTES_M: Kind = Simd(M, Bytes);
+    pub const Q_D: Kind = Simd(D, Is(Size::Q));
+    pub const Q_N: Kind = Simd(N, Is(Size::Q));
+    pub const S_N: Kind = Simd(N, Is(Size::S));
+    pub const FACTOR: Kind = Lane(M, Same, super::Index::Factor);
     pub const SHIFT: Kind = Shift { may_rotate: false };
     pub const ROTATION: Kind = Shift { may_rotate: true };
     pub const MASK: Kind = Mask { is_inverted: false };

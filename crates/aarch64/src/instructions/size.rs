@@ -18,6 +18,7 @@ impl Size {
     /// The names that `S` and `D` have in general registers.
     pub const W: Size = Size::S;
     pub const X: Size = Size::D;
+    pub const V16B: Size = Size::B.vector(true);
 
     /// A vector of 128 bits, or else of 64, whose lanes are as this one's.
     pub const fn vector(self, is_long: bool) -> Size {
@@ -140,6 +141,11 @@ pub mod sets {
     pub const VD: u32 = D << LONG;
     pub const V4S: u32 = S << LONG;
     pub const V1D: u32 = D << SHORT;
+    pub const V2S: u32 = S << SHORT;
+    pub const V8B: u32 = B << SHORT;
+    pub const V16B: u32 = B << LONG;
+    pub const VHS: u32 = VH | VS;
+    pub const VHSD: u32 = VHS | VD;
     pub const VBHS: u32 = VB | VH | VS;
     pub const VBHSD: u32 = VBHS | VD;
 }
@@ -162,8 +168,13 @@ pub enum Sizing {
     Float,
     /// The logarithm of a lane's bytes, from this bit up.
     Lane(u8),
-    /// One bit, as far above bit 16 as that logarithm says.
-    Mark,
+    /// One bit, as far above this one as that logarithm says.
+    Mark(u8),
+    /// Bit 22 for lanes of doubles. These four differ in the bits that they flip for halves.
+    Floats,
+    FloatsUnary,
+    FloatsByLane,
+    FloatsAcross,
 }
 
 impl Sizing {
@@ -178,8 +189,18 @@ impl Sizing {
             Sizing::Pair => (lane - 2) << 30,
             Sizing::Float => (lane ^ 2) << 22,
             Sizing::Lane(at) => lane << at,
-            Sizing::Mark => 1 << (16 + lane),
+            Sizing::Mark(at) => 1 << at << lane,
+            _ if size.lane() != Size::H => (lane & 1) << 22,
+            Sizing::Floats => 0x0060_c000,
+            Sizing::FloatsUnary => 0x0058_0000,
+            Sizing::FloatsByLane => 0x0080_0000,
+            Sizing::FloatsAcross => 0x2000_0000,
         }
+    }
+
+    pub fn is_for_floats(self) -> bool {
+        use Sizing::*;
+        matches!(self, Float | Floats | FloatsUnary | FloatsByLane | FloatsAcross)
     }
 }
 
@@ -194,6 +215,10 @@ pub enum Shape {
     Widened,
     /// One such lane, as a scalar.
     WidenedElement,
+    /// Half as many lanes, twice as wide.
+    Paired,
+    /// As many bits, in bytes.
+    Bytes,
 }
 
 impl Shape {
@@ -205,6 +230,8 @@ impl Shape {
             Shape::Element => size.lane(),
             Shape::Widened if size.is_vector() => Size(size.0 + 1).vector(true),
             Shape::Widened | Shape::WidenedElement => Size(size.lane_log2() + 1),
+            Shape::Paired => Size(size.0 + 1),
+            Shape::Bytes => Size::B.vector(size.is_long()),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::registers::{SIMD_128, is_general};
 /// With zero bits, it may be of any size.
 pub fn number(s: &mut Selector, to: Virtual, size: Size, bits: u64) {
     if bits == 0 {
-        return if s.target.has(Features::NEON) { Op::MoviZero.at(Size::D.vector(true)) } else { Op::FmovZero.wide() }
+        return if s.target.has(Features::NEON) { Op::MoviMask.at(Size::D.vector(true)) } else { Op::FmovZero.wide() }
             .to(to)
             .emit(s);
     }

@@ -4,6 +4,8 @@
 //! Of two rows that fit some text, the parser takes the earlier.
 
 #[macro_use]
+mod crypto;
+#[macro_use]
 mod float;
 #[macro_use]
 mod general;
@@ -11,6 +13,10 @@ mod general;
 mod memory;
 #[macro_use]
 mod neon;
+#[macro_use]
+mod neon_floats;
+#[macro_use]
+mod neon_integers;
 #[macro_use]
 mod system;
 
@@ -52,7 +58,7 @@ macro_rules! gather {
     };
 }
 
-gather! { [general memory float system neon] }
+gather! { [general memory float system neon neon_integers neon_floats crypto] }
 
 impl Op {
     #[inline]
