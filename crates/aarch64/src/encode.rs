@@ -118,7 +118,7 @@ fn operand(word: &Word, kind: &Kind) -> Option<u32> {
         Kind::LaneWidth => (number == width.into()).then_some(0)?,
         Kind::FourBytes => register(word, Field::M) | lane(word, Size::S, Index::Factor)?,
         Kind::ShiftedByte => (second % 8 == 0 && second < width).then_some(second << 10)? | split_byte(number)?,
-        Kind::FilledByte => matches!(second, 8 | 16).then_some(second / 16 << 12)? | split_byte(number)?,
+        Kind::FilledByte => matches!(second, 8 | 16).then_some((second / 16) << 12)? | split_byte(number)?,
         Kind::ByteMask => split_byte(immediates::byte_mask(number as u64)?.into())?,
         Kind::LaneFloat => split_byte(number)?,
         Kind::Named(names) => {
