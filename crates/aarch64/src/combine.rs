@@ -276,11 +276,13 @@ impl Steps {
     fn fold(&mut self, function: &mut MachineFunction, block: Block, index: usize) -> Option<()> {
         let sum = function.instructions[index];
         let (result, base, step) = match *function.operands_of(&sum) {
-            _ if sum.address != Address::default() || sum.condition != 0 => return None,
+            _ if Address { scale_log2: 0, ..sum.address } != Address::default() || sum.condition != 0 => return None,
             [result, base] if sum.opcode != Op::Add.into() => (result.value, base.value, None),
             [result, base, step] => (result.value, base.value, Some(step.value)),
             _ => return None,
         };
+        let shift = sum.address.scale_log2;
+        (shift == 0 || step.is_some()).then_some(())?;
         let amount = if sum.opcode == Op::SubNumber.into() { -sum.immediate } else { sum.immediate };
         let (uses, later, here) = (self.0[base.index()], self.0[result.index()], index as u32);
         let first_need = if later.block == Some(block) { later.first } else { u32::MAX };
@@ -298,24 +300,38 @@ impl Steps {
             let op = steppable(function, &access, addressed, offset)?;
             let word = Word::new(op, Size(access.width)).modified(modifier).number(amount);
             let takes_register = matches!(op.row().operands().last(), Some(Kind::Stepping(..)));
-            let is_ready = |step| is_defined_before(function, step, at as usize, index);
+            let is_ready =
+                |step| is_defined_before(function, step, at as usize, index) && (shift == 0 || at + 1 >= here);
             (step.is_none_or(|step| takes_register && step != base && is_ready(step))
                 && encode::fits(&step.map_or(word, |_| word.m(Register(0)))))
             .then_some(())?;
             let rest =
                 Vec::from_iter(function.operands_of(&access).iter().copied().filter(|it| it.field != Field::N as u8));
-            rest.iter().all(|it| it.role != Role::Reuse && it.value != base && it.value != result).then_some(())?;
+            rest.iter().all(|it| it.value != base && it.value != result).then_some(())?;
             let tie = [(Role::Reuse, result), (Role::Use, base)]
                 .map(|(role, value)| Operand::new(role, value, Field::N as u8));
+            // A step that is scaled needs its shift first, so the two may change places.
+            let [spare, place] = if shift > 0 && at < here { [at as usize, index] } else { [index, at as usize] };
+            function.instructions[spare] = Instruction::new(GONE);
+            let step = step.map(|step| if shift > 0 { shift_at(function, spare, &sum, step) } else { step });
             let step = step.map(|step| Operand::new(Role::Use, step, Field::M as u8));
-            (access.condition, access.immediate, access.address) =
-                (modifier as u8 | access.condition, amount, Address::default());
+            (access.condition, access.immediate, access.address.offset) =
+                (modifier as u8 | access.condition, amount, 0);
             access.effects = Effects::Unknown;
-            function.instructions[at as usize] = rebuilt(function, access, tie.into_iter().chain(rest).chain(step));
-            function.instructions[index] = Instruction::new(GONE);
+            function.instructions[place] = rebuilt(function, access, tie.into_iter().chain(rest).chain(step));
             Some(())
         })
     }
+}
+
+/// Shifts a value as a sum would have, with an instruction at `index`.
+fn shift_at(function: &mut MachineFunction, index: usize, sum: &Instruction, value: Virtual) -> Virtual {
+    let (mut shift, result) = (*sum, function.new_register(crate::registers::GENERAL_64));
+    (shift.opcode, shift.immediate, shift.address) =
+        (Op::LslNumber.into(), sum.address.scale_log2.into(), Address::default());
+    let operands = [Operand::new(Role::Define, result, Field::D as u8), Operand::new(Role::Use, value, Field::N as u8)];
+    function.instructions[index] = rebuilt(function, shift, operands);
+    result
 }
 
 /// The arguments of edges count as uses of the terminator.

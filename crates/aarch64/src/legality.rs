@@ -7,8 +7,10 @@ use lowr_codegen::legalise::{Capabilities, Operation};
 use lowr_codegen::select::{Part, Select};
 use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, View};
 
+pub use self::vectors::is_vector_of_register;
 use crate::features::Features;
 use crate::instructions::Size;
+use crate::intrinsics::Own;
 use crate::{Subtarget, abi};
 
 /// `i8` to `i64`.
@@ -175,6 +177,11 @@ impl Costs for Subtarget {
     #[inline]
     fn accesses_unaligned(&self) -> bool {
         !self.has(Features::STRICT_ALIGN)
+    }
+
+    fn interleaved_access(&self, each: Type, count: u32, is_store: bool) -> Option<Intrinsic> {
+        (self.holds_vector(each) && self.accesses_unaligned())
+            .then(|| Intrinsic::Target(Own::interleaved(each, count, is_store).claim()))
     }
 
     fn adds_byte_distances(&self) -> bool {

@@ -9,6 +9,7 @@ mod expand;
 pub mod features;
 mod frame;
 mod instructions;
+mod intrinsics;
 #[cfg(test)]
 #[path = "../../mc/testing/judge.rs"]
 mod judge;
@@ -75,7 +76,7 @@ impl lowr_codegen::Target for AArch64 {
 
     fn adapt_module(&mut self, source: &mut dyn Source<'_>) -> Result<()> {
         self.protection = Protection::of_module(&ModuleFlags::read(source.module(), &mut *source.decoder(false))?);
-        source.module_mut().claim_intrinsics("llvm.aarch64.", select::system::find)
+        source.module_mut().claim_intrinsics("llvm.aarch64.", intrinsics::find)
     }
 
     /// As in `llc`, a function's CPU wins over the command line's, and the command line's features over its own.

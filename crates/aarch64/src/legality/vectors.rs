@@ -1,34 +1,66 @@
 //! Which vectors fit the registers, and what the selector takes of the operations on them.
 
 use lowr_codegen::legalise::Operation;
-use lowr_ir::{Opcode, Type, View};
+use lowr_ir::{Intrinsic, Opcode, Type, View};
 
 use super::{is_converted, is_integer};
 use crate::Subtarget;
 use crate::features::Features;
+use crate::instructions::{Op, Size};
+use crate::select::vector::{direct, reduce};
 
 fn lane_bits(vector: Type) -> u32 {
     if vector.scalar().is_ptr() { 64 } else { vector.bits() }
 }
 
+/// Whether a type is a vector that fills a register, or its lower half.
+pub fn is_vector_of_register(ty: Type) -> bool {
+    let lane = ty.scalar();
+    ty.is_vector()
+        && (is_integer(lane) || is_converted(lane) || matches!(lane, Type::PTR | Type::BFLOAT))
+        && matches!(lane_bits(ty) * ty.lanes(), 64 | 128)
+        && !ty.is_scalable()
+}
+
 impl Subtarget {
     pub fn holds_vector(&self, ty: Type) -> bool {
-        let lane = ty.scalar();
-        (is_integer(lane) || is_converted(lane) || matches!(lane, Type::PTR | Type::BFLOAT))
-            && matches!(lane_bits(ty) * ty.lanes(), 64 | 128)
-            && !ty.is_scalable()
-            && self.has(Features::NEON)
+        is_vector_of_register(ty) && self.has(Features::NEON)
     }
 
     /// An operation whose result or first operand is a vector.
     #[inline(never)]
     pub(super) fn supports_on_vectors(&self, view: View, operation: Operation) -> bool {
-        match (operation.opcode(), operation.operands) {
-            (Opcode::ExtractElement | Opcode::InsertElement, &[vector, .., index]) => {
-                view.unsigned(index).is_some_and(|index| index < view.type_of(vector).lanes().into())
+        use Opcode::*;
+        let (ty, operands) = (operation.ty(), operation.operands);
+        let first = operands.first().map_or(Type::VOID, |&first| view.type_of(first));
+        if !self.holds_vector(first) || ty.is_vector() && !self.holds_vector(ty) {
+            return false;
+        }
+        match operation.opcode() {
+            ExtractElement | InsertElement => operands
+                .last()
+                .and_then(|&index| view.unsigned(index))
+                .is_some_and(|index| index < first.lanes().into()),
+            ShuffleVector | Select | And | Or | Xor | LShr | AShr | ICmp => true,
+            PtrToInt | IntToPtr => lane_bits(first) == lane_bits(ty),
+            _ if first.scalar() == Type::BFLOAT || ty.scalar() == Type::BFLOAT => false,
+            FCmp => self.has_op(Op::Fcmeq, Size::of(first)),
+            Mul => first.lanes() > 1,
+            _ if !ty.is_vector() => self.reduces(first, operation),
+            _ => {
+                direct::instruction(operation, first).is_some_and(|(op, size)| self.has_op(op, size))
+                    || has_sequence(first, operation)
             }
-            (Opcode::ShuffleVector, _) => operation.takes_or_joins_halves(view),
-            _ => false,
+        }
+    }
+
+    fn reduces(&self, vector: Type, operation: Operation) -> bool {
+        let size = Size::of(vector);
+        match operation.intrinsic {
+            Some(Intrinsic::SignBits) => operation.ty() == Type::I32 && vector.lanes() > 1,
+            intrinsic => intrinsic
+                .and_then(|intrinsic| reduce::instruction(reduce::across(intrinsic)?, size))
+                .is_some_and(|op| self.has_op(op, size)),
         }
     }
 
@@ -48,5 +80,14 @@ impl Subtarget {
             _ => of_size(64),
         };
         unit.unwrap_or(lane)
+    }
+}
+
+fn has_sequence(vector: Type, operation: Operation) -> bool {
+    use Intrinsic::*;
+    match operation.intrinsic {
+        Some(Smin | Smax | Umin | Umax | Ctpop | Bitreverse | Copysign) => true,
+        Some(Cttz) => vector.bits() < 64,
+        _ => false,
     }
 }

@@ -77,6 +77,10 @@ pub fn sequence(s: &mut Selector, instruction: Instruction, results: &[Virtual],
 }
 
 impl Build {
+    pub fn size(self) -> Size {
+        self.size
+    }
+
     #[inline]
     pub fn to(self, result: Virtual) -> Build {
         Build { to: Some(result), ..self }

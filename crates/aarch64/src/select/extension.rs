@@ -4,7 +4,7 @@ use lowr_codegen::machine::Virtual;
 use lowr_ir::{Instruction, InstructionId, Opcode, Type, Value};
 
 use super::build::general_class;
-use super::{Selector, compare, fields, integer};
+use super::{Selector, compare, fields, integer, vector};
 use crate::instructions::{Op, Size};
 
 /// The casts that change some bits.
@@ -45,7 +45,7 @@ pub fn extend(s: &mut Selector, to: Virtual, value: Value, signed: bool, size: S
     if ty == Type::I1 && s.foldable(value).is_some() {
         return Op::Csetm.at(size).to(to).when(compare::test(s, value)).emit(s);
     }
-    if !(signed && fields::extend_shifted(s, to, size, value)) {
+    if !(signed && (fields::extend_shifted(s, to, size, value) || vector::lanes::extend_signed(s, to, size, value))) {
         fields::extraction(if signed { size } else { Size::W }, 0, ty.bits(), signed)
             .to(to)
             .n(s.register(value))
@@ -62,7 +62,7 @@ pub fn comes_extended(s: &mut Selector, value: Value, signed: bool) -> bool {
         Opcode::Load => (!signed || instruction.is_plain_access()) && s.ask_for_extension(id, signed),
         Opcode::And if s.view.int(s.view.operands(instruction)[1]).is_some_and(|mask| mask > 0) => true,
         Opcode::ZExt => true,
-        Opcode::LShr | Opcode::UDiv | Opcode::URem => !signed,
+        Opcode::LShr | Opcode::UDiv | Opcode::URem | Opcode::ExtractElement => !signed,
         opcode => !signed && instruction.ty == Type::I32 && (opcode.is_binary() || opcode == Opcode::Select),
     }
 }

@@ -14,6 +14,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
     let unary = |s: &mut Selector, op: Op| op.at(size).n(s.register(arguments[0]));
     match intrinsic {
         Target(own) if own.code >= system::FIRST_CODE => system::select(s, id, own.code, arguments)?,
+        Target(_) => vector::intrinsic(s, id, intrinsic, arguments)?,
         Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => transfer::select(s, intrinsic, arguments),
         _ if ty.is_vector() || arguments.first().is_some_and(|&first| s.view.type_of(first).is_vector()) => {
             vector::intrinsic(s, id, intrinsic, arguments)?

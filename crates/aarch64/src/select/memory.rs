@@ -1,11 +1,12 @@
 //! Loads and stores.
 
+use lowr_codegen::Goal;
 use lowr_codegen::machine::{Anchor, Effects, Virtual};
 use lowr_codegen::select::Select;
 use lowr_ir::{Instruction, InstructionId, Ordering, Result, Type, Value};
 
 use super::address::{self, Mem};
-use super::{Selector, atomic, build, integer, symbols};
+use super::{Selector, atomic, build, integer, symbols, vector};
 use crate::emit::transfer;
 use crate::instructions::{EXACT, Kind, Op, Size};
 use crate::registers::GENERAL_64;
@@ -69,7 +70,7 @@ pub fn store(s: &mut Selector, store: &Instruction, value: Value, pointer: Value
     } else if s.target.class(ty).is_none() {
         let to = address::of(s, pointer);
         store_parts(s, value, to)?;
-    } else {
+    } else if s.goal == Goal::Quick || !store.is_plain_access() || !vector::lanes::store(s, value, pointer) {
         let size = Size::of(ty).entire();
         let (from, to) = (source(s, value, ty), address::single(s, pointer, size));
         store_part(s, from, size, to);

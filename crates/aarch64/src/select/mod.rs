@@ -25,7 +25,7 @@ mod symbols;
 pub mod system;
 mod tail;
 mod transfer;
-mod vector;
+pub mod vector;
 mod wide;
 
 use lowr_codegen::machine::{Anchor, Class, Operand, Register, Virtual};
@@ -54,6 +54,7 @@ pub struct State {
     overwrites_arguments: bool,
     /// Whether some call overwrites `x19`, which a frame may need.
     overwrites_base: bool,
+    windows: vector::lists::Windows,
 }
 
 impl Select for Subtarget {
@@ -127,6 +128,10 @@ impl Select for Subtarget {
         } else {
             float::number(s, to, Size::of(ty), bits)
         }
+    }
+
+    fn vector(s: &mut Selector, to: Virtual, constant: Value) -> bool {
+        vector::constants::select(s, to, constant)
     }
 
     fn address_of(s: &mut Selector, to: Virtual, anchor: Anchor, offset: i64) {

@@ -54,15 +54,20 @@ pub fn find(module: &Module, name: &[u8], ty: Type) -> Result<Option<TargetIntri
     Ok(Some(TargetIntrinsic { code: FIRST_CODE + index as u16, has_side_effects }))
 }
 
-pub fn select(s: &mut Selector, id: InstructionId, code: u16, arguments: &[Value]) -> Result<()> {
-    let (index, to) = (usize::from(code - FIRST_CODE), s.result(id));
-    let (op, size) = OPS[index];
+pub fn check_features(s: &Selector, op: Op, size: Size) -> Result<()> {
     let lacks = op.row().needs(size).map(|needed| needed - s.target.features).filter(|lacks| !lacks.is_empty());
     ensure!(
         lacks.is_none(),
         "the intrinsic needs the feature {}, which is off",
         lacks.map(|it| it.describe()).unwrap_or_default()
     );
+    Ok(())
+}
+
+pub fn select(s: &mut Selector, id: InstructionId, code: u16, arguments: &[Value]) -> Result<()> {
+    let (index, to) = (usize::from(code - FIRST_CODE), s.result(id));
+    let (op, size) = OPS[index];
+    check_features(s, op, size)?;
     let is_status = || signatures().nth(index).is_some_and(|entry| entry.0.ends_with("fpsr"));
     let register = || if is_status() { names::FLOAT_STATUS } else { names::FLOAT_CONTROL };
     match op {

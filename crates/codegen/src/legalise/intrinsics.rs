@@ -47,7 +47,7 @@ impl Rewriter<'_> {
     fn reduce(&self, step: Step, operation: Operation) -> Option<Value> {
         let (&vector, start) = operation.operands.split_last()?;
         let may_regroup = start.is_empty() || operation.instruction.flags.contains(Flags::REASSOC);
-        let lanes = may_regroup.then(|| self.fold_in_halves(step, vector)).flatten();
+        let lanes = may_regroup.then(|| self.fold_in_halves(step, vector, operation)).flatten();
         let lanes = lanes.map_or_else(|| self.lanes(vector), |total| List::from_elem(total, 1));
         start.iter().copied().chain(lanes).reduce(|total, lane| match step {
             Step::Operator(opcode) => self.binary(opcode, total, lane),
@@ -55,8 +55,9 @@ impl Rewriter<'_> {
         })
     }
 
-    /// Combines the upper half of the lanes with the lower until one is left, if the target has the step on vectors.
-    fn fold_in_halves(&self, step: Step, mut vector: Value) -> Option<Value> {
+    /// Combines the upper half of the lanes with the lower until one is left, or until the target has the whole
+    /// reduction. It must have the step on vectors.
+    fn fold_in_halves(&self, step: Step, mut vector: Value, reduction: Operation) -> Option<Value> {
         let lanes = Some(self.ty(vector).lanes()).filter(|lanes| lanes.is_power_of_two())?;
         self.piece_type(self.ty(vector))?;
         let (opcode, intrinsic) = match step {
@@ -64,6 +65,10 @@ impl Rewriter<'_> {
             Step::Call(intrinsic) => (Opcode::Call, Some(intrinsic)),
         };
         for half in (0..lanes.ilog2()).rev().map(|log| 1 << log) {
+            let rest = Operation { operands: &[vector], ..reduction };
+            if reduction.operands.len() == 1 && self.is_legal(rest) {
+                return Some(self.place(rest));
+            }
             let picks =
                 |start: u32| (0..half.max(2)).map(|lane| (lane < half).then_some(start + lane)).collect::<Picks>();
             let operands = &[0, half].map(|start| self.pick_lanes([vector; 2], &picks(start)));

@@ -69,6 +69,10 @@ pub trait Select: Sized {
 
     /// An integer, pointer or float of at most 64 bits; or with zero bits, the zero of any type.
     fn number(s: &mut Selector<Self>, to: Virtual, ty: Type, bits: u64);
+    /// Makes a constant vector without memory. Returns false, having added nothing, if it is to go in the pool.
+    fn vector(_: &mut Selector<Self>, _to: Virtual, _constant: Value) -> bool {
+        false
+    }
     fn address_of(s: &mut Selector<Self>, to: Virtual, anchor: Anchor, offset: i64);
     fn load_from_pool(s: &mut Selector<Self>, to: Virtual, ty: Type, entry: Anchor);
     /// The value, a byte or a half-word, zero-extended to a whole register.

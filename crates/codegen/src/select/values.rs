@@ -147,6 +147,7 @@ impl<'a, T: Select> Selector<'a, T> {
                 let anchor = self.machine.runtime(name);
                 T::address_of(self, to, anchor, 0);
             }
+            _ if ty.is_vector() && T::vector(self, to, value) => {}
             _ if ty.is_vector() || (ty.is_float() && ty.bits() > 64) => {
                 let entry = self.pooled(PoolEntry::Value(value));
                 T::load_from_pool(self, to, ty, entry);

@@ -3,6 +3,7 @@
 //! x86-64 is tested through the command. For the imaginary targets, which reach rules that x86-64 never uses, llc
 //! compiles the legalised text. Code for other processors may run in an emulator. Set `LOWR_SEED` for other cases.
 
+mod arm_neon;
 #[path = "../support/bpf.rs"]
 mod bpf;
 mod calls;
@@ -10,6 +11,7 @@ mod cases;
 mod emulator;
 mod interpreted;
 mod intrinsics;
+mod neon;
 mod old_intrinsics;
 #[path = "../support/qemu.rs"]
 mod qemu;
@@ -61,17 +63,7 @@ fn on_this_processor() {
 
 #[test]
 fn on_aarch64() {
-    let mut random = random_for("aarch64");
-    // llc lacks many of these operations there, so its code for the host judges. The two libraries may round apart.
-    let suits = |case: &String| !["x86_fp80", "llvm.pow", "llvm.exp2"].iter().any(|word| case.contains(word));
-    let draw = |index| std::iter::repeat_with(|| cases::random(&mut random, index)).find(suits).unwrap();
-    let cases: Vec<String> = (0..CASE_COUNT).map(draw).collect();
-    let bitcode = assemble(&cases);
-    let expected = results("aarch64", Machine::Host, cases.len(), &[&oracle(&bitcode)]);
-    for flags in [&[AARCH64][..], &[AARCH64, "-O2", "-mattr=+fullfp16"]] {
-        let actual = results("aarch64", Machine::AArch64, cases.len(), &[&by_lowr_with(&bitcode, flags)]);
-        compare("aarch64", &cases, &expected, &actual);
-    }
+    check_on_aarch64("aarch64", cases::random);
 }
 
 #[test]
@@ -121,6 +113,21 @@ fn check(name: &str, compile: impl Fn(&[u8]) -> Vec<u8>) {
     let cases: Vec<String> = (0..CASE_COUNT).map(|index| cases::random(&mut random, index)).collect();
     let bitcode = assemble(&cases);
     assert_same_results(name, Machine::Host, &cases, &[&oracle(&bitcode)], &[&compile(&bitcode)]);
+}
+
+/// llc lacks many of the operations there, so its code for the host judges.
+fn check_on_aarch64(name: &str, case: impl Fn(&mut fastrand::Rng, usize) -> String) {
+    let mut random = random_for(name);
+    // The two libraries may round apart.
+    let suits = |case: &String| !["x86_fp80", "llvm.pow", "llvm.exp2"].iter().any(|word| case.contains(word));
+    let draw = |index| std::iter::repeat_with(|| case(&mut random, index)).find(suits).unwrap();
+    let cases: Vec<String> = (0..CASE_COUNT).map(draw).collect();
+    let bitcode = assemble(&cases);
+    let expected = results(name, Machine::Host, cases.len(), &[&oracle(&bitcode)]);
+    for flags in [&[AARCH64][..], &[AARCH64, "-O2", "-mattr=+fullfp16"]] {
+        let actual = results(name, Machine::AArch64, cases.len(), &[&by_lowr_with(&bitcode, flags)]);
+        compare(name, &cases, &expected, &actual);
+    }
 }
 
 /// LLVM declares the intrinsics that the cases use.

@@ -43,7 +43,7 @@ fn misleads_emulator(case: &str) -> bool {
         || case.lines().filter(is_compact).any(|line| line.contains("x i8>") || line.contains("x i16>"))
 }
 
-fn operation(case: &mut Case) -> Ty {
+pub fn operation(case: &mut Case) -> Ty {
     let result = match case.random.u32(..12) {
         0 => case.movement(),
         1 => case.lanes(),

@@ -71,6 +71,10 @@ macro_rules! neon_floats { ($($before:tt)*) => { gather! { $($before)*
     FcvtzuFixedVector "fcvtzu" 0x2f00_fc00 Fixed       VS|VD|S|D [FD, FN, LaneShiftRight] PURE + NEON;
     ScvtfFixedVector  "scvtf"  0x0f00_e400 Fixed       VS|VD|S|D [FD, FN, LaneShiftRight] PURE + NEON;
     UcvtfFixedVector  "ucvtf"  0x2f00_e400 Fixed       VS|VD|S|D [FD, FN, LaneShiftRight] PURE + NEON;
+    FcvtzsFixedHalf   "fcvtzs" 0x0f00_fc00 Fixed       VH|H      [FD, FN, LaneShiftRight] PURE + FP16;
+    FcvtzuFixedHalf   "fcvtzu" 0x2f00_fc00 Fixed       VH|H      [FD, FN, LaneShiftRight] PURE + FP16;
+    ScvtfFixedHalf    "scvtf"  0x0f00_e400 Fixed       VH|H      [FD, FN, LaneShiftRight] PURE + FP16;
+    UcvtfFixedHalf    "ucvtf"  0x2f00_e400 Fixed       VH|H      [FD, FN, LaneShiftRight] PURE + FP16;
     FcvtlHalf         "fcvtl"  0x0e21_7800 Fixed       VH        [WIDE_D, FN] PURE UPPER + NEON;
     Fcvtl             "fcvtl"  0x0e61_7800 Fixed       VS        [WIDE_D, FN] PURE UPPER + NEON;
     FcvtnHalf         "fcvtn"  0x0e21_6800 Fixed       VH        [FD, WIDE_N] PURE UPPER + NEON;
