@@ -9,7 +9,7 @@ use crate::emit::Remarks;
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
 use crate::machine::{Instruction, MachineFunction, RegisterFile};
-use crate::{Program, Task};
+use crate::{ModuleFlags, Program, Task};
 
 /// An architecture, with the CPU and features that the user asked for.
 pub trait Target: Sync {
@@ -29,8 +29,8 @@ pub trait Target: Sync {
         true
     }
 
-    fn elf_identity(&self) -> ElfIdentity {
-        ElfIdentity::default()
+    fn elf_identity(&self, _: &ModuleFlags) -> Result<ElfIdentity> {
+        Ok(ElfIdentity::default())
     }
 
     /// Changes the module's globals as the target's conventions ask, before any function is compiled.

@@ -1,6 +1,7 @@
 //! The list of targets, and the choice among them.
 
 use lowr_aarch64::AArch64;
+use lowr_amdgpu::Amdgpu;
 use lowr_bpf::Bpf;
 use lowr_codegen::{RelocationModel, Stage};
 use lowr_ir::{Error, Result, Source, ensure, keywords};
@@ -20,6 +21,7 @@ keywords! {
         Bpf = "bpf",
         BpfLittle = "bpfel",
         BpfBig = "bpfeb",
+        Amdgpu = "amdgcn",
         AArch64 = "aarch64",
     }
 }
@@ -47,6 +49,7 @@ impl Architecture {
     /// The names that [`Options::cpu`] may have.
     pub fn cpus(self) -> Vec<&'static str> {
         match self {
+            Architecture::Amdgpu => lowr_amdgpu::features::cpu_names().collect(),
             Architecture::X86_64 => lowr_x86::features::cpu_names().collect(),
             Architecture::AArch64 => lowr_aarch64::features::cpu_names().collect(),
             Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => lowr_bpf::features::CPUS.into(),
@@ -56,6 +59,7 @@ impl Architecture {
     /// The names that [`Options::features`] may list.
     pub fn features(self) -> Vec<&'static str> {
         match self {
+            Architecture::Amdgpu => lowr_amdgpu::features::FEATURES.into(),
             Architecture::X86_64 => lowr_x86::features::feature_names().collect(),
             Architecture::AArch64 => lowr_aarch64::features::feature_names().collect(),
             Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => {
@@ -69,6 +73,7 @@ impl Architecture {
             "" | "unknown" => Some(Architecture::default()),
             "x86_64" | "amd64" => Some(Architecture::X86_64),
             "aarch64" | "arm64" => Some(Architecture::AArch64),
+            "amdgcn" => Some(Architecture::Amdgpu),
             "bpf" => Some(Architecture::Bpf),
             "bpfel" | "bpf_le" => Some(Architecture::BpfLittle),
             "bpfeb" | "bpf_be" => Some(Architecture::BpfBig),
@@ -84,7 +89,13 @@ pub(crate) fn compile(source: &mut dyn Source, options: &Options) -> Result<Outp
     let is_foreign = triple.split('-').any(|part| FOREIGN_SYSTEMS.iter().any(|system| part.starts_with(system)));
     ensure!(!is_foreign, "lowr writes only 64-bit ELF, which '{triple}' does not use");
     let (cpu, features, codegen) = (&options.cpu, &options.features, &options.for_codegen());
+    // A loader puts each section wherever it likes.
+    let movable = &lowr_codegen::Options { relocation_model: RelocationModel::Pic, ..codegen.clone() };
     let (compiled, warnings) = match architecture {
+        Architecture::Amdgpu => {
+            let mut target = Amdgpu::new(&triple, cpu, features)?;
+            (lowr_codegen::compile(source, &mut target, movable)?, Vec::new())
+        }
         Architecture::AArch64 => {
             let (mut target, warnings) = AArch64::new(cpu, features);
             (lowr_codegen::compile(source, &mut target, codegen)?, warnings)
@@ -103,9 +114,7 @@ pub(crate) fn compile(source: &mut dyn Source, options: &Options) -> Result<Outp
                 read_source: options.read_source,
             };
             let (mut target, warnings) = Bpf::new(cpu, features, settings);
-            // A loader puts each section wherever it likes.
-            let codegen = lowr_codegen::Options { relocation_model: RelocationModel::Pic, ..codegen.clone() };
-            (lowr_codegen::compile(source, &mut target, &codegen)?, warnings)
+            (lowr_codegen::compile(source, &mut target, movable)?, warnings)
         }
     };
     let stages = Stage::ALL.iter().filter(|_| options.time_stages);

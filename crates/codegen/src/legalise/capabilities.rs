@@ -76,6 +76,11 @@ pub trait Capabilities {
     /// Whether a result that travels in these units is written to memory that the caller provides.
     fn returns_in_memory(&self, units: &[Type]) -> bool;
 
+    /// Whether there are routines to call, for arithmetic and for atomics. If not, the rules do what they can in line.
+    fn has_libraries(&self) -> bool {
+        true
+    }
+
     /// C's `long double`, whose routines in the maths library end in `l`.
     fn long_double(&self) -> Type;
 }

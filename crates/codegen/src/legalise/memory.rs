@@ -64,7 +64,10 @@ impl Rewriter<'_> {
     }
 
     pub fn further(&self, place: Place, offset: u64) -> Place {
-        let address = self.add_to_address(place.address, self.int(Type::I64, offset as i64));
+        let step = self.instruction(Opcode::GetElementPtr, self.ty(place.address)).with_element(Type::I8);
+        let operands = [place.address, self.int(Type::I64, offset as i64)];
+        let address =
+            if offset == 0 { place.address } else { self.emit_as(step.with_flags(Flags::IN_BOUNDS), &operands) };
         Place { address, align: place.align.at_offset(offset), ..place }
     }
 

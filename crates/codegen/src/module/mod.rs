@@ -100,7 +100,7 @@ impl<'a> Program<'a> {
             avoids_plt: flag("RtLibUseGOT").is_some_and(|value| value != 0),
             unit: Unit {
                 architecture: target.architecture(),
-                identity: target.elf_identity(),
+                identity: target.elf_identity(&flags)?,
                 symbols: Vec::new(),
                 source_name,
                 comments,

@@ -241,7 +241,7 @@ impl<T: Select> Selector<'_, T> {
             Opcode::Load => !instruction.is_plain_access(),
             Opcode::Call => {
                 let intrinsic = self.view.intrinsic(self.view.operands(instruction)[0]);
-                intrinsic.is_none_or(|intrinsic| intrinsic.has_side_effects() && !is_only_a_hint(intrinsic))
+                intrinsic.is_none_or(|intrinsic| intrinsic.has_side_effects() && !intrinsic.is_only_a_hint())
             }
             Opcode::Store | Opcode::Fence | Opcode::CmpXchg | Opcode::AtomicRmw | Opcode::VaArg => true,
             opcode => opcode.is_terminator(),
@@ -292,27 +292,4 @@ impl<T: Select> Selector<'_, T> {
     pub fn fail(&mut self, error: Error) {
         self.failure.get_or_insert(error);
     }
-}
-
-/// The intrinsics that tell the optimiser something, and do nothing.
-fn is_only_a_hint(intrinsic: Intrinsic) -> bool {
-    use Intrinsic::*;
-    matches!(
-        intrinsic,
-        LifetimeStart
-            | LifetimeEnd
-            | InvariantStart
-            | InvariantEnd
-            | Assume
-            | Donothing
-            | Sideeffect
-            | NoaliasScopeDecl
-            | FakeUse
-            | VarAnnotation
-            | Pseudoprobe
-            | DbgDeclare
-            | DbgValue
-            | DbgAssign
-            | DbgLabel
-    )
 }

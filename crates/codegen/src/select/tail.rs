@@ -4,7 +4,7 @@ use lowr_ir::{
     AttributeKind, Block, CallingConvention, Flags, Instruction, InstructionId, Intrinsic, Opcode, Result, Value,
 };
 
-use super::{Select, Selector, is_only_a_hint};
+use super::{Select, Selector};
 use crate::Goal;
 
 /// How many hints may stand between a call and its return, and how many operands of a phi are searched.
@@ -64,7 +64,8 @@ impl<T: Select> Selector<'_, T> {
     /// The one before the terminator and any hints.
     fn last_instruction(&self, block: Block) -> Option<InstructionId> {
         let is_hint = |it: &Instruction| {
-            it.opcode == Opcode::Call && self.view.intrinsic(self.view.operands(it)[0]).is_some_and(is_only_a_hint)
+            it.opcode == Opcode::Call
+                && self.view.intrinsic(self.view.operands(it)[0]).is_some_and(lowr_ir::Intrinsic::is_only_a_hint)
         };
         let mut earlier = self.view.function.ids(block).rev().skip(1).enumerate();
         earlier.find(|&(count, id)| count == MAX_HINTS || !is_hint(&self.view.function[id])).map(|(_, id)| id)

@@ -131,6 +131,29 @@ impl Intrinsic {
         }
     }
 
+    /// Whether it tells the optimiser something, and does nothing.
+    pub fn is_only_a_hint(self) -> bool {
+        use Intrinsic::*;
+        matches!(
+            self,
+            LifetimeStart
+                | LifetimeEnd
+                | InvariantStart
+                | InvariantEnd
+                | Assume
+                | Donothing
+                | Sideeffect
+                | NoaliasScopeDecl
+                | FakeUse
+                | VarAnnotation
+                | Pseudoprobe
+                | DbgDeclare
+                | DbgValue
+                | DbgAssign
+                | DbgLabel
+        )
+    }
+
     /// Whether the argument at `index` must be a constant.
     pub fn is_immediate(self, index: usize) -> bool {
         matches!(self.row().parameters.get(index), Some(Pattern::Immediate(_)))

@@ -84,6 +84,11 @@ impl<'t> Cursor<'t> {
         Some(self.take_while(is_name_byte))
     }
 
+    /// Digits that are no expression, as in a range of registers.
+    pub fn decimal(&mut self) -> Option<u32> {
+        str::from_utf8(self.take_while(|byte| byte.is_ascii_digit())).ok()?.parse().ok()
+    }
+
     /// Reads a word only if `meaning` knows it.
     pub fn word_as<T>(&mut self, meaning: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let mut after = *self;

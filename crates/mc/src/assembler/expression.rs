@@ -239,7 +239,7 @@ impl Statement<'_> {
             return Ok(value);
         }
         let known = self.assembler.syntax.conventions().modifiers;
-        let index = self.word_as(|word| known.iter().position(|known| word.eq_ignore_ascii_case(known.0.as_bytes())));
+        let index = known.iter().position(|known| self.eat(known.0));
         let index = index.ok_or_else(|| self.expected("a relocation modifier"))?;
         let Some(symbol) = value.as_address() else { refuse!("a relocation modifier must follow a symbol") };
         if known[index].1 {

@@ -1,0 +1,100 @@
+//! Where each unit lives. An instruction reads at an even position, and writes at the next.
+//!
+//! A unit is followed back from its uses along the wave's graph if it is a scalar, and else along the lanes'. No value
+//! lives before the first block that writes it: the wave may find a way round that block, but no lane that needs the
+//! value takes it.
+
+use smallvec::SmallVec;
+
+use crate::instructions::{Format, Op};
+use crate::machine::{Function, Operand};
+
+/// In order, and apart. Each has its start and not its end.
+pub type Ranges = SmallVec<[(u32, u32); 2]>;
+
+pub struct Liveness {
+    /// By unit.
+    pub ranges: Vec<Ranges>,
+    /// Where calls overwrite registers.
+    pub calls: Vec<u32>,
+    pub end: u32,
+}
+
+pub fn find(function: &Function) -> Liveness {
+    let (mut ranges, mut calls) = (vec![Ranges::new(); function.units.len()], Vec::new());
+    let (mut first_writers, mut exposed) = (vec![u32::MAX; function.units.len()], Vec::new());
+    let (mut starts, mut position) = (Vec::with_capacity(function.blocks.len() + 1), 0);
+    for (number, block) in (0..).zip(&function.blocks) {
+        let start = position;
+        starts.push(start);
+        for instruction in &block.instructions {
+            for unit in instruction.sources().iter().flat_map(Operand::units) {
+                match ranges[unit as usize].last_mut().filter(|last| last.0 >= start) {
+                    Some(last) => last.1 = position + 1,
+                    None => {
+                        ranges[unit as usize].push((start, position + 1));
+                        exposed.push((unit, number));
+                    }
+                }
+            }
+            let is_early = instruction.op == Op::p_assembly || instruction.op.format() == Format::Matrix;
+            for unit in instruction.results().iter().flat_map(Operand::units) {
+                ranges[unit as usize].push((position + u32::from(!is_early), position + 2));
+                first_writers[unit as usize] = first_writers[unit as usize].min(number);
+            }
+            calls.extend((instruction.op == Op::p_call).then_some(position + 1));
+            position += 2;
+        }
+        position += 2;
+    }
+    starts.push(position);
+
+    let mut sources = [(); 2].map(|()| vec![SmallVec::<[u32; 2]>::new(); function.blocks.len()]);
+    for (number, block) in (0..).zip(&function.blocks) {
+        block.lanes_to.iter().for_each(|&to| sources[0][to as usize].push(number));
+        block.exit.targets().iter().for_each(|&to| sources[1][to as usize].push(number));
+    }
+    exposed.sort_unstable();
+    // By block: the latest unit that was found to live at its end.
+    let (mut leaving, mut pending) = (vec![u32::MAX; function.blocks.len()], Vec::new());
+    for uses in exposed.chunk_by(|one, next| one.0 == next.0) {
+        let (unit, ranges) = (uses[0].0, &mut ranges[uses[0].0 as usize]);
+        let (sources, touched) = (&sources[usize::from(function.unit(unit).bank.is_uniform())], ranges.len());
+        pending.extend(uses.iter().map(|it| it.1));
+        while let Some(block) = pending.pop() {
+            for &source in sources[block as usize].iter().filter(|&&it| it >= first_writers[unit as usize]) {
+                if std::mem::replace(&mut leaving[source as usize], unit) == unit {
+                    continue;
+                }
+                let (start, end) = (starts[source as usize], starts[source as usize + 1]);
+                let last = ranges[..touched].partition_point(|range| range.0 < end).checked_sub(1);
+                match last.filter(|&it| ranges[it].0 >= start) {
+                    Some(last) => ranges[last].1 = end,
+                    None => {
+                        ranges.push((start, end));
+                        pending.push(source);
+                    }
+                }
+            }
+        }
+        if first_writers[unit as usize] == u32::MAX {
+            ranges.clear();
+        }
+    }
+    ranges.iter_mut().filter(|ranges| ranges.len() > 1).for_each(tidy);
+    Liveness { ranges, calls, end: position }
+}
+
+pub fn tidy(ranges: &mut Ranges) {
+    ranges.sort();
+    ranges.dedup_by(|next, range| {
+        let touches = next.0 <= range.1;
+        range.1 = if touches { range.1.max(next.1) } else { range.1 };
+        touches
+    });
+}
+
+pub fn overlap(one: &[(u32, u32)], other: &[(u32, u32)]) -> bool {
+    let (few, many) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    few.iter().any(|range| many.get(many.partition_point(|it| it.1 <= range.0)).is_some_and(|it| it.0 < range.1))
+}
