@@ -1,6 +1,6 @@
 //! Atomic operations that the target lacks: on integers instead, by compare-and-swap, or by libatomic's routines.
 
-use lowr_ir::{Access, AtomicOp, Flags, IntPredicate, Intrinsic, Opcode, Ordering, Type, Value};
+use lowr_ir::{Access, Align, AtomicOp, Flags, IntPredicate, Intrinsic, Opcode, Ordering, Type, Value};
 
 use super::Operation;
 use super::memory::Place;
@@ -31,6 +31,11 @@ impl Rewriter<'_> {
             Opcode::AtomicRmw => {
                 self.update(swap, ty, |old| self.apply(operation.instruction.atomic_op(), old, operands[1]))
             }
+            Opcode::CmpXchg
+                if !self.has_libraries() && ty.bits() < 32 && 8 * access.align.bytes() >= ty.bits().into() =>
+            {
+                self.aggregate(operation.ty(), &self.swap_in_word(swap, operands[1], operands[2]))
+            }
             _ if opcode == Opcode::CmpXchg || !self.has_swap(swap, zero) => self.atomic_by_call(operation, address, ty),
             Opcode::Load => self.swap(swap, zero, zero).0,
             _ => self.update(swap, ty, |_| operands[0]),
@@ -43,7 +48,8 @@ impl Rewriter<'_> {
             Ordering::Release => Ordering::Monotonic,
             Ordering::AcqRel => Ordering::Acquire,
             _ => ordering,
-        };
+        }
+        .max(swap.access.failure);
         let pair = self.module().types.literal_struct(&[ty, Type::I1], false);
         self.instruction(Opcode::CmpXchg, pair)
             .with_access(Access { ordering, failure, ..swap.access })
@@ -59,6 +65,24 @@ impl Rewriter<'_> {
     fn swap(&self, swap: Swap, expected: Value, new: Value) -> (Value, Value) {
         let outcome = self.emit_as(self.swap_instruction(swap, self.ty(new)), &[swap.address, expected, new]);
         (self.member(outcome, 0), self.member(outcome, 1))
+    }
+
+    /// Swaps the little-endian word of 32 bits that has the value, and tries again if only its other bytes differed.
+    fn swap_in_word(&self, swap: Swap, expected: Value, new: Value) -> [Value; 2] {
+        let (ty, address) = (self.ty(new), self.bits_of(swap.address));
+        let bytes = self.and(address, self.like(address, 3));
+        let shift = self.shl_by(self.truncate(bytes, Type::I32), 3);
+        let (address, align) = (self.add_to_address(swap.address, self.negate(bytes)), Align::new(4));
+        let placed = |value| self.shl(self.zext(value, Type::I32), shift);
+        let others_of = |word| self.and(word, self.not(placed(self.int(ty, -1))));
+        let swap = Swap { address, access: Access { align, ..swap.access }, ..swap };
+        let [word] = self.repeat([self.load(Type::I32, Place { address, align, flags: swap.flags })], |[guess]| {
+            let others = others_of(guess);
+            let found = self.swap(swap, self.or(others, placed(expected)), self.or(others, placed(new))).0;
+            ([found], self.icmp(IntPredicate::Eq, others_of(found), others))
+        });
+        let old = self.truncate(self.lshr(word, shift), ty);
+        [old, self.icmp(IntPredicate::Eq, old, expected)]
     }
 
     /// Tries until memory has not changed under it, and gives the old value. The first guess need not be atomic.

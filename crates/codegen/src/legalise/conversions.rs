@@ -41,6 +41,9 @@ impl Rewriter<'_> {
     fn round_float(&self, value: Value, ty: Type) -> Value {
         let names = match ty {
             Type::BFLOAT => return self.round_to_bfloat(value),
+            Type::HALF if self.ty(value) != Type::FLOAT && !self.has_libraries() => {
+                return self.cast(Opcode::FpTrunc, self.round_to_odd_float(value), ty);
+            }
             Type::HALF => libgcc!("trunc", "hf2"),
             Type::FLOAT => libgcc!("trunc", "sf2"),
             Type::DOUBLE => libgcc!("trunc", "df2"),
@@ -49,17 +52,23 @@ impl Rewriter<'_> {
         self.runtime(name_for(self.ty(value), names), ty, &[value])
     }
 
+    /// Rounding twice is exact if the first goes to the odd neighbour.
+    fn round_to_odd_float(&self, value: Value) -> Value {
+        let float = self.cast(Opcode::FpTrunc, value, Type::FLOAT);
+        if float == value {
+            return value;
+        }
+        let back = self.cast(Opcode::FpExt, float, self.ty(value));
+        let [exact, rounded] = [value, back].map(|it| self.intrinsic(Intrinsic::Fabs, &[it]));
+        let test = |predicate| self.zext(self.fcmp(predicate, rounded, exact), Type::I32);
+        let towards_zero = self.sub(self.bits_of(float), test(FloatPredicate::Ogt));
+        self.with_bits(Type::FLOAT, self.or(towards_zero, test(FloatPredicate::One)))
+    }
+
     /// In line, as libgcc has had routines for `bfloat` only since GCC 13.
     fn round_to_bfloat(&self, value: Value) -> Value {
-        let float = self.cast(Opcode::FpTrunc, value, Type::FLOAT);
-        let mut bits = self.bits_of(float);
-        if float != value {
-            // Rounding twice is exact if the first goes to the odd neighbour.
-            let back = self.cast(Opcode::FpExt, float, self.ty(value));
-            let [exact, rounded] = [value, back].map(|it| self.intrinsic(Intrinsic::Fabs, &[it]));
-            let test = |predicate| self.zext(self.fcmp(predicate, rounded, exact), Type::I32);
-            bits = self.or(self.sub(bits, test(FloatPredicate::Ogt)), test(FloatPredicate::One));
-        }
+        let float = self.round_to_odd_float(value);
+        let bits = self.bits_of(float);
         let is_odd = self.and(self.lshr_by(bits, 16), self.like(bits, 1));
         let nearest = self.add(bits, self.add(is_odd, self.like(bits, 0x7fff)));
         let bits = self.select(self.is_nan(float), self.or(bits, self.like(bits, 0x40_0000)), nearest);
@@ -99,24 +108,31 @@ impl Rewriter<'_> {
         }
         let (argument, names) = match bits {
             ..=64 => (Type::I64, sign.pick(libgcc!("floatdi", ""), libgcc!("floatundi", ""))),
-            65..=128 => (Type::I128, sign.pick(libgcc!("floatti", ""), libgcc!("floatunti", ""))),
+            65..=128 if self.has_libraries() => {
+                (Type::I128, sign.pick(libgcc!("floatti", ""), libgcc!("floatunti", "")))
+            }
             _ => return self.huge_integer_to_float(value, ty, sign),
         };
         self.runtime(name_for(ty, names), ty, &[self.resize(value, argument, sign)])
     }
 
-    /// Converts the top 128 bits, with a note in the lowest of whether any below them was set, and scales that.
+    fn widest_converted(&self) -> Type {
+        if self.has_libraries() { Type::I128 } else { Type::I64 }
+    }
+
+    /// Converts as many of the top bits as can be, with a note in the lowest of whether any below them was set, and scales that.
     fn huge_integer_to_float(&self, value: Value, ty: Type, sign: Extension) -> Value {
         if sign == Sign {
             let magnitude = self.huge_integer_to_float(self.magnitude(value), ty, Zero);
             return self.select(self.is_negative(value), self.emit(Opcode::FNeg, ty, &[magnitude]), magnitude);
         }
+        let part = self.widest_converted();
         let zeros = self.truncate(self.bit_operation(Intrinsic::Ctlz, value), Type::I32);
-        let scale = self.intrinsic(Intrinsic::UsubSat, &[self.like(zeros, self.ty(value).bits() - 128), zeros]);
+        let scale = self.intrinsic(Intrinsic::UsubSat, &[self.like(zeros, self.ty(value).bits() - part.bits()), zeros]);
         let amount = self.zext(scale, self.ty(value));
         let top = self.lshr(value, amount);
         let is_inexact = self.icmp(IntPredicate::Ne, self.shl(top, amount), value);
-        let top = self.or(self.truncate(top, Type::I128), self.zext(is_inexact, Type::I128));
+        let top = self.or(self.truncate(top, part), self.zext(is_inexact, part));
         self.intrinsic(Intrinsic::Ldexp, &[self.cast(Opcode::UiToFp, top, ty), scale])
     }
 
@@ -138,21 +154,19 @@ impl Rewriter<'_> {
         }
         let (result, names) = match bits {
             ..=64 => (Type::I64, sign.pick(libgcc!("fix", "di"), libgcc!("fixuns", "di"))),
-            65..=128 => (Type::I128, sign.pick(libgcc!("fix", "ti"), libgcc!("fixuns", "ti"))),
+            65..=128 if self.has_libraries() => (Type::I128, sign.pick(libgcc!("fix", "ti"), libgcc!("fixuns", "ti"))),
             _ => return self.float_to_huge_integer(value, ty),
         };
         self.truncate(self.runtime(name_for(from, names), result, &[value]), ty)
     }
 
-    /// Scales the magnitude to under 128 bits, converts that, and shifts it back.
+    /// Scales the magnitude down until it can be converted, and shifts that back.
     fn float_to_huge_integer(&self, value: Value, ty: Type) -> Value {
-        let from = self.ty(value);
-        let pair = self.module().types.literal_struct(&[from, Type::I32], false);
-        let exponent = self.member(self.intrinsic_as(Intrinsic::Frexp, pair, &[value]), 1);
-        let excess = self.sub(exponent, self.like(exponent, 128));
+        let (from, part, exponent) = (self.ty(value), self.widest_converted(), self.fraction_and_exponent(value)[1]);
+        let excess = self.sub(exponent, self.like(exponent, part.bits()));
         let scale = self.intrinsic(Intrinsic::Smax, &[excess, self.like(excess, 0)]);
         let scaled = self.intrinsic(Intrinsic::Ldexp, &[self.intrinsic(Intrinsic::Fabs, &[value]), self.negate(scale)]);
-        let magnitude = self.shl(self.zext(self.cast(Opcode::FpToUi, scaled, Type::I128), ty), self.zext(scale, ty));
+        let magnitude = self.shl(self.zext(self.cast(Opcode::FpToUi, scaled, part), ty), self.zext(scale, ty));
         self.negate_if(self.fcmp(FloatPredicate::Olt, value, self.zero(from)), magnitude)
     }
 

@@ -28,6 +28,11 @@ impl Rewriter<'_> {
             VectorReverse | VectorExtract | VectorInsert | Stepvector | GetActiveLaneMask => {
                 self.assemble(ty, &self.arranged_lanes(intrinsic, operation)?)
             }
+            CttzElts => {
+                let lanes = self.lanes(operands[0]);
+                let choose = |later, (index, &lane)| self.select(self.is_zero(lane), later, self.int(ty, index as i64));
+                lanes.iter().enumerate().rfold(self.int(ty, lanes.len() as i64), choose)
+            }
             _ if reduction_step(intrinsic).is_some() && ty == Type::I1 => self.reduce_bits(intrinsic, operands[0]),
             _ if reduction_step(intrinsic).is_some() => self.reduce(reduction_step(intrinsic)?, operation)?,
             SignBits | MaskOfBits | ByteDistances | Target(_) => return None,

@@ -53,6 +53,11 @@ impl Rewriter<'_> {
             Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum => {
                 self.extreme(intrinsic, value, operands[1])
             }
+            _ if !self.has_libraries()
+                && let Some(result) = self.unaided_rule(intrinsic, operation) =>
+            {
+                result
+            }
             Lround | Llround => self.resize(self.libm(libm!("llround"), Type::I64, operands), ty, Extension::Sign),
             Lrint | Llrint => self.resize(self.libm(libm!("llrint"), Type::I64, operands), ty, Extension::Sign),
             Ldexp => self.libm(libm!("ldexp"), ty, &[value, self.clamp(operands[1], Type::I32, Extension::Sign)]),
@@ -72,7 +77,10 @@ impl Rewriter<'_> {
     }
 
     pub fn remainder(&self, operands: &[Value]) -> Value {
-        self.libm(libm!("fmod"), self.ty(operands[0]), operands)
+        match self.ty(operands[0]) {
+            Type::FLOAT | Type::DOUBLE if !self.has_libraries() => self.unaided_remainder(operands[0], operands[1]),
+            ty => self.libm(libm!("fmod"), ty, operands),
+        }
     }
 
     fn libm(&self, [float, double, long_double, quad]: Names, result: Type, arguments: &[Value]) -> Value {

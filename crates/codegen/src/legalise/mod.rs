@@ -34,6 +34,7 @@ mod scan;
 mod sequences;
 mod shuffles;
 mod transfers;
+mod unaided;
 mod vectors;
 mod words;
 

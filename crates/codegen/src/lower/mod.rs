@@ -93,7 +93,7 @@ pub fn text_of(function: &Function, argument: Value, decoder: &mut dyn Decoder) 
         && let MetadataOperand::Node(id) = function.notes.metadata_operands[index as usize]
     {
         decoder.node(id, &mut node)?;
-        if let Some(&[Some(member)]) = node.as_tuple() {
+        if let Some(&[Some(member), ..]) = node.as_tuple() {
             decoder.node(member, &mut node)?;
         }
     }

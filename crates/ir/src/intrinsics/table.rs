@@ -188,6 +188,7 @@ intrinsics! {
     VectorExtract "vector.extract" Pure (Vector, Immediate(I64)) -> Vector;
     VectorInsert "vector.insert" Pure (Same(0), Vector, Immediate(I64)) -> Vector;
     Stepvector "stepvector" Pure () -> IntVector;
+    CttzElts "experimental.cttz.elts" Pure (IntVector, Immediate(I1)) -> Int;
     GetActiveLaneMask "get.active.lane.mask" Pure (Int, Same(1)) -> IntVector;
     MaskedLoad "masked.load" Pure (Pointer, Mask(0), Same(0)) -> Vector;
     MaskedStore "masked.store" Impure (Vector, Pointer, Mask(0)) -> VOID;
