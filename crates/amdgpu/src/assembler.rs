@@ -8,6 +8,7 @@ use crate::instructions::fields::{Counters, Field, HARDWARE_NAMES, LANE_PATTERNS
 use crate::instructions::{FLOAT_NAMES, Format, HALVES, Kind, Op, Space, Traits};
 use crate::machine::{Encoding, Instruction, Operand, Reach};
 use crate::registers::{Bank, NAMED, Registers, SCALAR_COUNT, VECTOR_COUNT};
+use crate::validity::is_valid;
 
 pub struct Parser;
 
@@ -39,7 +40,7 @@ impl Syntax for Parser {
         let mut reader = Reader { instruction, symbol: None, text: statement };
         reader.read()?;
         let Reader { instruction, symbol, .. } = reader;
-        if !encode::is_valid(&instruction) {
+        if !is_valid(&instruction) {
             refuse!("the operands do not suit the instruction");
         }
         encode::encode(&instruction, symbol, statement.stream);
@@ -58,9 +59,7 @@ fn blank(mnemonic: &str) -> Option<Instruction> {
     }
     Space::ALL.iter().find_map(|&space| {
         let op = Op::named(name.strip_prefix(space.name())?).filter(|op| op.format() == Format::Memory)?;
-        let is_missing =
-            space == Space::Scratch && name.contains("atomic") || space == Space::Buffer && name.ends_with("bf16");
-        (!is_missing).then_some(Instruction { space, ..Instruction::new(op) })
+        Some(Instruction { space, ..Instruction::new(op) })
     })
 }
 

@@ -79,7 +79,7 @@ impl Emitter<'_> {
     }
 
     fn put(&self, instruction: &Instruction, labels: Label, stream: &mut Stream) {
-        debug_assert!(encode::is_valid(instruction), "{}", Line(instruction, "symbol"));
+        debug_assert!(crate::validity::is_valid(instruction), "{}", Line(instruction, "symbol"));
         let symbol = match instruction.referent {
             Referent::None | Referent::Statement(_) => None,
             Referent::Global(id) => Some(self.program.code_symbol(id)),

@@ -2,11 +2,11 @@
 
 use lowr_mc::{ObjectStream, Symbol};
 
-use crate::instructions::fields::{HAS_INDICES, HAS_OFFSETS, TO_HIGH};
-use crate::instructions::{Format, Kind, Op, Space, Traits};
+use crate::instructions::fields::TO_HIGH;
+use crate::instructions::{Format, Kind, Space};
 use crate::machine::{Encoding, Instruction, Operand};
 use crate::object;
-use crate::registers::{Bank, Registers, SCALAR_COUNT, VCC, VECTOR_COUNT};
+use crate::registers::{Bank, Registers, VCC};
 
 const LITERAL: u64 = 255;
 const DPP: u64 = 250;
@@ -32,12 +32,12 @@ pub fn encode(instruction: &Instruction, symbol: Option<Symbol>, stream: &mut Ob
     }
 }
 
-fn kinded(instruction: &Instruction) -> impl Iterator<Item = (Operand, Kind)> {
+pub fn kinded(instruction: &Instruction) -> impl Iterator<Item = (Operand, Kind)> {
     instruction.operands.iter().copied().zip(instruction.op.row().operands().iter().copied())
 }
 
 /// The operands that need a dword of their own.
-fn literals(instruction: &Instruction) -> impl Iterator<Item = (Operand, Kind)> {
+pub fn literals(instruction: &Instruction) -> impl Iterator<Item = (Operand, Kind)> {
     kinded(instruction).filter(|&(operand, kind)| match operand {
         Operand::Number(number) => !kind.is_number() && kind.inline_code(number).is_none(),
         _ => !kind.is_number() && matches!(operand, Operand::Symbol(_)),
@@ -133,67 +133,4 @@ fn bits(instruction: &Instruction) -> (u64, bool) {
         Format::Pseudo => unreachable!("`{}` is expanded before it is encoded", row.name()),
     };
     (bits ^ instruction.changes, is_long)
-}
-
-/// Whether the hardware has an instruction with these operands.
-pub fn is_valid(instruction: &Instruction) -> bool {
-    let (row, is_short) = (instruction.op.row(), is_short(instruction));
-    let (mut literals, is_dpp) = (literals(instruction), instruction.encoding == Encoding::Dpp);
-    let literal = literals.next();
-    let takes_literal = matches!(row.format, Format::Sop1 | Format::Sop2 | Format::Sopc) || is_short;
-    // One path brings scalars and literals to the vector unit.
-    let mut on_bus = Vec::from_iter(instruction.sources().iter().copied().filter(|it| it.is_in(Bank::Scalar)));
-    on_bus.extend(literal.map(|it| it.0));
-    on_bus.retain(|&it| instruction.op != Op::v_writelane_b32 || it != crate::registers::M0.into());
-    let signed = (0..).zip(row.sources()).map(|(index, kind)| u8::from(kind.sign_bit().is_some()) << index).sum::<u8>();
-    instruction.operands.len() >= row.operands().len()
-        && kinded(instruction).enumerate().all(|(index, (operand, kind))| suits(instruction, index, operand, kind))
-        && literal.is_none_or(|first| takes_literal && literals.all(|other| other.0 == first.0))
-        && (!row.format.is_vector_arithmetic() || on_bus.iter().all(|&it| it == on_bus[0]))
-        && (is_short || !is_dpp && !instruction.op.has(Traits::SHORT))
-        && (!is_dpp || instruction.sources().first().is_some_and(|it| it.is_in(Bank::Vector)))
-        && (instruction.negate | instruction.absolute) & !signed == 0
-}
-
-fn suits(instruction: &Instruction, index: usize, operand: Operand, kind: Kind) -> bool {
-    let (format, is_result) = (instruction.op.format(), index < instruction.result_count.into());
-    let has_base = || instruction.sources()[1] != Operand::Off;
-    let count = match (kind, instruction.space) {
-        (Kind::Address, Space::Buffer) => (instruction.get(HAS_INDICES) + instruction.get(HAS_OFFSETS)) as usize,
-        (Kind::Address, Space::Scratch) | (Kind::Base, Space::Scratch) => usize::from(operand != Operand::Off),
-        (Kind::Address, _) => 2 - usize::from(has_base()),
-        (Kind::Base, Space::Buffer) => 4,
-        (Kind::Base, Space::Global) if has_base() => 2,
-        (Kind::Base, _) => 0,
-        (Kind::Offset, space) => usize::from(space == Space::Buffer || format == Format::Smem && has_base()),
-        _ if is_result && format == Format::Memory && instruction.op.has(Traits::EFFECTS) => {
-            kind.dwords() * instruction.get(instruction.policy_fields()[0]) as usize
-        }
-        _ => kind.dwords(),
-    };
-    let is_computed = !is_result && !format.is_access() && (format != Format::Matrix || index == 3);
-    let Registers { bank, first, count: found } = match operand {
-        Operand::Physical(registers) => registers,
-        Operand::Off => return count == 0,
-        _ if kind.is_number() || kind == Kind::Offset => return count > 0,
-        Operand::Number(number) if kind.dwords() == 2 && kind.inline_code(number).is_none() => {
-            return is_computed && if kind == Kind::F64 { number as u32 == 0 } else { number >> 31 == 0 };
-        }
-        _ => {
-            return is_computed && !matches!(kind, Kind::Mask | Kind::Vector | Kind::Accumulator)
-                || format.is_scalar() && is_computed;
-        }
-    };
-    let is_bank_right = match kind {
-        Kind::Mask | Kind::Scalar | Kind::Base | Kind::Offset => bank == Bank::Scalar,
-        Kind::Vector | Kind::Address => bank == Bank::Vector,
-        Kind::Accumulator => bank == Bank::Accumulator,
-        _ if format.is_scalar() => bank == Bank::Scalar && !kind.is_number(),
-        _ if format.is_access() || format == Format::Matrix => bank != Bank::Scalar,
-        _ => bank == Bank::Vector || bank == Bank::Scalar && !is_result,
-    };
-    let is_special = bank == Bank::Scalar && first >= SCALAR_COUNT;
-    let is_placed =
-        is_special || first % u32::from(bank.alignment(found)) == 0 && first + u32::from(found) <= VECTOR_COUNT;
-    is_bank_right && is_placed && usize::from(found) == count && (!is_result || !is_special || first < 128)
 }

@@ -60,6 +60,10 @@ pub struct Platform {
 
 impl Platform {
     pub fn new(triple: &str, cpu: &str, changes: &str) -> Result<Platform> {
+        // Since LLVM 23 a triple names the processor, as in `amdgpu9.42`.
+        let version = triple.split('-').next().and_then(|it| it.strip_prefix("amdgpu")).filter(|it| !it.is_empty());
+        let implied = version.map(|version| format!("gfx{}", version.replace('.', "")));
+        let cpu = implied.as_deref().filter(|_| cpu.is_empty()).unwrap_or(cpu);
         let Some(processor) = PROCESSORS.iter().find(|it| it.name == cpu || cpu.is_empty()) else {
             bail!("'{cpu}' is not a GPU that lowr knows")
         };

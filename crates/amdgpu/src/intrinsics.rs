@@ -54,6 +54,8 @@ pub enum Action {
     /// With the instructions for 32 and for 64 bits.
     BufferAtomic(bool, [Op; 2]),
     ScalarBufferLoad,
+    /// The second argument goes in `m0`.
+    Message(Op),
     /// Only keeps instructions from moving across it.
     Boundary,
 }
@@ -76,7 +78,7 @@ impl Action {
             Plain(op) | AcrossLanes(op) | ByType([_, Some(op), _] | [.., Some(op)]) => op.row().sources().len(),
             Input(_) | HiddenArguments | WaveSize | SharedSize | Boundary | ByType(_) => 0,
             Relocated | ReadFirstLane | Ballot | InverseBallot | IsIn(_) | CastNotNull => 1,
-            Unpack(_) | ReadLane | Swizzle => 2,
+            Unpack(_) | Message(_) | ReadLane | Swizzle => 2,
             WriteLane | CompareLanes | DivScale | ScalarBufferLoad => 3,
             Dot(_) | Pack(_) | DivFmas | MakeBuffer => 4,
             MoveDpp => 5,
@@ -125,7 +127,8 @@ const NAMED: &[(&str, Action)] = {
         ("s.memrealtime", Plain(s_memrealtime)), ("s.dcache.inv", Plain(s_dcache_inv)),
         ("s.dcache.wb", Plain(s_dcache_wb)), ("s.dcache.inv.vol", Plain(s_dcache_inv_vol)),
         ("s.dcache.wb.vol", Plain(s_dcache_wb_vol)), ("s.incperflevel", Plain(s_incperflevel)),
-        ("s.decperflevel", Plain(s_decperflevel)),
+        ("s.decperflevel", Plain(s_decperflevel)), ("s.sendmsg", Action::Message(s_sendmsg)),
+        ("s.sendmsghalt", Action::Message(s_sendmsghalt)),
 
         ("rcp", by_type(v_rcp_f16, v_rcp_f32, v_rcp_f64)), ("rsq", by_type(v_rsq_f16, v_rsq_f32, v_rsq_f64)),
         ("sqrt", by_type(v_sqrt_f16, v_sqrt_f32, v_sqrt_f64)), ("fract", by_type(v_fract_f16, v_fract_f32, v_fract_f64)),
@@ -207,7 +210,7 @@ pub fn find(module: &Module, name: &[u8], ty: Type) -> Result<Option<TargetIntri
     // Those that involve other lanes must stay among the same ones, so nothing may move them either.
     intrinsic.has_side_effects = match action {
         Action::Plain(op) => op.has(Traits::EFFECTS),
-        Action::BufferLoad(_) | Action::BufferStore(_) | Action::Boundary => true,
+        Action::BufferLoad(_) | Action::BufferStore(_) | Action::Boundary | Action::Message(_) => true,
         Action::Input(_) => false,
         _ => action.spread() != Spread::Inherited,
     };

@@ -124,6 +124,7 @@ fn supports_intrinsic(view: View, intrinsic: Intrinsic, operation: Operation, fi
         Frexp => is_long(first) && view.module.types.fields(ty)[1] == Type::I32,
         Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Pow => lane == Type::FLOAT,
         FptosiSat | FptouiSat => is_long(lane) && ty.scalar() == Type::I32,
+        ReadRegister | ReadVolatileRegister => is_word(ty),
         Target(_) | Trap | Debugtrap | Ubsantrap | Readcyclecounter | Readsteadycounter | Stacksave | Stackrestore => {
             true
         }

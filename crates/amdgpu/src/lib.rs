@@ -16,6 +16,9 @@ mod flow;
 mod frame;
 mod instructions;
 mod intrinsics;
+#[cfg(test)]
+#[path = "../../mc/testing/judge.rs"]
+mod judge;
 mod jumps;
 mod kernel;
 mod legality;
@@ -27,7 +30,10 @@ mod schedule;
 mod select;
 mod shared;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod timing;
+mod validity;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -154,8 +160,9 @@ impl Generator for Amdgpu {
         adapt::function(platform.system, module, function, editor)
     }
 
-    fn named_register(_: &[u8]) -> Option<u32> {
-        None
+    fn named_register(name: &[u8]) -> Option<u32> {
+        let named = registers::NAMED.iter().find(|it| it.0.as_bytes() == name && it.1.overlaps(registers::EXEC));
+        named.map(|it| it.1.first)
     }
 }
 

@@ -49,7 +49,7 @@ impl Display for Line<'_> {
         let (instruction, row) = (self.0, self.0.op.row());
         let prefix = if row.format == Format::Memory { instruction.space.name() } else { "" };
         let suffix = match instruction.encoding {
-            _ if !row.format.has_short_form() || instruction.op.has(Traits::SHORT) || row.operands().is_empty() => "",
+            _ if !row.format.has_short_form() || instruction.op.has(Traits::SHORT) => "",
             Encoding::Dpp => "_dpp",
             _ if encode::is_short(instruction) => "_e32",
             _ => "_e64",

@@ -73,7 +73,7 @@ impl Architecture {
             "" | "unknown" => Some(Architecture::default()),
             "x86_64" | "amd64" => Some(Architecture::X86_64),
             "aarch64" | "arm64" => Some(Architecture::AArch64),
-            "amdgcn" => Some(Architecture::Amdgpu),
+            name if name == "amdgcn" || name.starts_with("amdgpu") => Some(Architecture::Amdgpu),
             "bpf" => Some(Architecture::Bpf),
             "bpfel" | "bpf_le" => Some(Architecture::BpfLittle),
             "bpfeb" | "bpf_be" => Some(Architecture::BpfBig),

@@ -7,6 +7,7 @@ use lowr_ir::{
 use smallvec::{SmallVec, smallvec};
 
 use super::build::{dwords_of, number, wide_number};
+use super::control::ACTIVE;
 use super::values::pair;
 use super::{Dword, Dwords, Selector, ZERO, unsupported};
 use crate::attributes::{Convention, Input};
@@ -15,7 +16,7 @@ use crate::instructions::fields::{self, BANK_MASK, CLAMP, HALVES, LANES, MATRIX,
 use crate::instructions::{Format, Kind};
 use crate::intrinsics::Action;
 use crate::machine::{Encoding, Instruction, Operand, Reach, Referent, Role};
-use crate::registers::{Bank, LANE_COUNT, M0};
+use crate::registers::{Bank, EXEC, LANE_COUNT, M0};
 
 /// What the runtime's handler is told.
 const TRAP: u64 = 2;
@@ -35,6 +36,12 @@ impl Selector<'_> {
             Readcyclecounter => return Ok(self.wide(s_memtime, &[])),
             Readsteadycounter => return Ok(self.wide(s_memrealtime, &[])),
             Stacksave if self.size(operation.ty()) == 1 => return Ok(self.stack_pointer()),
+            ReadRegister | ReadVolatileRegister => {
+                let first = immediate(&self.value(operation.operands[0]))? as u32 - EXEC.first;
+                let halves = ACTIVE[first as usize..].get(..self.size(operation.ty()));
+                let halves = halves.ok_or_else(|| Error::new("the register is narrower than the type"))?;
+                return Ok(dwords_of(self.copy(Bank::Scalar, halves, Role::Value)));
+            }
             Stackrestore => {
                 let saved = self.value(operation.operands[0]);
                 self.move_stack(saved[0]);
@@ -113,6 +120,12 @@ impl Selector<'_> {
                 self.cast_address(sources[0], first, ty, false).ok_or_else(|| unsupported("this cast"))?
             }
             Action::Boundary => self.wide(p_boundary, &[]),
+            Action::Message(op) => {
+                self.set_m0(sources[1][0]);
+                // The message would find what `m0` held before.
+                self.emit(Instruction::of(s_nop, &[Operand::Number(0)]));
+                self.wide(op, &sources[..1])
+            }
             Action::MakeBuffer => self.make_buffer(&sources),
             Action::BufferLoad(_) | Action::BufferStore(_) | Action::BufferAtomic(..) | Action::ScalarBufferLoad => {
                 self.buffer_access(id, action, operation, &sources)?
@@ -187,13 +200,17 @@ impl Selector<'_> {
         }
     }
 
+    fn set_m0(&mut self, value: Dword) {
+        let value = self.registers(Bank::Scalar, &[value]);
+        self.emit(Instruction::copy(M0, value).pinned());
+    }
+
     /// The value and the lane cannot both come from ordinary scalars.
     fn write_lane(&mut self, new: Dword, mut lane: Dword, old: Dword) -> Dword {
         if let Some(known) = number(lane) {
             lane = Dword::Number(known % LANE_COUNT);
         } else {
-            let chosen = self.registers(Bank::Scalar, &[lane]);
-            self.emit(Instruction::copy(M0, chosen).pinned());
+            self.set_m0(lane);
             lane = Dword::Fixed(M0.first as u8);
         }
         Dword::Unit(self.place_anew(Instruction::new(v_writelane_b32).pinned(), &[&[new], &[lane]], &[old]).first)

@@ -17,6 +17,8 @@ enum Event {
     },
     Dot(Op),
     Matrix(Matrix),
+    /// The scalar unit wrote `m0`.
+    MessageSet,
     /// A wide store is still reading them.
     Stored,
     /// It is about no register.
@@ -28,6 +30,7 @@ enum Event {
 
 #[derive(Clone, Copy, PartialEq)]
 struct Matrix {
+    passes: u8,
     /// After so many wait states its result can be used: by arithmetic, by an access, and as a part of the next sum.
     latencies: [u8; 3],
     /// And as the whole of the next sum.
@@ -45,11 +48,11 @@ impl Matrix {
             (if name.contains("_32x32x") { 16 } else { 8 }) >> u8::from(is_quick)
         };
         match (name.ends_with("f64"), passes) {
-            (true, 2) => Matrix { latencies: [6, 9, 4], in_chain: 4 },
-            (true, _) => Matrix { latencies: [11, 18, 9], in_chain: 0 },
+            (true, 2) => Matrix { passes, latencies: [6, 9, 4], in_chain: 4 },
+            (true, _) => Matrix { passes, latencies: [11, 18, 9], in_chain: 0 },
             _ => {
                 let latency = passes + if name.ends_with("_f32") { 2 } else { 3 };
-                Matrix { latencies: [latency, latency, latency - 2], in_chain: if passes == 2 { 2 } else { 0 } }
+                Matrix { passes, latencies: [latency, latency, latency - 2], in_chain: if passes == 2 { 2 } else { 0 } }
             }
         }
     }
@@ -62,6 +65,7 @@ impl Event {
             Event::Computed { .. } if registers.bank == Bank::Scalar => 5,
             Event::Computed { .. } | Event::Stored | Event::ModeSet => 2,
             Event::Dot(_) => 3,
+            Event::MessageSet => 1,
             Event::Matrix(matrix) => matrix.latencies[1],
             Event::ReadInRun(_) | Event::WrittenInRun(_) => 0,
         }
@@ -81,12 +85,13 @@ impl Event {
                 self.lifetime(registers).saturating_sub(1 + u8::from(op == Op::p_call))
             }
             Event::ModeSet => 2 * u8::from(matches!(op, Op::s_getreg_b32 | Op::s_setreg_b32)),
-            Event::Stored => 2 * u8::from(is_arithmetic && writes),
+            Event::MessageSet => matches!(op, Op::s_sendmsg | Op::s_sendmsghalt | Op::p_assembly).into(),
+            Event::Stored => (1 + u8::from(is_arithmetic)) * u8::from(writes),
             Event::Dot(dot) if dot == op => 3 * u8::from(has(&next.sources()[..2])),
             Event::Dot(_) => 3 * u8::from(reads || is_arithmetic && writes),
             Event::Matrix(matrix) if format == Format::Matrix => match next.sources() {
                 [factors @ .., _] if has(factors) => matrix.latencies[0],
-                [.., sum] if *sum == registers.into() => matrix.in_chain,
+                [.., sum] if *sum == registers.into() && Matrix::of(op) == matrix => matrix.in_chain,
                 _ => matrix.latencies[2] * u8::from(reads || writes),
             },
             Event::Matrix(matrix) => matrix.latencies[usize::from(format.is_access())] * u8::from(reads || writes),
@@ -165,6 +170,7 @@ impl State for Pipelines {
             }
         });
         match row.format {
+            // The core reads its sum late, but selection always puts the result in the sum's place.
             Format::Matrix => self.note(Event::Matrix(Matrix::of(op)), instruction.results()),
             Format::Vop3p if row.name().starts_with("v_dot") => self.note(Event::Dot(op), instruction.results()),
             format if format.is_vector_arithmetic() || op == Op::p_assembly => {
@@ -178,6 +184,7 @@ impl State for Pipelines {
             Format::Memory if matches!(row.sources(), [.., Kind::B96 | Kind::B128]) => {
                 self.note(Event::Stored, &instruction.sources()[3..])
             }
+            _ if instruction.results() == [M0.into()] => self.note(Event::MessageSet, &[M0.into()]),
             _ if op == Op::s_setreg_b32 => self.note(Event::ModeSet, &[M0.into()]),
             _ => {}
         }

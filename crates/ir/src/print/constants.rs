@@ -93,8 +93,8 @@ impl Printer<'_> {
     fn scalar(&mut self, ty: Type, bits: u128) {
         let (low, high) = (bits as u64, (bits >> 64) as u64);
         match ty.kind() {
-            TypeKind::Half => self.show(format_args!("0xH{low:04X}")),
-            TypeKind::BFloat => self.show(format_args!("0xR{low:04X}")),
+            TypeKind::Half => self.show(format_args!("0xH{:04X}", low as u16)),
+            TypeKind::BFloat => self.show(format_args!("0xR{:04X}", low as u16)),
             TypeKind::Float => self.double(widen(bits)),
             TypeKind::Double => self.double(low),
             TypeKind::X86Fp80 => self.show(format_args!("0xK{:04X}{low:016X}", high as u16)),

@@ -2,6 +2,9 @@
 
 mod bpf;
 mod debugger;
+#[path = "../support/gpu.rs"]
+mod gpu;
+mod kernels;
 #[path = "../support/bpf.rs"]
 mod machine;
 mod objects;
@@ -30,6 +33,8 @@ fn main() -> ExitCode {
             trials.extend(debugger::trials(&name, &path, &source));
         } else if name.starts_with("run-bpf/") {
             trials.extend(bpf::programs(&name, &source));
+        } else if name.starts_with("run-gpu/") {
+            trials.extend(kernels::trials(&name, &source));
         } else if name.starts_with("btf/") {
             trials.push(bpf::description(&name, &source));
         } else {

@@ -9,6 +9,8 @@ mod bpf;
 mod calls;
 mod cases;
 mod emulator;
+#[path = "../support/gpu.rs"]
+mod gpu;
 mod interpreted;
 mod intrinsics;
 mod neon;

@@ -41,7 +41,9 @@ impl Parser<'_, '_> {
     fn rarer_constant(&mut self, ty: Type) -> Result<Value> {
         match self.lexer.token {
             Token::Number | Token::Integer if ty.is_int() => self.integer_constant(ty),
-            Token::Float if ty.is_float() => {
+            Token::Float | Token::Word
+                if ty.is_float() && (self.lexer.token == Token::Float || self.lexer.text.starts_with(b"f0x")) =>
+            {
                 let bits = self.take_checked(numbers::float(self.lexer.text, ty))?;
                 Ok(self.function.constants.from_bytes(ty, &bits.to_le_bytes()))
             }

@@ -176,6 +176,9 @@ impl<'a> Lexer<'a> {
         let mut end = self.take_name(start + 1);
         if self.byte(end) == b'+' && self.byte(end - 1).eq_ignore_ascii_case(&b'e') {
             end = self.take_digits(end + 1);
+        } else if self.byte(end) == b'(' && self.text.ends_with(b"nan") {
+            end = self.take_name(end + 1);
+            end += usize::from(self.byte(end) == b')');
         }
         self.text = &self.input[start..end];
         let digits = self.text.strip_prefix(b"-").unwrap_or(self.text);

@@ -68,6 +68,14 @@ fn negate(mut words: Words) -> Words {
 /// The bits of a literal of the floating-point type `ty`.
 pub fn float(text: &[u8], ty: Type) -> Result<u128> {
     let (written_type, bits) = match text {
+        [b'f', b'0', b'x', digits @ ..] if digits.len() == ty.bits() as usize / 4 => {
+            let (high, low) = digits.split_at(digits.len().saturating_sub(16));
+            (ty, join(low, high)?)
+        }
+        [sign @ (b'+' | b'-'), name @ ..] if name.first().is_some_and(u8::is_ascii_alphabetic) => {
+            let magnitude = named_float(name, ty).ok_or_else(|| Error::new("invalid number"))?;
+            (ty, magnitude | u128::from(*sign == b'-') << (ty.bits() - 1))
+        }
         [b'0', b'x', b'H', digits @ ..] if digits.len() <= 4 => (Type::HALF, hexadecimal(digits)?.into()),
         [b'0', b'x', b'R', digits @ ..] if digits.len() <= 4 => (Type::BFLOAT, hexadecimal(digits)?.into()),
         [b'0', b'x', b'K', digits @ ..] => {
@@ -92,6 +100,31 @@ pub fn float(text: &[u8], ty: Type) -> Result<u128> {
         _ => None,
     };
     converted.ok_or_else(|| Error::new("this floating-point constant is not exactly a value of its type"))
+}
+
+/// How LLVM 23 writes what is not finite: `inf`, `qnan`, and `nan` or `snan` with a payload in brackets.
+fn named_float(name: &[u8], ty: Type) -> Option<u128> {
+    let fraction_bits = match ty {
+        Type::HALF => 10,
+        Type::BFLOAT => 7,
+        Type::FLOAT => 23,
+        Type::DOUBLE => 52,
+        Type::X86_FP80 => 63,
+        Type::FP128 => 112,
+        _ => return None,
+    };
+    let (infinity, quiet) = ((1u128 << (ty.bits() - 1)) - (1 << fraction_bits), 1u128 << (fraction_bits - 1));
+    let payload = |prefix: &str| {
+        let digits = str::from_utf8(name).ok()?.strip_prefix(prefix)?.strip_suffix(')')?;
+        u128::from_str_radix(digits, 16).ok().filter(|&bits| bits < quiet)
+    };
+    let fraction = match name {
+        b"inf" => 0,
+        b"qnan" => quiet,
+        [b'n', ..] => quiet | payload("nan(0x")?,
+        _ => payload("snan(0x").filter(|&bits| bits != 0)?,
+    };
+    Some(infinity | fraction)
 }
 
 fn join(low: &[u8], high: &[u8]) -> Result<u128> {

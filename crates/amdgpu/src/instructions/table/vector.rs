@@ -26,12 +26,14 @@ macro_rules! vector { ($($before:tt)*) => { gather! { $($before)*
     (Matrix [B64] [B64 B64 B64]) v_mfma_f64_4x4x4_4b_f64 111;
     (Mixed [F32] [F32 F32 F32]) v_fma_mix_f32 32;
     (Mixed [F16] [F16 F16 F16]) v_fma_mixlo_f16 33, v_fma_mixhi_f16 34;
-    (Vop1 [] [] EFFECTS) v_nop 0;
+    (Vop1 [] [] EFFECTS SHORT) v_nop 0;
     (Vop1 [B32] [B32])
         v_mov_b32 1, v_not_b32 43, v_bfrev_b32 44, v_ffbh_u32 45, v_ffbl_b32 46, v_ffbh_i32 47, v_sat_pk_u8_i16 79;
     (Vop1 [B32] [F64]) v_cvt_i32_f64 3, v_cvt_u32_f64 21, v_frexp_exp_i32_f64 48;
     (Vop1 [F64] [B32]) v_cvt_f64_i32 4, v_cvt_f64_u32 22;
-    (Vop1 [F32] [B32]) v_cvt_f32_i32 5, v_cvt_f32_u32 6, v_cvt_off_f32_i4 14;
+    (Vop1 [F32] [B32])
+        v_cvt_f32_i32 5, v_cvt_f32_u32 6, v_cvt_off_f32_i4 14, v_cvt_f32_ubyte0 17, v_cvt_f32_ubyte1 18,
+        v_cvt_f32_ubyte2 19, v_cvt_f32_ubyte3 20, v_cvt_f32_fp8 84, v_cvt_f32_bf8 85;
     (Vop1 [B32] [F32])
         v_cvt_u32_f32 7, v_cvt_i32_f32 8, v_cvt_rpi_i32_f32 12, v_cvt_flr_i32_f32 13, v_frexp_exp_i32_f32 51;
     (Vop1 [F16] [F32]) v_cvt_f16_f32 10;
@@ -39,9 +41,7 @@ macro_rules! vector { ($($before:tt)*) => { gather! { $($before)*
     (Vop1 [F32] [F64]) v_cvt_f32_f64 15;
     (Vop1 [F64] [F32]) v_cvt_f64_f32 16;
     (Vop1 [F32] [F32])
-        v_cvt_f32_ubyte0 17, v_cvt_f32_ubyte1 18, v_cvt_f32_ubyte2 19, v_cvt_f32_ubyte3 20, v_fract_f32 27,
-        v_trunc_f32 28, v_ceil_f32 29, v_rndne_f32 30, v_floor_f32 31, v_frexp_mant_f32 52, v_cvt_f32_fp8 84,
-        v_cvt_f32_bf8 85;
+        v_fract_f32 27, v_trunc_f32 28, v_ceil_f32 29, v_rndne_f32 30, v_floor_f32 31, v_frexp_mant_f32 52;
     (Vop1 [F64] [F64])
         v_trunc_f64 23, v_ceil_f64 24, v_rndne_f64 25, v_floor_f64 26, v_frexp_mant_f64 49, v_fract_f64 50;
     (Vop1 [F32] [F32] SLOW)
@@ -56,7 +56,7 @@ macro_rules! vector { ($($before:tt)*) => { gather! { $($before)*
         v_rcp_f16 61, v_sqrt_f16 62, v_rsq_f16 63, v_log_f16 64, v_exp_f16 65, v_sin_f16 73, v_cos_f16 74;
     (Vop1 [F16] [F16])
         v_frexp_mant_f16 66, v_floor_f16 68, v_ceil_f16 69, v_trunc_f16 70, v_rndne_f16 71, v_fract_f16 72;
-    (Vop1 [PairF32] [F32]) v_cvt_pk_f32_fp8 86, v_cvt_pk_f32_bf8 87;
+    (Vop1 [PairF32] [B32]) v_cvt_pk_f32_fp8 86, v_cvt_pk_f32_bf8 87;
     (Vop1 [Scalar] [Vector] SHORT) v_readfirstlane_b32 2;
     (Vop1 [Accumulator] [Accumulator] SHORT) v_accvgpr_mov_b32 82;
     (Vop2 [B32] [B32 B32 Mask]) v_cndmask_b32 0;

@@ -1,0 +1,29 @@
+; flags: -O2 -mtriple=amdgcn -mcpu=gfx942 -verify-machineinstrs
+
+; --- a relocated constant goes straight to its scalar argument
+; CHECK: s_or_saveexec_b64
+; CHECK: scratch_store_dword off, [[LANES:v[0-9]+]]
+; CHECK-DAG: v_writelane_b32 [[LANES]], s30
+; CHECK-DAG: s_add_u32 {{.*}}, takes_scalar@gotpcrel32@lo+4
+; CHECK-DAG: s_mov_b32 s0, Table@abs32@lo
+; CHECK: s_swappc_b64 s[30:31]
+; CHECK: v_readlane_b32 s30, [[LANES]]
+declare void @takes_scalar(i32 inreg)
+define void @f() {
+  %place = call i32 @llvm.amdgcn.reloc.constant(metadata !{!"Table"})
+  call void @takes_scalar(i32 inreg %place)
+  ret void
+}
+
+; --- a variadic function
+define void @f(...) {
+; error: a variadic function is not supported on a GPU
+  ret void
+}
+
+; --- a routine of a library
+define double @f(double %x) {
+  %sine = call double @llvm.sin.f64(double %x)
+; error: this needs `sin`, and a GPU has no such library
+  ret double %sine
+}
