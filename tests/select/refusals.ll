@@ -2,10 +2,10 @@
 ; flags: -O0
 
 ; --- an unknown convention
-declare ghccc void @g()
+declare x86_regcallcc void @g()
 define void @f() {
-  call ghccc void @g()
-; error: the calling convention 'ghccc' is not supported
+  call x86_regcallcc void @g()
+; error: the calling convention 'x86_regcallcc' is not supported
   ret void
 }
 
@@ -234,5 +234,17 @@ define void @f(ppc_fp128 %x) {
 ; error: this target does not support the type `ppc_fp128`
   %sum = fadd ppc_fp128 %x, %x
   store ppc_fp128 %sum, ptr null
+  ret void
+}
+
+; --- more arguments than ghccc has registers for
+define ghccc void @f([11 x i64] %all) {
+; error: the convention 'ghccc' has no register for one of these arguments
+  ret void
+}
+
+; --- ghccc with a frame pointer
+define ghccc void @f() "frame-pointer"="all" {
+; error: the function needs a frame pointer, and the convention 'ghccc' passes an argument in rbp
   ret void
 }

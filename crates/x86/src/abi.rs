@@ -14,6 +14,8 @@ pub const VECTOR_ARGUMENTS: u8 = 8;
 pub const STACK_ALIGN: Align = Align::new(16);
 
 const GENERAL_RESULTS: [Register; 3] = [RAX, RDX, RCX];
+/// From `xmm1` on.
+const HASKELL_VECTORS: u8 = 6;
 const X87_RESULTS: u8 = 2;
 const STACK_UNIT: Align = Align::new(8);
 const WORD: Layout = Layout { size: 8, align: STACK_UNIT };
@@ -67,7 +69,11 @@ impl Arguments {
     /// Whether the call relies on `r10` or `r11`, which the dynamic linker overwrites when it binds a function lazily.
     #[inline]
     pub fn avoids_plt(&self) -> bool {
-        self.has_chain || !matches!(self.convention, Convention::SystemV | Convention::Tail | Convention::Windows)
+        self.has_chain
+            || !matches!(
+                self.convention,
+                Convention::SystemV | Convention::Tail | Convention::Windows | Convention::Haskell
+            )
     }
 
     /// Whether what is passed is the address of a copy.
@@ -90,6 +96,7 @@ impl Arguments {
                 let is_narrow = matches!(argument.part.ty, Type::I1 | Type::I8 | Type::I16);
                 self.in_general(if is_narrow { &GENERAL_ARGUMENTS } else { self.convention.general() })
             }
+            (_, Convention::Haskell) => self.for_haskell(argument.part),
             (Passing::LowHalf, _) if self.general.contains(R8) => {
                 self.low_half_is_on_stack = true;
                 self.on_stack(Layout { align: STACK_ALIGN, ..WORD })
@@ -114,6 +121,15 @@ impl Arguments {
         };
         self.general |= register;
         Location::Register(register)
+    }
+
+    fn for_haskell(&mut self, part: Part) -> Location {
+        if is_general(part.class) {
+            return self.in_general(self.convention.general());
+        }
+        self.vector_count = self.vector_count.saturating_add(1);
+        let fits = self.vector_count <= HASKELL_VECTORS && part.ty != Type::X86_FP80;
+        if fits { Location::Register(xmm(self.vector_count)) } else { self.on_stack(WORD) }
     }
 
     fn by_position(&mut self, argument: &AbiPart) -> Location {

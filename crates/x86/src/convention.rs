@@ -6,7 +6,9 @@ use lowr_codegen::select::unknown_convention;
 use lowr_ir::{CallingConvention, Result, ensure};
 
 use crate::abi::GENERAL_ARGUMENTS;
-use crate::registers::{CALLEE_SAVED, GENERAL, R8, R9, R11, RAX, RBP, RCX, RDI, RDX, RSI, VECTOR, xmm};
+use crate::registers::{
+    CALLEE_SAVED, GENERAL, R8, R9, R11, R12, R13, R14, R15, RAX, RBP, RBX, RCX, RDI, RDX, RSI, VECTOR, xmm,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Convention {
@@ -18,6 +20,8 @@ pub enum Convention {
     PreserveAll,
     PreserveNone,
     Windows,
+    /// The registers of Haskell's abstract machine are the arguments. None goes on the stack, and none is preserved.
+    Haskell,
 }
 
 impl Convention {
@@ -36,6 +40,10 @@ impl Convention {
                 Convention::PreserveNone
             }
             CallingConvention::WIN64 => Convention::Windows,
+            CallingConvention::GHC => {
+                ensure!(!is_variadic, "a function with the convention 'ghccc' cannot be variadic");
+                Convention::Haskell
+            }
             _ => return Err(unknown_convention(stated)),
         })
     }
@@ -43,10 +51,11 @@ impl Convention {
     /// The general registers for arguments, in order.
     #[inline]
     pub fn general(self) -> &'static [Register] {
-        const MANY: [Register; 12] =
-            [Register(12), Register(13), Register(14), Register(15), RDI, RSI, RDX, RCX, R8, R9, R11, RAX];
+        const MANY: [Register; 12] = [R12, R13, R14, R15, RDI, RSI, RDX, RCX, R8, R9, R11, RAX];
+        const HASKELL: [Register; 10] = [R13, RBP, R12, RBX, R14, RSI, RDI, R8, R9, R15];
         match self {
             Convention::PreserveNone => &MANY,
+            Convention::Haskell => &HASKELL,
             Convention::Windows => &[RCX, RDX, R8, R9],
             _ => &GENERAL_ARGUMENTS,
         }
@@ -61,6 +70,7 @@ impl Convention {
             Convention::PreserveMost => GENERAL - R11,
             Convention::PreserveAll => (GENERAL | VECTOR) - R11,
             Convention::PreserveNone => RBP.into(),
+            Convention::Haskell => RegisterSet::EMPTY,
             Convention::Windows => (6..16).map(xmm).fold(CALLEE_SAVED | RDI | RSI, |all, register| all | register),
         }
     }

@@ -88,8 +88,8 @@ pub enum Standing {
 impl Frame {
     pub fn lay_out(view: View, function: &mut MachineFunction, target: &Subtarget) -> Result<Frame> {
         let probes = view.attributes().string("probe-stack").is_some();
-        // Where `rbx` is not preserved, `r11` may hold an argument.
-        let scratch = if function.needs.preserved.is_some_and(|it| !it.contains(RBX)) { RBX } else { R11 };
+        // Where only `rbp` is preserved, `r11` may hold an argument.
+        let scratch = if function.needs.preserved == Some(RBP.into()) { RBX } else { R11 };
         let saved = registers_to_save(function, probes.then_some(scratch));
         let saved_vectors = SavedVectors::of(function, saved & VECTOR, target);
         let needs = function.needs;

@@ -16,6 +16,10 @@ pub const R8: Register = Register(8);
 pub const R9: Register = Register(9);
 pub const R10: Register = Register(10);
 pub const R11: Register = Register(11);
+pub const R12: Register = Register(12);
+pub const R13: Register = Register(13);
+pub const R14: Register = Register(14);
+pub const R15: Register = Register(15);
 /// Only as the base of an address.
 pub const RIP: Register = Register(56);
 

@@ -44,7 +44,7 @@ impl<T: Select> Selector<'_, T> {
     fn is_guaranteed(&self, call: &Instruction) -> bool {
         match self.view.call(call).site.convention {
             CallingConvention::FAST => self.program.options.guarantees_tail_calls,
-            convention => convention == CallingConvention::TAIL,
+            convention => matches!(convention, CallingConvention::TAIL | CallingConvention::GHC),
         }
     }
 

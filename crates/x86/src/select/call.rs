@@ -183,6 +183,7 @@ pub fn pass_arguments(
             _ => {}
         }
     }
+    check_places(s, places)?;
     for (part, value, register) in in_registers {
         let (value, ty) = loader.load(s, places, part, value);
         operands.push(uses(value, register));
@@ -202,6 +203,16 @@ pub fn check_parts(places: &Arguments, parts: &[AbiPart]) -> Result<()> {
         places.convention != Convention::PreserveNone || !parts.iter().any(is_special),
         "a byval or nest argument with the convention 'preserve_nonecc' is not supported"
     );
+    Ok(())
+}
+
+/// For a call or for the function itself, once all the arguments have their places.
+#[inline]
+pub fn check_places(s: &mut Selector, places: &Arguments) -> Result<()> {
+    if places.convention == Convention::Haskell {
+        ensure!(places.stack_size == 0, "the convention 'ghccc' has no register for one of these arguments");
+        s.state.overwrites_frame_pointer = true;
+    }
     Ok(())
 }
 

@@ -94,6 +94,7 @@ pub fn enter(s: &mut Selector) -> Result<()> {
         "a frame address in a function that makes tail calls with more stack arguments than its own is not supported"
     );
     let own = parameters(s)?;
+    call::check_places(s, &own.taken)?;
     s.machine.needs.preserved = Some(own.preserved(s)).filter(|&preserved| preserved != CALLEE_SAVED);
     let mut operands = Operands::new();
     if let Some(pointer) = s.state.result_pointer {

@@ -63,6 +63,8 @@ pub struct State {
     reads_frame: bool,
     /// Whether some instruction overwrites `rbx`, which a frame may need.
     overwrites_base: bool,
+    /// Whether a convention has another use for `rbp`.
+    overwrites_frame_pointer: bool,
     /// Whether a tail call writes over the function's own stack arguments.
     overwrites_arguments: bool,
 }
@@ -142,6 +144,10 @@ impl Select for Subtarget {
         ensure!(
             !(s.state.overwrites_base && s.machine.needs.reserved.contains(RBX)),
             "a frame that is both over-aligned and dynamic keeps rbx for itself, and the function's code needs it"
+        );
+        ensure!(
+            !(s.state.overwrites_frame_pointer && s.machine.needs.reserved.contains(RBP)),
+            "the function needs a frame pointer, and the convention 'ghccc' passes an argument in rbp"
         );
         Ok(())
     }

@@ -19,7 +19,8 @@ pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
     let results = abi::result_registers(s.parts(instruction.ty)?.into_iter());
     let (parts, mut places) = (s.argument_parts(call)?, call::places_for(s, call, results.is_none())?);
     let locations: smallvec::SmallVec<[Location; 8]> = parts.iter().map(|part| places.place(part)).collect();
-    let is_forced = instruction.flags.contains(Flags::MUST_TAIL);
+    // Haskell's functions never return, so a call would overflow the stack.
+    let is_forced = instruction.flags.contains(Flags::MUST_TAIL) || places.convention == Convention::Haskell;
     let frees = [&places, &own.taken].map(|it| it.convention == Convention::Tail);
     let fits = if is_forced || frees[0] {
         let has_own_result = results.is_none() == own.has_hidden_result()
