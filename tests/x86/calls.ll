@@ -45,3 +45,11 @@ define <8 x float> @f(ptr %p) "target-cpu"="haswell" {
   %x = load <8 x float>, ptr %p, align 4
   ret <8 x float> %x
 }
+
+; --- a call that the optimiser was meant to remove
+declare void @never() "dontcall-error"="too large"
+define void @f() {
+  call void @never()
+; error: call to 'never' declared with the 'error' attribute: too large
+  ret void
+}

@@ -92,7 +92,15 @@ impl<T: Select> Selector<'_, T> {
             if module[id].is_intrinsic() {
                 bail!("the intrinsic '{}' is not supported", module[id].name.escape_ascii());
             }
-            return Ok(Some((Anchor::Global(id), module.function_attributes(id).has(AttributeKind::NonLazyBind))));
+            let attributes = module.function_attributes(id);
+            // Unoptimised code may still hold a call that can never run.
+            if self.goal != crate::Goal::Quick
+                && let Some(reason) = attributes.string("dontcall-error")
+            {
+                let (name, reason) = (module[id].name.escape_ascii(), String::from_utf8_lossy(reason));
+                bail!("call to '{name}' declared with the 'error' attribute: {reason}");
+            }
+            return Ok(Some((Anchor::Global(id), attributes.has(AttributeKind::NonLazyBind))));
         }
         Ok(match self.view.constant(callee).map(|(constant, _)| constant.kind) {
             Some(ConstantKind::Runtime(name)) => Some((self.machine.runtime(name), self.program.avoids_plt)),

@@ -4,6 +4,7 @@
 //! list. Most of AVX-512's masked intrinsics became the unmasked operation and a `select`, so one row serves all.
 
 mod arithmetic;
+mod atomics;
 mod masks;
 mod memory;
 mod mmx;
@@ -48,6 +49,8 @@ pub fn recipe(name: &[u8], signature: &Signature) -> Option<Recipe> {
         return None;
     } else if types.any(|ty| ty == mmx::REGISTER) {
         return mmx::recipe(stem, signature).filter(|_| mask.is_empty());
+    } else if family == b"atomic" {
+        return atomics::step(stem).map(Recipe::plain);
     } else if matches!(family, b"avx512fp16" | b"avx10") {
         return with_new_types(name, signature).map(Recipe::plain);
     }
