@@ -60,7 +60,7 @@ pub fn feature_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl Features {
-    pub(crate) fn of_cpu(name: &str) -> Option<Features> {
+    pub fn of_cpu(name: &str) -> Option<Features> {
         Some(match name {
             "generic" | "v1" => Features::V1,
             "v2" => Features::V2,
@@ -78,7 +78,7 @@ impl Features {
         KERNELS.iter().find(|row| version >= row.0).map_or(Features::V1, |row| row.1)
     }
 
-    pub(crate) fn changed(mut self, changes: &str, warnings: &mut Vec<String>) -> Features {
+    pub fn changed(mut self, changes: &str, warnings: &mut Vec<String>) -> Features {
         for change in changes.split(',').filter(|change| !change.is_empty()) {
             let name = change.trim_start_matches(['+', '-']);
             match FEATURES.iter().find(|row| row.0 == name) {

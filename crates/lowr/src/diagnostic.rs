@@ -13,6 +13,7 @@ const CONTEXT_BYTES: usize = 160;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// What is wrong, in one line.
     pub message: String,
     /// Known for textual input.
     pub location: Option<Location>,

@@ -1,7 +1,7 @@
 //! A fast code generator for LLVM IR that takes the place of `llc`.
 //!
 //! [`compile`] turns the bytes of a module, text or bitcode, into an object file or assembly. It never prints, exits
-//! or touches a file.
+//! or touches a file, and keeps nothing from one call to the next, so any number of threads may call it at once.
 //!
 //! ```
 //! let mut options = lowr::Options::default();
@@ -10,7 +10,19 @@
 //! assert!(output.bytes.starts_with(b"\x7fELF"));
 //! # Ok::<(), Box<lowr::Diagnostic>>(())
 //! ```
+//!
+//! # Features
+//!
+//! `x86`, `aarch64`, `bpf` and `amdgpu` each add a target, and `commands` adds what only the commands need. All are on
+//! by default.
 
+#![warn(missing_docs)]
+// With no target, it still reads, verifies and prints IR.
+#![cfg_attr(not(any(feature = "x86", feature = "aarch64", feature = "bpf", feature = "amdgpu")), allow(dead_code))]
+
+#[doc(hidden)]
+pub mod arguments;
+mod choices;
 mod culprit;
 mod diagnostic;
 mod options;
@@ -20,12 +32,13 @@ use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-pub use lowr_codegen::{FramePointer, Level, RelocationModel, Stage};
-pub use lowr_ir::CodeModel;
+#[doc(hidden)]
+pub use lowr_codegen::Stage;
 use lowr_ir::{Source, print, verify};
 
+pub use self::choices::{CodeModel, FileType, FramePointer, Level, RelocationModel};
 pub use self::diagnostic::{Diagnostic, Location};
-pub use self::options::{FileType, Options};
+pub use self::options::Options;
 pub use self::target::Architecture;
 
 /// What [`compile`] made.
@@ -37,12 +50,19 @@ pub struct Output {
     /// What was ignored, such as the name of a CPU that lowr does not know.
     pub warnings: Vec<String>,
     /// The functions as [`Options::print_after`] asked for them.
+    #[doc(hidden)]
     pub dumps: Vec<u8>,
     /// With [`Options::time_stages`], the time spent in each stage, summed over all threads.
+    #[doc(hidden)]
     pub timings: Vec<(&'static str, Duration)>,
 }
 
 /// Compiles one module. The output is the same for any number of [`Options::jobs`].
+///
+/// # Errors
+///
+/// The first fault in the module, or the first thing in it that lowr does not support. A bug in lowr is an error too,
+/// though the program's panic hook sees it first.
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Box<Diagnostic>> {
     let internal_error = || Diagnostic::new("internal error; please report it, with the input and the command line");
     catch_unwind(AssertUnwindSafe(|| read_and_translate(input, options))).unwrap_or_else(|_| Err(internal_error()))

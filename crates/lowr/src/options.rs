@@ -1,23 +1,18 @@
 //! What a caller may choose. The defaults are those of `llc`.
 
-use lowr_bpf::ReadSource;
+use std::path::Path;
+
 use lowr_codegen::Format;
 
-use crate::{Architecture, CodeModel, FramePointer, Level, RelocationModel, Stage};
+use crate::{Architecture, CodeModel, FileType, FramePointer, Level, RelocationModel, Stage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileType {
-    Assembly,
-    /// A relocatable ELF file.
-    Object,
-    /// The module itself, as the text that LLVM 22 reads.
-    Ir,
-}
+type ReadSource = fn(&Path) -> Option<Vec<u8>>;
 
 /// Start from [`Options::default`], and set the fields that differ.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// What to make.
     pub file_type: FileType,
     /// Stands in for the module's `source_filename` if it has none.
     pub input_name: String,
@@ -29,11 +24,15 @@ pub struct Options {
     pub cpu: String,
     /// Such as `+avx2,-fma`.
     pub features: String,
+    /// How hard to try.
     pub level: Level,
+    /// Whether the code must run at any address.
     pub relocation_model: RelocationModel,
     /// `None` leaves it to the module.
     pub code_model: Option<CodeModel>,
+    /// Whether each function gets a section of its own.
     pub function_sections: bool,
+    /// Whether each variable gets a section of its own.
     pub data_sections: bool,
     /// For the functions that have no `frame-pointer`.
     pub frame_pointer: FramePointer,
@@ -49,11 +48,14 @@ pub struct Options {
     pub verify: bool,
     /// Whether to prove each register allocation.
     pub verify_machine_code: bool,
+    #[doc(hidden)]
     pub print_after: Vec<Stage>,
+    #[doc(hidden)]
     pub time_stages: bool,
     /// The most threads to use, the caller's included.
     pub jobs: usize,
     /// Saves the time of freeing the module, for a process that is about to exit.
+    #[doc(hidden)]
     pub leak_memory: bool,
 }
 
@@ -90,12 +92,12 @@ impl Options {
     pub(crate) fn for_codegen(&self) -> lowr_codegen::Options {
         lowr_codegen::Options {
             format: if self.file_type == FileType::Object { Format::Object } else { Format::Assembly },
-            level: self.level,
-            relocation_model: self.relocation_model,
-            code_model: self.code_model,
+            level: self.level.into_inner(),
+            relocation_model: self.relocation_model.into_inner(),
+            code_model: self.code_model.map(CodeModel::into_inner),
             function_sections: self.function_sections,
             data_sections: self.data_sections,
-            frame_pointer: self.frame_pointer,
+            frame_pointer: self.frame_pointer.into_inner(),
             guarantees_tail_calls: self.guarantees_tail_calls,
             verify: self.verify,
             verify_machine_code: self.verify_machine_code,

@@ -52,6 +52,13 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), String> {
     outcome.map_err(|error| format!("cannot write '{}': {error}", path.display()))
 }
 
+/// Removes what a failed compilation left, unless it is a device or the like.
+pub fn discard(path: &Path) {
+    if path.as_os_str() != "-" && path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        _ = fs::remove_file(path);
+    }
+}
+
 /// Leaves `path` either as it was or complete.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut attempt = 0;

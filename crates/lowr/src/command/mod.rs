@@ -1,133 +1,63 @@
-//! Reads the command line. As in `llc`, a flag has one dash or two, and its value follows `=` or a space.
+//! The commands, and what they share.
 
+pub mod cargo;
+pub mod cc;
 pub mod files;
-pub mod flags;
+pub mod llc;
+mod tools;
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
 
-use lowr::{FileType, Options};
+use lowr::{Options, Output};
 
-use self::flags::{Effect, FLAGS, Flag};
+pub type Outcome<T = ()> = Result<T, Failure>;
 
-/// How deeply response files may name others. It also ends a cycle.
-const MAX_RESPONSE_DEPTH: u32 = 16;
-
-#[derive(Default)]
-pub enum Action {
-    #[default]
-    Compile,
-    ShowHelp,
-    ShowVersion,
-    ListProcessors,
+pub enum Failure {
+    /// With the command line, a file or a tool.
+    Problem(String),
+    /// The whole message about a module.
+    Refusal(String),
+    /// Another program has said what is wrong, and ended with this status.
+    Reported(u8),
 }
 
-#[derive(Default)]
-pub struct Command {
-    pub action: Action,
-    pub options: Options,
-    pub discards_output: bool,
-    input: Option<PathBuf>,
-    output: Option<PathBuf>,
-    jobs: Option<usize>,
-}
-
-impl Command {
-    pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, String> {
-        let mut expanded = Vec::new();
-        arguments.into_iter().try_for_each(|argument| expand(argument, 0, &mut expanded))?;
-        let (mut command, mut arguments) = (Command::default(), expanded.into_iter());
-        while let Some(argument) = arguments.next() {
-            match argument.as_bytes() {
-                b"--" => arguments.try_for_each(|path| command.set_input(path))?,
-                [b'-', b'-', flag @ ..] | [b'-', flag @ ..] if !flag.is_empty() => {
-                    command.apply(flag, &mut arguments)?
-                }
-                _ => command.set_input(argument)?,
-            }
+impl Failure {
+    /// Returns the status to exit with.
+    pub fn report(self) -> u8 {
+        match self {
+            Failure::Problem(problem) => report(format!("lowr: error: {problem}\n")),
+            Failure::Refusal(message) => report(message + "\n"),
+            Failure::Reported(status) => return status,
         }
-        command.options.input_name = files::input_name(command.input_path());
-        command.options.jobs =
-            command.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        command.options.read_source = Some(files::read_source);
-        command.options.leak_memory = true;
-        Ok(command)
-    }
-
-    fn set_input(&mut self, path: OsString) -> Result<(), String> {
-        match self.input.replace(path.clone().into()) {
-            Some(first) => {
-                Err(format!("there can be only one input, not '{}' and '{}'", first.display(), path.display()))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn apply(&mut self, text: &[u8], rest: &mut impl Iterator<Item = OsString>) -> Result<(), String> {
-        let (flag, attached) = find_flag(text)?;
-        let mut value = || {
-            let value = attached.map(|bytes| OsStr::from_bytes(bytes).into()).or_else(|| rest.next());
-            value.ok_or_else(|| format!("'-{}' needs a value", flag.name))
-        };
-        let outcome = match (flag.effect, attached) {
-            (Effect::Path(set), _) => return value().map(|path| set(self, path.into())),
-            (Effect::Value(_, set), _) => set(self, &value()?.to_string_lossy()),
-            (Effect::Switch(set), None) => flags::truth("true").map(|on| set(self, on)),
-            (Effect::Switch(set), Some(text)) => flags::truth(&String::from_utf8_lossy(text)).map(|on| set(self, on)),
-        };
-        outcome.map_err(|problem| format!("for '-{}': {problem}", flag.name))
-    }
-
-    /// `None` for standard input.
-    pub fn input_path(&self) -> Option<&Path> {
-        self.input.as_deref().filter(|path| path.as_os_str() != "-")
-    }
-
-    /// `None` for standard output.
-    pub fn output_path(&self) -> Option<PathBuf> {
-        if let Some(path) = &self.output {
-            return (path.as_os_str() != "-").then(|| path.clone());
-        }
-        let suffix = match self.options.file_type {
-            FileType::Assembly => b".s",
-            FileType::Object => b".o",
-            // The natural name may well be the input's.
-            FileType::Ir => return None,
-        };
-        let input = self.input_path()?.as_os_str().as_bytes();
-        let stem = input.strip_suffix(b".ll").or_else(|| input.strip_suffix(b".bc")).unwrap_or(input);
-        Some(OsString::from_vec([stem, suffix].concat()).into())
+        1
     }
 }
 
-/// The flag that `text` starts with, and the value that is joined to it.
-fn find_flag(text: &[u8]) -> Result<(&'static Flag, Option<&[u8]>), String> {
-    let (name, value) = match (text, memchr::memchr(b'=', text)) {
-        (_, Some(at)) => (&text[..at], Some(&text[at + 1..])),
-        ([b'O', _] | [b'j', b'0'..=b'9', ..], _) => (&text[..1], Some(&text[1..])),
-        _ => (text, None),
-    };
-    let name = String::from_utf8_lossy(name);
-    let found = FLAGS.iter().find(|flag| flag.name == name || name == "h" && flag.name == "help");
-    found.map(|flag| (flag, value)).ok_or_else(|| {
-        let nearest = FLAGS.iter().map(|flag| flag.name).min_by_key(|known| strsim::damerau_levenshtein(known, &name));
-        format!("unknown flag '-{name}'; the nearest is '-{}', and '--help' lists all", nearest.unwrap_or_default())
-    })
+impl From<String> for Failure {
+    fn from(problem: String) -> Failure {
+        Failure::Problem(problem)
+    }
 }
 
-/// Replaces `@file` with the words in that file, which are quoted as in a shell.
-fn expand(argument: OsString, depth: u32, into: &mut Vec<OsString>) -> Result<(), String> {
-    let Some(path) = argument.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes) else {
-        into.push(argument);
-        return Ok(());
-    };
-    let fail = |problem: &dyn std::fmt::Display| format!("cannot read arguments from '{}': {problem}", path.display());
-    if depth == MAX_RESPONSE_DEPTH {
-        return Err(fail(&format_args!("response files nest over {MAX_RESPONSE_DEPTH} deep")));
-    }
-    let mut text = std::fs::read(path).map_err(|error| fail(&error))?;
-    text.retain(|&byte| byte != b'\r');
-    let words = shlex::bytes::split(&text).ok_or_else(|| fail(&"a quotation is never closed"))?;
-    words.into_iter().try_for_each(|word| expand(OsString::from_vec(word), depth + 1, into))
+/// Writes to standard error. If that fails, there is nobody left to tell.
+fn report(text: impl AsRef<[u8]>) {
+    _ = io::stderr().write_all(text.as_ref());
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| report(format!("lowr: warning: {warning}\n")));
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Compiles a module that messages are to call `name`, and prints all but an error.
+fn translate(name: &str, input: &[u8], options: &Options) -> Outcome<Output> {
+    let output = lowr::compile(input, options).map_err(|diagnostic| {
+        Failure::Refusal(format!("{name}:{}{diagnostic}", if diagnostic.location.is_some() { "" } else { " " }))
+    })?;
+    warn(&output.warnings);
+    report(&output.dumps);
+    Ok(output)
 }

@@ -3,36 +3,16 @@
 use std::fs::{self, File};
 use std::process::Command;
 
-use tempfile::TempDir;
-
+use crate::folder::{Folder, assert_holds};
 use crate::sample;
 use crate::support::{llvm, lowr, output, run, text};
 
 const MODULE: &str = "@g = global i32 1\ndefine i32 @f() {\n  ret i32 7\n}\n";
 
-/// A temporary folder to run lowr in, with `in.ll` in it.
-struct Folder(TempDir);
-
 impl Folder {
+    /// With `in.ll` in it.
     fn new() -> Folder {
-        let folder = Folder(tempfile::tempdir().unwrap());
-        folder.write("in.ll", MODULE);
-        folder
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn names(&self) -> Vec<String> {
-        let entries = fs::read_dir(&self.0).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
+        Folder::with(&[("in.ll", MODULE)])
     }
 
     fn lowr(&self, arguments: &str) -> Command {
@@ -51,11 +31,6 @@ impl Folder {
         assert_eq!(done.status.code(), Some(status), "{arguments}: {}", text(&done.stderr));
         text(&done.stderr)
     }
-}
-
-#[track_caller]
-fn assert_holds(text: &str, part: &str) {
-    assert!(text.contains(part), "no `{part}` in:\n{text}");
 }
 
 #[test]
@@ -87,6 +62,19 @@ fn takes_every_spelling_of_a_flag() {
     ] {
         assert_eq!(folder.prints(arguments), expected, "{arguments}");
     }
+}
+
+#[test]
+fn takes_the_flags_of_ghc_and_of_the_kernel() {
+    let folder = Folder::new();
+    let expected = folder.prints("-relocation-model=pic");
+    let ghc = "-O1 -enable-tbaa -relocation-model=dynamic-no-pic -mcpu=x86-64 -mattr=+sse2,+sse -stack-alignment=16";
+    for arguments in [ghc, "-relocation-model=pic -regalloc greedy -fast-isel=false -asm-verbose"] {
+        assert_eq!(folder.prints(arguments), expected, "{arguments}");
+    }
+    assert_holds(&folder.reports("in.ll -stack-alignment=32", 0), "warning: the stack is aligned to 16");
+    assert_holds(&folder.reports("-march=bpf -mattr=help", 0), "dwarfris");
+    assert_holds(&folder.prints("-march=bpf -mcpu=v2 -mattr=dwarfris -mattr=+alu32"), "w0 = 7");
 }
 
 #[test]

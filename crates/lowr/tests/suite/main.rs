@@ -2,6 +2,9 @@
 
 mod command;
 mod damage;
+mod drivers;
+mod folder;
+mod library;
 mod old;
 mod round_trip;
 #[path = "../support/mod.rs"]

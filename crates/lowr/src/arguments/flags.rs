@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use lowr::{Architecture, CodeModel, FileType, FramePointer, Level, RelocationModel, Stage};
-
 use super::{Action, Command};
+use crate::{Architecture, CodeModel, FileType, FramePointer, Level, RelocationModel, Stage};
 
 pub struct Flag {
     pub name: &'static str,
@@ -19,6 +18,18 @@ pub enum Effect {
     /// With what `--help` calls the value.
     Value(&'static str, fn(&mut Command, &str) -> Result<(), String>),
     Path(fn(&mut Command, PathBuf)),
+    /// Ignored, as it cannot change what the code does.
+    Tuning {
+        has_value: bool,
+    },
+}
+
+const fn tuning(name: &'static str) -> Flag {
+    Flag { name, help: "", effect: Effect::Tuning { has_value: false } }
+}
+
+const fn tuning_value(name: &'static str) -> Flag {
+    Flag { name, help: "", effect: Effect::Tuning { has_value: true } }
 }
 
 const fn switch(name: &'static str, help: &'static str, set: fn(&mut Command, bool)) -> Flag {
@@ -60,6 +71,8 @@ pub static FLAGS: &[Flag] = &[
     }),
     value(["mattr", "+A,-B"], "Turn features of the CPU on and off; help lists them", features),
     value(["relocation-model", "MODEL"], "static (default) or pic", |command, text| {
+        // Only Mach-O and 32-bit x86 have code that is between the two.
+        let text = if text == "dynamic-no-pic" { "pic" } else { text };
         keyword(RelocationModel::ALL, RelocationModel::name, text).map(|it| command.options.relocation_model = it)
     }),
     value(["code-model", "MODEL"], "small, kernel, medium or large (default: the module's)", |command, text| {
@@ -76,6 +89,12 @@ pub static FLAGS: &[Flag] = &[
     ),
     switch("tailcallopt", "Make every tail call between fastcc functions a jump", |command, on| {
         command.options.guarantees_tail_calls = on
+    }),
+    value(["stack-alignment", "N"], "Changes nothing: the stack is aligned to 16 at each call", |command, text| {
+        if number(text)? > 16 {
+            command.warnings.push(format!("the stack is aligned to 16 at each call, not to {text}"));
+        }
+        Ok(())
     }),
     value(["bpf-stack-size", "N"], "The most bytes of stack for a BPF function (default: 512)", |command, text| {
         number(text).map(|size| command.options.bpf_stack_size = size)
@@ -96,8 +115,10 @@ pub static FLAGS: &[Flag] = &[
     switch("disable-sdiv-smod", "As -mattr=-sdiv-smod", |command, on| disable(command, on, "sdiv-smod")),
     switch("disable-storeimm", "As -mattr=-storeimm", |command, on| disable(command, on, "storeimm")),
     value(["j", "N"], "Use at most N threads (default: one for each core)", |command, text| {
-        command.jobs = text.parse().ok().filter(|&jobs| jobs > 0);
-        command.jobs.map(drop).ok_or_else(|| format!("'{text}' is not a positive number"))
+        let jobs = text.parse().ok().filter(|&jobs| jobs > 0);
+        command.options.jobs = jobs.ok_or_else(|| format!("'{text}' is not a positive number"))?;
+        command.has_jobs = true;
+        Ok(())
     }),
     switch("disable-verify", "Trust the IR to be valid", |command, on| command.options.verify = !on),
     switch("verify-machineinstrs", "Prove each register allocation", |it, on| it.options.verify_machine_code = on),
@@ -112,13 +133,40 @@ pub static FLAGS: &[Flag] = &[
     switch("time-passes", "Print the time spent in each stage", |command, on| command.options.time_stages = on),
     switch("version", "Print the version and the targets", |command, _| command.action = Action::ShowVersion),
     switch("help", "Print this", |command, _| command.action = Action::ShowHelp),
+    tuning("addrsig"),
+    tuning("asm-verbose"),
+    tuning("disable-block-placement"),
+    tuning("disable-branch-fold"),
+    tuning("disable-cgp"),
+    tuning("disable-lsr"),
+    tuning("disable-machine-cse"),
+    tuning("disable-machine-licm"),
+    tuning("disable-machine-sink"),
+    tuning("disable-post-ra"),
+    tuning("disable-tail-duplicate"),
+    tuning("enable-misched"),
+    tuning("enable-no-infs-fp-math"),
+    tuning("enable-no-nans-fp-math"),
+    tuning("enable-no-signed-zeros-fp-math"),
+    tuning("enable-post-misched"),
+    tuning("enable-shrink-wrap"),
+    tuning("enable-tail-merge"),
+    tuning("enable-tbaa"),
+    tuning("enable-unsafe-fp-math"),
+    tuning("fast-isel"),
+    tuning("global-isel"),
+    tuning("opaque-pointers"),
+    tuning_value("debugger-tune"),
+    tuning_value("global-isel-abort"),
+    tuning_value("mtune"),
+    tuning_value("pre-RA-sched"),
+    tuning_value("regalloc"),
 ];
 
 fn file_type(command: &mut Command, text: &str) -> Result<(), String> {
-    let types =
-        [("asm", FileType::Assembly), ("obj", FileType::Object), ("ll", FileType::Ir), ("null", FileType::Object)];
-    command.options.file_type = keyword(&types, |row| row.0, text)?.1;
     command.discards_output = text == "null";
+    let file_type = keyword(FileType::ALL, FileType::name, if command.discards_output { "obj" } else { text });
+    command.options.file_type = file_type.map_err(|problem| problem + ", null")?;
     Ok(())
 }
 
@@ -170,19 +218,27 @@ pub fn help() -> String {
          With no input, or with -, it reads standard input. A flag may have one dash or two, and a space may\n\
          stand for its '='. @FILE stands for the arguments in that file.\n\n",
     );
+    let mut ignored = Vec::new();
     for flag in FLAGS {
         let usage = match flag.effect {
+            Effect::Tuning { .. } => {
+                ignored.push(flag.name);
+                continue;
+            }
             Effect::Switch(_) => flag.name.into(),
             Effect::Value(placeholder, _) => format!("{}={placeholder}", flag.name),
             Effect::Path(_) => format!("{} FILE", flag.name),
         };
         text += &format!("  -{usage:<30}{}\n", flag.help);
     }
+    text += "\nThese only tune llc, and are ignored:\n";
+    text.extend(ignored.chunks(4).map(|row| format!("  -{}\n", row.join(" -"))));
     text + &format!("\nStages: {}\n", names(&printable_stages(), Stage::name))
 }
 
 pub fn version() -> String {
-    let targets = names(Architecture::ALL, Architecture::name);
+    let available = Vec::from_iter(Architecture::ALL.iter().copied().filter(|it| it.is_available()));
+    let targets = names(&available, Architecture::name);
     format!("lowr {}\nReads the IR of LLVM version 22.\nTargets: {targets}\n", env!("CARGO_PKG_VERSION"))
 }
 

@@ -1,0 +1,7 @@
+//! `cargo lowr`.
+
+mod launcher;
+
+fn main() -> std::process::ExitCode {
+    launcher::launch()
+}

@@ -1,0 +1,7 @@
+//! The C compiler.
+
+mod launcher;
+
+fn main() -> std::process::ExitCode {
+    launcher::launch()
+}
