@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Output};
 
 use tempfile::TempDir;
@@ -45,6 +46,7 @@ fn cannot_run(command: &Command, error: &io::Error) -> Failure {
 }
 
 /// A folder that goes away with the value.
-pub fn scratch() -> Outcome<TempDir> {
-    Ok(TempDir::with_prefix("lowr-").map_err(|error| format!("cannot make a temporary folder: {error}"))?)
+pub fn scratch_in(parent: &Path) -> Outcome<TempDir> {
+    let made = TempDir::with_prefix_in("lowr-", parent);
+    Ok(made.map_err(|error| format!("cannot make a temporary folder: {error}"))?)
 }

@@ -21,11 +21,14 @@ pub fn prepare(rustc: &mut Command, linker: &str, flags: &str, cache: Option<&Pa
 
 pub fn run(linker: &OsStr, arguments: Vec<OsString>) -> Outcome {
     let cache = env::var_os(CACHE).map(|folder| Cache::new(folder.into()));
-    let (batch, scratch) = (Batch::new(&env::var(FLAGS).unwrap_or_default(), cache)?, tools::scratch()?);
+    let batch = Batch::new(&env::var(FLAGS).unwrap_or_default(), cache)?;
     // rustc puts a command line that is too long in a file.
     let list = arguments.first().and_then(|first| first.to_str()?.strip_prefix('@')).map(|it| read_list(it.as_ref()));
     let (has_list, mut arguments) = (list.is_some(), list.unwrap_or(Ok(arguments))?);
     arguments.retain(|it| !it.as_encoded_bytes().starts_with(b"-Wl,-plugin-opt="));
+    // Beside the output there is room, and `cargo clean` removes what an interruption leaves.
+    let output = arguments.iter().skip_while(|it| *it != "-o").nth(1);
+    let scratch = tools::scratch_in(output.and_then(|it| Path::new(it).parent()).unwrap_or(".".as_ref()))?;
     compile_inputs(&mut arguments, &batch, scratch.path())?;
     if has_list {
         arguments = vec![write_list(&arguments, &scratch.path().join("arguments"))?];

@@ -43,11 +43,13 @@ impl Backend {
         options.function_sections = job.has("-ffunction-sections");
         options.data_sections = job.has("-fdata-sections");
         options.read_source = Some(files::read_source);
-        Ok(Backend { options, source: text("-main-file-name"), output: job.value("-o").unwrap_or("-".as_ref()).into() })
+        Ok(Backend { options, source: text("-main-file-name"), output: job.output().into() })
     }
 
+    /// Removes the bitcode first, as it may lie where the object belongs, and must never pass for that.
     pub fn compile(&self, bitcode: &Path) -> Outcome {
         let input = files::read(Some(bitcode))?;
+        files::discard(bitcode);
         let output = translate(&self.source, (*input).as_ref(), &self.options)?;
         Ok(files::write(Some(&*self.output).filter(|path| path.as_os_str() != "-"), &output.bytes)?)
     }

@@ -103,6 +103,11 @@ impl Job {
         self.values(flag).last()
     }
 
+    /// `-` for standard output.
+    pub fn output(&self) -> &Path {
+        self.value("-o").unwrap_or("-".as_ref()).as_ref()
+    }
+
     pub fn write_bitcode_to(&mut self, path: &Path) {
         for word in self.words.iter_mut().filter(|word| ACTIONS.iter().any(|action| *word == action.0)) {
             *word = "-emit-llvm-bc".into();

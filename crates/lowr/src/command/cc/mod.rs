@@ -33,7 +33,7 @@ pub fn run(name: &str, arguments: Vec<OsString>) -> Outcome {
     if shortcut::makes_no_code(&arguments) {
         return tools::exec(clang().args(&arguments));
     }
-    let scratch = tools::scratch()?;
+    let scratch = tools::scratch_in(&std::env::temp_dir())?;
     if shortcut::only_compiles(&arguments) && compile_in_place(clang().args(&arguments), scratch.path())? {
         return Ok(());
     }
@@ -75,9 +75,7 @@ fn compile_in_place(clang: &mut Command, scratch: &Path) -> Outcome<bool> {
     tools::run(clang)?;
     let jobs = Listing::parse(&std::fs::read(log).unwrap_or_default()).jobs;
     for job in jobs.iter().filter(|job| job.file_type().is_some()) {
-        let compiled = Backend::of(job).and_then(|backend| backend.compile(&backend.output));
-        // The bitcode must not pass for an object that is up to date.
-        compiled.inspect_err(|_| job.value("-o").into_iter().for_each(|path| files::discard(path.as_ref())))?;
+        Backend::of(job).inspect_err(|_| files::discard(job.output()))?.compile(job.output())?;
     }
     Ok(!jobs.is_empty())
 }

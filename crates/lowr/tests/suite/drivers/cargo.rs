@@ -8,7 +8,7 @@ use std::process::Command;
 
 use super::{is_by_lowr, prints};
 use crate::folder::{Folder, assert_holds};
-use crate::support::{run, text};
+use crate::support::{llvm, output, run, text};
 
 const APP: &str = "\
 fn main() {
@@ -110,6 +110,15 @@ fn optimises_and_makes_libraries_for_c() {
     }
     let library = prints(&folder, "objdump -d target/lowr/release/libsums.rlib");
     assert_holds(&library, "paddd");
+}
+
+#[test]
+fn links_from_a_file_of_arguments() {
+    let folder = Folder::with(&[("arguments", "the\\ unit.o\n-Wl,-plugin-opt=O0\n-o\nback\\\\slash\n")]);
+    folder.write("the unit.o", output(&mut llvm(22, "llvm-as"), b"define i32 @main() { ret i32 0 }"));
+    prints(&folder, "LOWR_LINKER=gcc LOWR_LINKER_FLAGS=-filetype=obj cargo-lowr @arguments");
+    assert!(is_by_lowr(&folder.read("back\\slash")));
+    assert_eq!(folder.names(), ["arguments", "back\\slash", "the unit.o"]);
 }
 
 #[test]
