@@ -1,7 +1,7 @@
 //! Has both compilers compile one module, and links and runs what they made.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -44,7 +44,7 @@ impl Comparison<'_> {
             compiling(their_cost.wall / our_cost.wall),
             compiling(their_cost.wall / on_one_core.wall),
             compiling(our_cost.memory / their_cost.memory),
-            Some(self.run_time_ratio(&link(&ours)?, &link(&theirs)?)?),
+            Some(self.run_time_ratio(self.tools.link(&ours)?, self.tools.link(&theirs)?)?),
             Some(self.code_size(&ours)? / self.code_size(&theirs)?),
         ])
     }
@@ -70,9 +70,8 @@ impl Comparison<'_> {
     }
 
     /// The two take turns, so that a change in the machine's load falls on both.
-    fn run_time_ratio(&self, ours: &Path, theirs: &Path) -> Result<f64> {
+    fn run_time_ratio(&self, mut ours: Command, mut theirs: Command) -> Result<f64> {
         let scale = self.program.scale / if self.level == "-O0" { UNOPTIMISED_SLOWDOWN } else { 1 };
-        let [mut ours, mut theirs] = [ours, theirs].map(Command::new);
         let agree = output(ours.arg(scale.to_string()))? == output(theirs.arg(scale.to_string()))?;
         ensure!(agree, "{ours:?} does not print what {theirs:?} does");
         let (mut our_time, mut their_time) = (f64::INFINITY, f64::INFINITY);
@@ -88,10 +87,4 @@ impl Comparison<'_> {
         let sizes = sections.lines().filter(|line| line.starts_with(".text"));
         sizes.map(|line| Ok(line.split_whitespace().nth(1).unwrap_or_default().parse::<f64>()?)).sum()
     }
-}
-
-fn link(object: &Path) -> Result<PathBuf> {
-    let executable = object.with_extension("");
-    output(Command::new("gcc").arg(object).arg("-o").arg(&executable).args(["-lm", "-lpthread", "-ldl"]))?;
-    Ok(executable)
 }

@@ -14,9 +14,10 @@ use self::programs::{PROGRAMS, Program};
 use self::tools::Tools;
 
 const USAGE: &str = "\
-Usage: ./bench [-O0] [-O2] [--fresh] [--lowr=PATH] [PROGRAM...]
+Usage: ./bench [-O0] [-O2] [--aarch64] [--fresh] [--lowr=PATH] [PROGRAM...]
 
 Without a level it measures -O0 and -O2, and without a program, all of them.
+--aarch64 compiles for AArch64, and runs the programs in QEMU.
 --fresh measures llc again, where its last figures would be reused.
 --lowr measures another build of lowr.";
 
@@ -24,6 +25,7 @@ Without a level it measures -O0 and -O2, and without a program, all of them.
 struct Request {
     levels: Vec<String>,
     programs: Vec<&'static Program>,
+    is_cross: bool,
     is_fresh: bool,
     lowr: Option<PathBuf>,
 }
@@ -33,7 +35,7 @@ fn main() -> Result<()> {
         println!("{USAGE}\n\nPrograms: {}", Vec::from_iter(PROGRAMS.iter().map(|it| it.name)).join(", "));
         return Ok(());
     };
-    let tools = Tools::find(request.lowr.clone())?;
+    let tools = Tools::find(request.lowr.clone(), request.is_cross)?;
     request.levels.iter().try_for_each(|level| report(&tools, level, &request))
 }
 
@@ -48,6 +50,7 @@ fn parse(arguments: impl Iterator<Item = String>) -> Result<Option<Request>> {
         } else {
             match argument.as_str() {
                 "-O0" | "-O1" | "-O2" | "-O3" => request.levels.push(argument),
+                "--aarch64" => request.is_cross = true,
                 "--fresh" => request.is_fresh = true,
                 "-h" | "--help" => return Ok(None),
                 _ => bail!("unknown argument '{argument}'; --help lists all"),

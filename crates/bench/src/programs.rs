@@ -66,7 +66,7 @@ impl Program {
             let parts = module.with_extension("parts");
             fs::create_dir_all(&parts)?;
             let mut sources = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("programs/{}.c", self.name))];
-            let mut clang = Command::new(tools.llvm("clang"));
+            let mut clang = tools.clang();
             clang.current_dir(&parts).args([level, "-w", "-fPIE", "-ffp-contract=off", "-emit-llvm", "-c"]);
             if let Some(library) = &self.library {
                 let folder = library.fetch(tools)?.join(library.folder);

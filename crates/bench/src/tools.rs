@@ -10,20 +10,41 @@ pub struct Tools {
     pub lowr: PathBuf,
     pub cache: PathBuf,
     llvm: PathBuf,
+    /// Whether the programs are for AArch64, and not for this machine.
+    is_cross: bool,
 }
 
 impl Tools {
     /// lowr and the cache lie beside this program, in Cargo's folder.
-    pub fn find(lowr: Option<PathBuf>) -> Result<Tools> {
+    pub fn find(lowr: Option<PathBuf>, is_cross: bool) -> Result<Tools> {
         let this = env::current_exe()?;
-        let cache = this.with_file_name("bench");
+        let cache = this.with_file_name(if is_cross { "bench-aarch64" } else { "bench" });
         fs::create_dir_all(&cache)?;
         let llvm = env::var_os("LLVM_22_BIN").unwrap_or("/usr/lib/llvm-22/bin".into()).into();
-        Ok(Tools { lowr: lowr.unwrap_or(this.with_file_name("lowr")), cache, llvm })
+        Ok(Tools { lowr: lowr.unwrap_or(this.with_file_name("lowr")), cache, llvm, is_cross })
     }
 
     pub fn llvm(&self, tool: &str) -> PathBuf {
         self.llvm.join(tool)
+    }
+
+    pub fn clang(&self) -> Command {
+        let mut clang = Command::new(self.llvm("clang"));
+        clang.args(self.is_cross.then_some("--target=aarch64-linux-gnu"));
+        clang
+    }
+
+    /// Links an object, and gives the command that runs it.
+    pub fn link(&self, object: &Path) -> Result<Command> {
+        let (executable, gcc) =
+            (object.with_extension(""), if self.is_cross { "aarch64-linux-gnu-gcc" } else { "gcc" });
+        output(Command::new(gcc).arg(object).arg("-o").arg(&executable).args(["-lm", "-lpthread", "-ldl"]))?;
+        if !self.is_cross {
+            return Ok(Command::new(executable));
+        }
+        let mut emulator = Command::new("qemu-aarch64");
+        emulator.args(["-L", "/usr/aarch64-linux-gnu"]).arg(executable);
+        Ok(emulator)
     }
 }
 
