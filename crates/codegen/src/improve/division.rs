@@ -70,11 +70,7 @@ pub(super) fn expand(body: &mut Body, divisions: &[InstructionId]) {
 /// The bits of a divisor, or of each of its lanes. 0 and 1 are left to the instruction.
 fn constant(body: &Body, divisor: Value) -> Option<u64> {
     let (view, ty) = (body.view(), body.view().type_of(divisor));
-    let bits = if ty.is_vector() {
-        view.lane(divisor, 0).filter(|&first| (1..ty.lanes()).all(|lane| view.lane(divisor, lane) == Some(first)))
-    } else {
-        view.unsigned(divisor)
-    };
+    let bits = if ty.is_vector() { view.uniform(divisor) } else { view.unsigned(divisor) };
     bits.filter(|&bits| bits > 1 && matches!(ty.bits(), 8 | 16 | 32 | 64) && !ty.is_scalable())
 }
 
@@ -139,11 +135,12 @@ impl ByConstant<'_, '_> {
 
     fn signed(&mut self, dividend: Value, divisor: u64) -> Value {
         let (multiplier, power) = reciprocal(divisor, self.bits, self.bits - 1);
-        let rounded_down = if self.bits == 64 && multiplier >> 63 != 0 {
-            // As a signed number the multiplier is short by 2^64.
-            let short = self.scale(dividend, multiplier, 64);
+        // A product of two halves is the quickest for words and for vectors.
+        let rounded_down = if (self.bits == 64 || self.ty.is_vector()) && multiplier >> (self.bits - 1) != 0 {
+            // As a signed number the multiplier is short by 2^bits.
+            let short = self.scale(dividend, multiplier.wrapping_sub(1 << self.bits), self.bits);
             let high = self.body.binary(Opcode::Add, short, dividend);
-            self.shift_right(high, power - 64)
+            self.shift_right(high, power - self.bits)
         } else {
             self.scale(dividend, multiplier, power)
         };

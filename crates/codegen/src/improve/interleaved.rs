@@ -86,7 +86,7 @@ pub(super) fn join_stores(body: &mut Body, stores: &[InstructionId], target: &im
         body.go_before(store);
         let lanes = access.piece.lanes();
         for record in (0..ty.lanes() / access.fields).step_by(lanes as usize) {
-            let mut arguments = Vec::from_iter(starts.iter().map(|it| slice(body, [left, right], it + record, lanes)));
+            let mut arguments = Vec::from_iter(starts.iter().map(|it| field(body, [left, right], it + record, lanes)));
             arguments.push(access.address(body, body.operand(store, 1), record));
             body.intrinsic(access.intrinsic, Type::VOID, &arguments);
         }
@@ -100,6 +100,24 @@ fn progression(view: View, mask: Value, (first, stride): (u32, u32), step: u32) 
     let mut starts = (0..).zip(picks).filter_map(|(index, pick)| Some(pick?.wrapping_sub(index * u64::from(step))));
     let start = starts.next()?;
     starts.all(|it| it == start).then(|| start.try_into().ok())?
+}
+
+/// As [`slice`], but a vector that was only joined to others is taken as it is.
+fn field(body: &mut Body, sources: [Value; 2], start: u32, lanes: u32) -> Value {
+    let view = body.view();
+    let length = view.type_of(sources[0]).lanes();
+    let (source, offset) = (sources[(start / length) as usize], start % length);
+    match view.defined_by(source, Opcode::ShuffleVector).map(|it| view.operands(it)) {
+        _ if (offset, length) == (0, lanes) => source,
+        Some(&[low, high, mask])
+            if offset + lanes <= length
+                && 2 * view.type_of(low).lanes() == length
+                && view.run_start(mask) == Some(0) =>
+        {
+            field(body, [low, high], offset, lanes)
+        }
+        _ => slice(body, sources, start, lanes),
+    }
 }
 
 /// A run of the lanes of two vectors.

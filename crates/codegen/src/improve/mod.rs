@@ -7,9 +7,11 @@
 mod body;
 mod bytes;
 mod division;
+mod dots;
 mod induction;
 mod interleaved;
 mod library;
+mod masks;
 mod selects;
 mod sink;
 mod slots;
@@ -18,6 +20,7 @@ mod sums;
 use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Intrinsic, Loops, Opcode, Result, Type};
 
 pub(crate) use self::body::{Body, Buffers};
+use crate::legalise::Capabilities;
 use crate::select::Weights;
 use crate::{Goal, Program};
 
@@ -39,6 +42,10 @@ pub trait Costs {
     }
     /// What loads so many vectors, or stores them, with their lanes taking turns in memory. The address comes last.
     fn interleaved_access(&self, _each: Type, _count: u32, _is_store: bool) -> Option<Intrinsic> {
+        None
+    }
+    /// What takes a vector of this type and two of bytes, and adds the products of four pairs to each lane.
+    fn dot_product(&self, _totals: Type, _is_signed: bool) -> Option<Intrinsic> {
         None
     }
 }
@@ -71,8 +78,8 @@ struct Sites {
     ors: Vec<InstructionId>,
     selects: Vec<InstructionId>,
     shuffles: Vec<InstructionId>,
-    /// The phis of vectors of bits that have one incoming value.
-    lone_masks: Vec<InstructionId>,
+    /// The phis of vectors of bits.
+    masks: Vec<InstructionId>,
     /// Neither volatile nor atomic.
     stores: Vec<InstructionId>,
 }
@@ -85,7 +92,7 @@ impl Sites {
             &mut self.ors,
             &mut self.selects,
             &mut self.shuffles,
-            &mut self.lone_masks,
+            &mut self.masks,
             &mut self.stores,
         ]
         .into_iter()
@@ -94,13 +101,7 @@ impl Sites {
             match instruction.opcode {
                 Opcode::Call | Opcode::Invoke => self.calls.push(id),
                 Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => self.divisions.push(id),
-                Opcode::Phi
-                    if instruction.operands.len == 2
-                        && instruction.ty.is_vector()
-                        && instruction.ty.scalar() == Type::I1 =>
-                {
-                    self.lone_masks.push(id)
-                }
+                Opcode::Phi if instruction.ty.is_vector() && instruction.ty.scalar() == Type::I1 => self.masks.push(id),
                 Opcode::Select => self.selects.push(id),
                 Opcode::ShuffleVector => self.shuffles.push(id),
                 Opcode::Or if instruction.ty.is_int() => self.ors.push(id),
@@ -120,7 +121,7 @@ impl Improver {
         flow: &mut ControlFlow,
         dominators: Option<&Dominators>,
         weights: &mut Weights,
-        target: &impl Costs,
+        target: &(impl Costs + Capabilities),
     ) -> Result<()> {
         let (module, is_for_speed) = (program.module, program.goal(function.global) == Goal::Speed);
         let dominators = dominators.unwrap_or_else(|| {
@@ -148,6 +149,8 @@ impl Improver {
             induction::simplify_addresses(&mut body, shape, target);
         }
         self.sinker.run(&mut body, shape);
+        sites.calls.iter().for_each(|&call| _ = dots::fuse(&mut body, call, target));
+        masks::keep_in_vectors(&mut body, flow, &sites.masks, target);
         if is_for_speed {
             if target.predicts_branches() {
                 selects::replace_by_branches(&mut body, &sites.selects);
@@ -157,13 +160,6 @@ impl Improver {
         if !program.has_verifier {
             division::share_quotients(&mut body, &sites.divisions);
             division::expand(&mut body, &sites.divisions);
-        }
-
-        // The legaliser keeps a mask in a vector only while it can see the comparison that made it.
-        for &phi in &sites.lone_masks {
-            if flow.rank(body.block(phi)).is_some() {
-                body.replace(phi, body.operand(phi, 0));
-            }
         }
 
         if body.finish(&mut self.editor)? {

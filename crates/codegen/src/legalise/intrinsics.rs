@@ -28,14 +28,11 @@ impl Rewriter<'_> {
             VectorReverse | VectorExtract | VectorInsert | Stepvector | GetActiveLaneMask => {
                 self.assemble(ty, &self.arranged_lanes(intrinsic, operation)?)
             }
-            CttzElts => {
-                let lanes = self.lanes(operands[0]);
-                let choose = |later, (index, &lane)| self.select(self.is_zero(lane), later, self.int(ty, index as i64));
-                lanes.iter().enumerate().rfold(self.int(ty, lanes.len() as i64), choose)
-            }
+            VectorPartialReduceAdd => self.partial_sum(operands[0], operands[1])?,
+            CttzElts if ty.is_int() => self.zext(self.leading_zero_lanes(operands[0]), ty),
             _ if reduction_step(intrinsic).is_some() && ty == Type::I1 => self.reduce_bits(intrinsic, operands[0]),
             _ if reduction_step(intrinsic).is_some() => self.reduce(reduction_step(intrinsic)?, operation)?,
-            SignBits | MaskOfBits | ByteDistances | Target(_) => return None,
+            SignBits | MaskOfBits | ByteDistances | CttzElts | Target(_) => return None,
             _ if intrinsic.has_side_effects() => return None,
             _ if self.ty(*operands.first()?).is_vector() => self.vector_intrinsic(intrinsic, operation),
             Ptrmask => {

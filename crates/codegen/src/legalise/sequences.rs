@@ -70,6 +70,26 @@ impl Rewriter<'_> {
         }
     }
 
+    /// How many lanes come before the first that is not zero.
+    pub fn leading_zero_lanes(&self, vector: Value) -> Value {
+        let ty = self.ty(vector);
+        let test = self.instruction(Opcode::ICmp, ty.with_scalar(Type::I1)).with_detail(IntPredicate::Ne as u8);
+        let mask = if ty.bits() == 1 { vector } else { self.emit_as(test, &[vector, self.zero(ty)]) };
+        let count = if self.module().data_layout.big_endian { Intrinsic::Ctlz } else { Intrinsic::Cttz };
+        self.bit_operation(count, self.bits_of(mask))
+    }
+
+    /// Adds each lane of a vector to some lane of a shorter one. `None` if their types do not go together.
+    pub fn partial_sum(&self, totals: Value, terms: Value) -> Option<Value> {
+        let (ty, long) = (self.ty(totals), self.ty(terms));
+        (ty.scalar() == long.scalar() && long.lanes().is_multiple_of(ty.lanes())).then_some(())?;
+        let parts = match self.chunk_types(long).any(|chunk| chunk == ty) {
+            true => self.chunks(terms, ty),
+            false => self.lanes(terms).chunks(ty.lanes() as usize).map(|lanes| self.assemble(ty, lanes)).collect(),
+        };
+        parts.into_iter().chain([totals]).reduce(|sum, part| self.add(sum, part))
+    }
+
     /// The rule for a `getelementptr` that gives a vector.
     pub fn vector_addresses(&self, operation: Operation) -> Option<Value> {
         let (ty, (&base, indices)) = (operation.ty(), operation.operands.split_first()?);

@@ -9,6 +9,9 @@ use super::rewriter::{List, Rewriter};
 /// For each lane of a result, its index among the lanes of two sources; `None` if any value will do.
 pub type Picks = SmallVec<[Option<u32>; 32]>;
 
+/// The most chunks that one is shuffled together from.
+const MOST_GATHERED: usize = 4;
+
 impl Rewriter<'_> {
     pub fn picks(&self, mask: Value) -> Picks {
         let pick = |lane| self.inspect(|view| view.lane(mask, lane)).map(|pick| pick as u32);
@@ -44,26 +47,42 @@ impl Rewriter<'_> {
         self.pick_lanes([first; 2], &Picks::from_elem(Some(0), ty.lanes() as usize))
     }
 
-    /// Works if each chunk of the result is a chunk of a source, or a shuffle of two that the target has.
+    /// Works if each chunk of the result is a chunk of a source, or comes of a few by shuffles that the target has.
     fn pick_chunks(&self, ty: Type, chunk_type: Type, sources: [Value; 2], picks: &[Option<u32>]) -> Option<Value> {
         let (source_lanes, width) = (self.ty(sources[0]).lanes(), chunk_type.lanes());
-        let (chunks, any) = (sources.map(|source| self.chunks(source, chunk_type)), self.poison(Type::I32));
+        let chunks = sources.map(|source| self.chunks(source, chunk_type));
         let piece = |picks: &[Option<u32>]| {
-            let (mut used, mut mask, mut is_copy) = (List::new(), List::from_elem(any, width as usize), true);
+            let (mut used, mut among_used) = (List::new(), Picks::from_elem(None, width as usize));
             for (position, pick) in (0..).zip(picks).filter_map(|(position, &pick)| Some((position, pick?))) {
                 let lane = pick % source_lanes;
                 let chunk = chunks.get((pick / source_lanes) as usize)?[(lane / width) as usize];
                 used.extend((!used.contains(&chunk)).then_some(chunk));
-                let from = used.iter().position(|&it| it == chunk)? as u32 * width + lane % width;
-                is_copy &= from == position;
-                mask[position as usize] = self.int(Type::I32, from.into());
+                among_used[position] = Some(used.iter().position(|&it| it == chunk)? as u32 * width + lane % width);
             }
-            let (first, last) = (*used.first().unwrap_or(&chunks[0][0]), *used.last().unwrap_or(&chunks[0][0]));
-            let operands = &[first, last, self.constant_vector(chunk_type.with_scalar(Type::I32), &mask)];
-            let instruction = &self.instruction(Opcode::ShuffleVector, chunk_type);
-            let shuffle = Operation { instruction, intrinsic: None, operands };
-            if is_copy { Some(first) } else { (used.len() <= 2 && self.is_legal(shuffle)).then(|| self.place(shuffle)) }
+            used.first().map_or(Some(chunks[0][0]), |_| self.gather_chunks(&used, among_used))
         };
         Some(self.concatenate(ty, picks.chunks(width as usize).map(piece).collect::<Option<List>>()?))
+    }
+
+    /// Shuffles the first two chunks, and then the result with each further one, as long as that beats moving lanes.
+    fn gather_chunks(&self, chunks: &[Value], mut picks: Picks) -> Option<Value> {
+        let (ty, width) = (self.ty(chunks[0]), picks.len() as u32);
+        if (0..).zip(&picks).all(|(position, pick)| pick.is_none_or(|pick| pick == position)) {
+            return Some(chunks[0]);
+        }
+        (chunks.len() <= (width as usize / 2).clamp(2, MOST_GATHERED)).then_some(())?;
+        let index = |pick: &Option<u32>| match pick.filter(|&pick| pick < 2 * width) {
+            Some(pick) => self.int(Type::I32, pick.into()),
+            None => self.poison(Type::I32),
+        };
+        let mask = self.constant_vector(ty.with_scalar(Type::I32), &picks.iter().map(index).collect::<List>());
+        let (instruction, operands) =
+            (&self.instruction(Opcode::ShuffleVector, ty), &[chunks[0], *chunks.get(1).unwrap_or(&chunks[0]), mask]);
+        let shuffle = Operation { instruction, intrinsic: None, operands };
+        let first = self.is_legal(shuffle).then(|| self.place(shuffle))?;
+        for (position, pick) in (0..).zip(&mut picks) {
+            *pick = pick.map(|pick| if pick < 2 * width { position } else { pick - width });
+        }
+        self.gather_chunks(&[first].iter().chain(chunks.iter().skip(2)).copied().collect::<List>(), picks)
     }
 }

@@ -184,6 +184,7 @@ intrinsics! {
     SignBits "lowr.sign.bits" Pure (IntVector) -> Int;
     MaskOfBits "lowr.mask.of.bits" Pure (Int) -> IntVector;
     ByteDistances "lowr.byte.distances" Pure (Is(Type::vector(I8, 16)), Is(Type::vector(I8, 16))) -> Is(Type::vector(I32, 4));
+    VectorPartialReduceAdd "vector.partial.reduce.add" Pure (Same(0), IntVector) -> IntVector;
     VectorReverse "vector.reverse" Pure (Same(0)) -> Vector;
     VectorExtract "vector.extract" Pure (Vector, Immediate(I64)) -> Vector;
     VectorInsert "vector.insert" Pure (Same(0), Vector, Immediate(I64)) -> Vector;
