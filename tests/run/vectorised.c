@@ -1,6 +1,7 @@
 // Loops that the optimiser vectorises compute what the same loops do when it may not.
 // clang: -O3 -fwrapv -ffp-contract=off
-// output: 35 loops agree
+// clang-aarch64: -O3 -fwrapv -ffp-contract=off -mcpu=neoverse-n1
+// output: 37 loops agree
 #include <assert.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -75,10 +76,12 @@ LOOP(sum, uint32_t, uint8_t, total += a[i])
 LOOP(distance, int32_t, uint8_t, total += abs(a[i] - b[i]))
 LOOP(dot, int32_t, int16_t, total += a[i] * b[i])
 LOOP(dot_bytes, int32_t, int8_t, total += a[i] * b[i])
+LOOP(dot_long, uint64_t, uint8_t, total += a[i] * b[i])
 LOOP(greatest, int16_t, int16_t, total = MAX(total, a[i]))
 LOOP(count_equal, int64_t, uint8_t, total += a[i] == b[i])
 LOOP(count_bits, int32_t, uint64_t, total += __builtin_popcountll(a[i]))
 LOOP(any, int32_t, float, total |= a[i] < b[i])
 LOOP(last_match, int32_t, int32_t, if (a[i] == -1) total = 5)
+LOOP(first_match, int64_t, uint8_t, long at = 0; for (; at < 512; at++) if (left[at] == b[i]) break; out[i] = at)
 
 int main(void) { printf("%d loops agree\n", checked); }

@@ -2,7 +2,7 @@
 //!
 //! Each is named after an instruction. The row and the size are those whose operands suit the declared type.
 
-use lowr_ir::{Intrinsic, Module, Result, Signature, TargetIntrinsic, Type, bail};
+use lowr_ir::{Intrinsic, Module, Result, Signature, TargetIntrinsic, Type};
 use smallvec::SmallVec;
 
 use crate::instructions::{Field, Kind, Op, Size, Traits};
@@ -45,7 +45,7 @@ pub struct Own {
 }
 
 impl Own {
-    fn new(op: Op, size: Size) -> Own {
+    pub fn new(op: Op, size: Size) -> Own {
         Own { op, size, is_signed: false }
     }
 
@@ -83,7 +83,7 @@ impl Own {
     }
 }
 
-/// Any intrinsic of the target's, by the rest of its name.
+/// Any intrinsic of the target's, by the rest of its name. With a type that has no instruction, a call is the error.
 pub fn find(module: &Module, name: &[u8], ty: Type) -> Result<Option<TargetIntrinsic>> {
     let families = ["neon.", "crypto.", "sisd."];
     let Some(name) = families.iter().find_map(|family| name.strip_prefix(family.as_bytes())) else {
@@ -103,10 +103,7 @@ pub fn find(module: &Module, name: &[u8], ty: Type) -> Result<Option<TargetIntri
     } else {
         return Ok(None);
     };
-    match own.filter(|_| !signature.variadic) {
-        Some(own) => Ok(Some(own.claim())),
-        None => bail!("the intrinsic is declared with a type that lowr has no instruction for"),
-    }
+    Ok(own.filter(|_| !signature.variadic).map(Own::claim))
 }
 
 /// What an operand asks of the type of its value.

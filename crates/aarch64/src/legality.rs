@@ -9,7 +9,7 @@ use lowr_ir::{AtomicOp, Intrinsic, Opcode, Ordering, Type, View};
 
 pub use self::vectors::is_vector_of_register;
 use crate::features::Features;
-use crate::instructions::Size;
+use crate::instructions::{Op, Size};
 use crate::intrinsics::Own;
 use crate::{Subtarget, abi};
 
@@ -182,6 +182,12 @@ impl Costs for Subtarget {
     fn interleaved_access(&self, each: Type, count: u32, is_store: bool) -> Option<Intrinsic> {
         (self.holds_vector(each) && self.accesses_unaligned())
             .then(|| Intrinsic::Target(Own::interleaved(each, count, is_store).claim()))
+    }
+
+    fn dot_product(&self, totals: Type, is_signed: bool) -> Option<Intrinsic> {
+        let op = if is_signed { Op::Sdot } else { Op::Udot };
+        (self.holds_vector(totals) && self.has_op(op, Size::of(totals)))
+            .then(|| Intrinsic::Target(Own::new(op, Size::of(totals)).claim()))
     }
 
     fn adds_byte_distances(&self) -> bool {

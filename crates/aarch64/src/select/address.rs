@@ -1,5 +1,6 @@
 //! Memory operands, and the arithmetic of pointers.
 
+use lowr_codegen::Goal;
 use lowr_codegen::machine::{Address, Anchor, Virtual};
 use lowr_codegen::select::{AddressParts, Base};
 use lowr_ir::{Error, Instruction, InstructionId, Opcode, Result, Type, Value};
@@ -54,8 +55,7 @@ pub fn single(s: &mut Selector, pointer: Value, size: Size) -> Mem {
     }
     let bytes = 1 << size.lane_log2();
     let mut parts = s.address_parts(pointer, |scale| scale == 1 || scale == bytes);
-    // Each user would have to add the index again.
-    if parts.index.is_some() && parts.offset != 0 && s.foldable(pointer).is_none() {
+    if parts.index.is_some() && shares_sum(s, pointer, parts.offset) {
         parts = s.address_parts(pointer, |_| false);
     }
     match parts {
@@ -74,6 +74,13 @@ pub fn single(s: &mut Selector, pointer: Value, size: Size) -> Mem {
             displaced(s, sum, offset)
         }
     }
+}
+
+/// Whether the sum of a base and an index serves others too. Each would have to add again, and none could be paired.
+fn shares_sum(s: &Selector, pointer: Value, offset: i64) -> bool {
+    let sum = || if let Base::Value(sum) = s.address_parts(pointer, |_| false).base { sum.as_local() } else { None };
+    let is_shared = |sum| if offset == 0 { s.is_wanted(sum) && s.is_in_this_block(sum) } else { s.use_count(sum) > 1 };
+    offset != 0 && s.foldable(pointer).is_none() || s.goal != Goal::Quick && sum().is_some_and(is_shared)
 }
 
 /// An operand that [`Mem::plus`] can move.

@@ -95,7 +95,7 @@ impl Program {
             let (mut gcc, linked) =
                 (Command::new(format!("{}-{driver}", self.triple())), compiled.with_extension(suffix));
             gcc.arg(input).args([flag, "-Wl,--fatal-warnings,-z,text", "-lm"]).args(words(&self.source, "link"));
-            gcc.args(self.is_aarch64.then_some("-march=armv8.3-a+crc"));
+            gcc.args(self.is_aarch64.then_some("-march=armv8.3-a+crc+aes+dotprod"));
             output(gcc.arg("-o").arg(&linked), &[]);
             linked
         };

@@ -126,7 +126,7 @@ fn check_on_aarch64(name: &str, case: impl Fn(&mut fastrand::Rng, usize) -> Stri
     let cases: Vec<String> = (0..CASE_COUNT).map(draw).collect();
     let bitcode = assemble(&cases);
     let expected = results(name, Machine::Host, cases.len(), &[&oracle(&bitcode)]);
-    for flags in [&[AARCH64][..], &[AARCH64, "-O2", "-mattr=+fullfp16"]] {
+    for flags in [&[AARCH64][..], &[AARCH64, "-O2", "-mattr=+fullfp16,+dotprod"]] {
         let actual = results(name, Machine::AArch64, cases.len(), &[&by_lowr_with(&bitcode, flags)]);
         compare(name, &cases, &expected, &actual);
     }

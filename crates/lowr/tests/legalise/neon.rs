@@ -10,15 +10,19 @@ fn on_single_operations() {
 
 #[test]
 fn on_chains() {
-    check("neon-chains", |case| match case.random.u32(..10) {
+    check("neon-chains", |case| match case.random.u32(..13) {
         0 => interleaved(case),
         1 => built(case),
         2 => permuted(case),
         3 => with_constant(case),
         4 => reduced(case),
+        8 => mask_in_loop(case),
+        // llc crashes on other partial sums.
+        9 | 10 if (case.ty.bits, case.ty.lanes) == (8, 16) => partly_summed(case),
         _ if case.ty.is_float => by_lane(case),
         5 => by_lane(case),
         6 => on_bits(case),
+        7 if case.ty.bits < 64 => narrowed(case),
         _ if case.ty.bits < 64 => widened(case),
         _ => on_bits(case),
     });
@@ -189,4 +193,56 @@ fn widened(case: &mut Case) -> Ty {
     let (result, cast) = pick(case.random, &[(ty, "trunc"), (wide, "bitcast")]);
     case.add(&format!("%r = {cast} {wide} {latest} to {result}"));
     result
+}
+
+/// Rounds or saturates as it narrows, or comes close to that.
+fn narrowed(case: &mut Case) -> Ty {
+    let (ty, wide) = (case.ty, case.ty.int(2 * case.ty.bits));
+    let (extension, shift) = (word(case.random, "sext zext"), word(case.random, "lshr ashr"));
+    case.add(&format!("%x = {extension} $T %a to {wide}; %y = {extension} $T %b to {wide}; %w = load {wide}, ptr %in"));
+    let (count, error, half) =
+        (case.random.u32(1..=ty.bits + 1), pick(case.random, &[0, 0, 0, 1]), 1i64 << (ty.bits - 1));
+    let [low, high] = pick(case.random, &[[0, 2 * half - 1], [-half, half - 1]]);
+    let mut bounds = [(word(case.random, "smax smax umax"), low), (word(case.random, "smin umin"), high + error)];
+    case.random.shuffle(&mut bounds);
+    let bound = |index: usize, source| {
+        format!("call {wide} @llvm.{}({wide} {source}, {wide} {})", bounds[index].0, wide.splat(bounds[index].1))
+    };
+    let template = match case.random.u32(..3) {
+        0 => format!(
+            "%u = add {wide} %x, {}; %v = add {wide} %u, %y; %z = {shift} {wide} %v, {}",
+            wide.splat(1 + error),
+            wide.splat(1)
+        ),
+        1 => format!(
+            "%v = add {wide} %w, {}; %z = {shift} {wide} %v, {}",
+            wide.splat((1 << (count - 1)) + error),
+            wide.splat(count)
+        ),
+        _ => format!("%v = {}; %z = {}", bound(0, "%w"), bound(1, "%v")),
+    };
+    case.add(&format!("{template}; %r = trunc {wide} %z to $T"));
+    ty
+}
+
+/// Which lane gets which term is free, so only the total counts.
+fn partly_summed(case: &mut Case) -> Ty {
+    let wide = case.ty.int(pick(case.random, &[32, 32, 64]));
+    let totals = Ty { lanes: wide.lanes / pick(case.random, &[2, 4, 4]), ..wide };
+    let [one, other, terms] = ["sext zext", "sext zext", "%x %z %z"].map(|words| word(case.random, words));
+    case.add(&format!("%x = {one} $T %a to {wide}; %y = {other} $T %b to {wide}; %z = mul {wide} %x, %y"));
+    case.add(&format!("%before = load {totals}, ptr %in"));
+    case.add(&format!("%after = call {totals} @llvm.vector.partial.reduce.add({totals} %before, {wide} {terms})"));
+    case.call(Ty { lanes: 0, ..wide }, "vector.reduce.add", &format!("{totals} %after"))
+}
+
+fn mask_in_loop(case: &mut Case) -> Ty {
+    let (test, first) =
+        (if case.ty.is_float { "fcmp olt" } else { "icmp ult" }, word(case.random, "%m zeroinitializer"));
+    case.add(&format!("br label %loop; loop:; %seen = phi $M [{first}, %entry], [%more, %loop]"));
+    case.add("%count = phi i32 [0, %entry], [%next, %loop]; %x = phi $T [%a, %entry], [%c, %loop]");
+    case.add(&format!("%now = {test} $T %x, %b; %more = xor $M %seen, %now; %next = add i32 %count, 1"));
+    case.add("%done = icmp eq i32 %count, %i; br i1 %done, label %end, label %loop; end:");
+    case.add("%r = select $M %seen, $T %a, $T %b");
+    case.ty
 }

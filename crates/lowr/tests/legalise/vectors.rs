@@ -110,7 +110,7 @@ fn on_masks(case: &mut Case) -> Ty {
     let (mask, whole) = (case.ty.int(1), Ty { bits: case.ty.lanes, is_float: false, lanes: 0 });
     let operands = pick(case.random, &["%a, %b", "%a, zeroinitializer"]);
     comparison(case, "%x", operands);
-    match case.random.u32(..7) {
+    match case.random.u32(..8) {
         0 => {
             let operator = word(case.random, "and or xor");
             case.add(&format!(
@@ -143,6 +143,7 @@ fn on_masks(case: &mut Case) -> Ty {
             case.add("%bit = extractelement $M %x, i32 1; %r = insertelement $M %m, i1 %bit, i32 0");
             mask
         }
+        6 => case.call(Ty { bits: 32, ..whole }, "experimental.cttz.elts", "$M %x, i1 false"),
         _ => case.call(Ty { lanes: 0, ..mask }, "vector.reduce.or vector.reduce.and vector.reduce.xor", "$M %x"),
     }
 }

@@ -2,7 +2,7 @@
 
 #[rustfmt::skip]
 macro_rules! neon { ($($before:tt)*) => { gather! { $($before)*
-    MovVector    "mov"  0x0ea0_1c00 Fixed    VB    [FD, Twice(Same)] PURE + NEON;
+    MovVector    "mov"  0x0ea0_1c00 Fixed    VBHSD [FD, Twice(Same)] PURE + NEON;
     MovToLane    "mov"  0x4e00_1c00 Mark(16) BHSD  [Lane(Field::D, Same, Marked), RN] PURE UPDATES + NEON;
     InsGeneral   "ins"  0x4e00_1c00 Mark(16) BHSD  [Lane(Field::D, Same, Marked), RN] PURE UPDATES + NEON;
     MovLane      "mov"  0x6e00_0400 Mark(16) BHSD  [Lane(Field::D, Same, Marked), Lane(Field::N, Same, Source)] PURE UPDATES + NEON;

@@ -3,7 +3,7 @@
 use lowr_codegen::Goal;
 use lowr_ir::{Instruction, Opcode, Value};
 
-use super::step::{Source, Step};
+use super::step::{Source, Step, whole_of};
 use super::{Selector, direct, size_of};
 use crate::instructions::{Op, Size, immediates};
 
@@ -97,7 +97,7 @@ impl Folder<'_, '_> {
             MulVector => self.long_product(step),
             Fmla => self.negated_product(step),
             Ushl | Sshl | Urshl | Srshl | Uqshl | Sqshl => self.constant_shift(step),
-            Xtn => self.narrowing(step),
+            Xtn => self.narrowing(step).or_else(|| self.saturation(step)),
             Uxtl | AbsVector | FabsVector => self.distance(step),
             _ => None,
         }
@@ -132,9 +132,14 @@ impl Folder<'_, '_> {
 
     fn long_product(self, step: Step) -> Option<Step> {
         let [left, right] = step.pair()?;
-        let factor = self.extension(left)?;
+        let mut factor = self.extension(left)?;
         let second = match self.extension(right) {
-            Some(other) => (other.is_signed == factor.is_signed).then_some(Source::Whole(other.narrow))?,
+            Some(other) if other.is_signed == factor.is_signed => Source::Whole(other.narrow),
+            Some(other) => {
+                self.was_zero_extended(if factor.is_signed { other } else { factor }.narrow).then_some(())?;
+                factor.is_signed = true;
+                Source::Whole(other.narrow)
+            }
             None => {
                 let (number, half) = (self.constant(right, step.size)?, step.size.bits() / 2);
                 let fits = if factor.is_signed { matches!(number >> (half - 1), 0 | -1) } else { number >> half == 0 };
@@ -142,6 +147,13 @@ impl Folder<'_, '_> {
             }
         };
         Some(Step { second: Some(second), ..factor.step(self.s, [Op::UmullVector, Op::SmullVector]) })
+    }
+
+    /// Whether the lanes of a vector, or of the one that it is half of, are the same with a sign as without.
+    fn was_zero_extended(self, vector: Value) -> bool {
+        let whole = [false, true].into_iter().find_map(|is_upper| whole_of(self.s, vector, is_upper)).unwrap_or(vector);
+        size_of(self.s, whole).lane() == size_of(self.s, vector).lane()
+            && self.s.view.defined_by(whole, Opcode::ZExt).is_some()
     }
 
     fn negated_product(self, step: Step) -> Option<Step> {
@@ -194,7 +206,49 @@ impl Folder<'_, '_> {
             };
             Some(Step { op, size: step.size, ..sum })
         });
-        joined.or(Some(Step { op: Shrn, size: step.size, ..shift }))
+        let shift = Step { op: Shrn, size: step.size, ..shift };
+        self.rounded_mean(shift).or_else(|| self.rounding(shift)).or(joined).or(Some(shift))
+    }
+
+    fn terms(self, sum: Value) -> Option<[Value; 2]> {
+        self.s.view.operands(self.s.foldable(sum).filter(|it| it.opcode == Opcode::Add)?).try_into().ok()
+    }
+
+    /// Half of the sum of two extensions and one, in any order.
+    fn rounded_mean(self, shift: Step) -> Option<Step> {
+        let [left, right] = self.terms(shift.first).filter(|_| shift.number == 1)?;
+        let ([first, second], third) =
+            self.terms(left).map(|it| (it, right)).or_else(|| Some((self.terms(right)?, left)))?;
+        let mut rest = [first, second, third].into_iter().filter(|&term| self.s.view.uniform(term) != Some(1));
+        let (one, other) = (self.extension(rest.next()?)?, self.extension(rest.next()?)?);
+        (rest.next().is_none() && one.is_signed == other.is_signed)
+            .then(|| one.step(self.s, [Op::Urhadd, Op::Srhadd]).with(other.narrow))
+    }
+
+    /// A narrowing shift of a sum with half of what it divides by.
+    fn rounding(self, shift: Step) -> Option<Step> {
+        let [first, half] = self.terms(shift.first)?;
+        (self.s.view.uniform(half)? == 1 << (shift.number - 1)).then_some(Step { op: Op::Rshrn, first, ..shift })
+    }
+
+    /// Lanes that are kept within the narrow ones' range.
+    fn saturation(self, step: Step) -> Option<Step> {
+        use Op::*;
+        let bound = |value| {
+            let extreme = self.source(value)?;
+            let [inner, limit] = extreme.pair()?;
+            Some(((extreme.op, self.constant(limit, extreme.size)?), inner))
+        };
+        let (outer, inner) = bound(step.first)?;
+        let (most, half) = (immediates::ones(step.size.bits()) as i64, 1 << (step.size.bits() - 1));
+        let both = bound(inner).and_then(|(other, first)| {
+            let are = |one, another| [outer, other] == [one, another] || [other, outer] == [one, another];
+            let is_unsigned =
+                are((SminVector, most), (SmaxVector, 0)) || [outer, other] == [(UminVector, most), (SmaxVector, 0)];
+            let is_signed = are((SminVector, half - 1), (SmaxVector, -half));
+            (is_signed || is_unsigned).then_some(Step { op: if is_signed { Sqxtn } else { Sqxtun }, first, ..step })
+        });
+        both.or((outer == (UminVector, most)).then_some(Step { op: Uqxtn, first: inner, ..step }))
     }
 
     /// The magnitude of a difference.

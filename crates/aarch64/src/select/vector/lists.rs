@@ -12,15 +12,13 @@ use crate::intrinsics::Own;
 use crate::registers::v;
 use crate::select::build::{Build, simd_class};
 
-/// No call preserves the registers from here on, and the allocator hands them out last.
-const FIRST_REGISTER: u8 = 16;
-const WINDOW_SIZE: u8 = 4;
-const WINDOW_COUNT: usize = 4;
+/// Where each starts. Arguments and results lie in the first, and no call preserves any.
+const WINDOWS: [u8; 5] = [0, 16, 20, 24, 28];
 
 /// Gives the same window to lists that hold the same values, and takes the windows in turn for others.
 #[derive(Default)]
 pub struct Windows {
-    owners: [Option<Value>; WINDOW_COUNT],
+    owners: [Option<Value>; WINDOWS.len()],
     next: usize,
 }
 
@@ -28,7 +26,7 @@ impl Windows {
     fn of(&mut self, owner: Value) -> usize {
         self.owners.iter().position(|&it| it == Some(owner)).unwrap_or_else(|| {
             let window = self.next;
-            (self.owners[window], self.next) = (Some(owner), (window + 1) % WINDOW_COUNT);
+            (self.owners[window], self.next) = (Some(owner), (window + 1) % WINDOWS.len());
             window
         })
     }
@@ -41,7 +39,7 @@ fn owner(s: &Selector, first: Value) -> Value {
 
 /// Only the first member is encoded.
 fn member(role: Role, value: Virtual, window: usize, position: usize, field: Field) -> Operand {
-    let register = v(FIRST_REGISTER + WINDOW_SIZE * window as u8 + position as u8);
+    let register = v(WINDOWS[window] + position as u8);
     Operand { field: if position == 0 { field as u8 } else { 0 }, ..Operand::fixed(role, value, register) }
 }
 

@@ -161,12 +161,16 @@ impl Shuffle {
     /// A narrowing instruction can write its result after another half.
     fn as_narrowing(&self, s: &Selector) -> Option<Step> {
         let joins = self.picks[..] == [Some((0, 0)), Some((1, 0))] && self.size.lane() == Size::D;
-        let high = folds::source(s, self.sources[1]).filter(|step| joins && step.narrows())?;
+        let [low, high] = self.sources.map(|half| joins.then(|| folds::source(s, half)).flatten());
+        let high = high.filter(|high| !high.size.is_long())?;
         let size = high.size.vector(true);
-        Some(match folds::source(s, self.sources[0]) {
-            Some(low) if [low.op, high.op] == [Op::Xtn; 2] => Step::new(Op::Uzp1, size, low.first).with(high.first),
-            _ => Step { size, kept: Some(self.sources[0]), ..high },
-        })
+        match low {
+            _ if !high.narrows() => low?.joined_mean(s, high),
+            Some(low) if [low.op, high.op] == [Op::Xtn; 2] => {
+                Some(Step::new(Op::Uzp1, size, low.first).with(high.first))
+            }
+            _ => Some(Step { size, kept: Some(self.sources[0]), ..high }),
+        }
     }
 
     /// The lanes that a plan gets wrong.

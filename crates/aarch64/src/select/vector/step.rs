@@ -57,6 +57,15 @@ impl Step {
         row.traits.contains(Traits::UPPER) && row.operands()[0] == Kind::Simd(Field::D, Shape::Same)
     }
 
+    /// The one step that takes the mean of two vectors, if these take those of their halves.
+    pub fn joined_mean(self, s: &Selector, upper: Step) -> Option<Step> {
+        let is_mean = matches!(self.op, Op::Uhadd | Op::Shadd | Op::Urhadd | Op::Srhadd) && upper.op == self.op;
+        let (lows, highs) = (self.pair().filter(|_| is_mean)?, upper.pair()?);
+        let whole =
+            |index: usize| whole_of(s, lows[index], false).filter(|&it| whole_of(s, highs[index], true) == Some(it));
+        Some(Step::new(self.op, self.size.vector(true), whole(0)?).with(whole(1)?))
+    }
+
     pub fn emit(self, s: &mut Selector) -> Virtual {
         let step = self.with_lane(s).unwrap_or(self);
         let Step { mut op, size, kept, first, second, number, .. } = step.on_upper_halves(s).unwrap_or(step);
@@ -112,16 +121,17 @@ impl Step {
         let row = self.op.row();
         (row.traits.contains(Traits::UPPER) && !self.narrows() && self.size.is_vector()).then_some(())?;
         let is_first_wide = row.operands()[1] == Kind::Simd(Field::N, Shape::Widened);
-        let first = if is_first_wide { self.first } else { whole_of_upper_half(s, self.first)? };
+        let first = if is_first_wide { self.first } else { whole_of(s, self.first, true)? };
         let second = match self.second {
-            Some(Source::Whole(half)) => Some(Source::Whole(whole_of_upper_half(s, half)?)),
+            Some(Source::Whole(half)) => Some(Source::Whole(whole_of(s, half, true)?)),
             other => other,
         };
         Some(Step { size: self.size.vector(true), first, second, ..self })
     }
 }
 
-fn whole_of_upper_half(s: &Selector, half: Value) -> Option<Value> {
+/// The vector whose upper or lower half this is.
+pub fn whole_of(s: &Selector, half: Value, is_upper: bool) -> Option<Value> {
     let instruction = s.repeatable(uncast(s, half))?;
     let (whole, start) = match (instruction.opcode, s.view.operands(instruction)) {
         (Opcode::ShuffleVector, &[whole, _, mask]) => (whole, s.view.run_start(mask)?.into()),
@@ -129,5 +139,5 @@ fn whole_of_upper_half(s: &Selector, half: Value) -> Option<Value> {
         _ => return None,
     };
     let size = size_of(s, whole);
-    (size.is_long() && start * u64::from(size.bits()) == 64).then_some(whole)
+    (size.is_long() && start * u64::from(size.bits()) == 64 * u64::from(is_upper)).then_some(whole)
 }
