@@ -1,14 +1,14 @@
 //! One executable holds all the commands, and the name that it is run by says which it is.
 
+mod allocator;
 mod command;
 
 use std::path::PathBuf;
 
 use self::command::{cargo, cc, llc};
 
-/// It takes memory from the kernel in large pages, and threads do not wait for each other in it.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 #[allow(unsafe_code)]
 // SAFETY: this is POSIX's declaration, and any status will do. Unlike `exit`, it keeps mimalloc from giving back its
