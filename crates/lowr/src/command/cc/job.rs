@@ -84,7 +84,7 @@ impl Job {
         (!is_clang).then_some(if self.words[0].as_bytes().ends_with(b"as") { "assembler" } else { "linker" })
     }
 
-    /// What it makes, if it generates code. With `-S -emit-llvm`, an older clang has both among the words.
+    /// What it makes, if it generates code. `-Xclang` can add an action that overrides the driver's.
     pub fn file_type(&self) -> Option<FileType> {
         let is_for_machine = self.is_compiler() && !self.has("-emit-llvm") && !self.has("-ast-dump");
         ACTIONS.iter().find(|action| is_for_machine && self.has(action.0)).map(|action| action.1)

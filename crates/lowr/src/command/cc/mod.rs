@@ -10,8 +10,7 @@ mod bpf;
 mod job;
 mod shortcut;
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -21,6 +20,8 @@ use super::{Failure, Outcome, files, report, tools};
 
 /// The versions that are looked for as `clang-N`.
 const VERSIONS: std::ops::RangeInclusive<u32> = 13..=22;
+/// What a link with clang's name may lead to instead.
+const POSERS: [&str; 5] = ["ccache", "distcc", "icecc", "lowr", "sccache"];
 
 /// `name` is `clang` or `clang++`.
 pub fn run(name: &str, arguments: Vec<OsString>) -> Outcome {
@@ -55,10 +56,8 @@ fn find_clang(name: &str) -> Outcome<PathBuf> {
         return Ok(chosen.into());
     }
     let path = std::env::var_os("PATH").unwrap_or_default();
-    // ccache and distcc pose as clang with links, and so may lowr-cc.
-    let is_real = |file: &PathBuf| {
-        file.canonicalize().is_ok_and(|real| real.file_name().is_some_and(|it| it.as_bytes().starts_with(b"clang")))
-    };
+    let poses = |real: &OsStr| POSERS.iter().any(|poser| real.as_encoded_bytes().starts_with(poser.as_bytes()));
+    let is_real = |file: &PathBuf| file.canonicalize().is_ok_and(|real| !real.file_name().is_some_and(poses));
     let mut names = std::iter::once(name.to_owned()).chain(VERSIONS.rev().map(|version| format!("{name}-{version}")));
     let found = names.find_map(|name| std::env::split_paths(&path).map(|folder| folder.join(&name)).find(is_real));
     Ok(found.ok_or_else(|| format!("there is no '{name}' on the PATH; {}", tools::GET_CLANG))?)

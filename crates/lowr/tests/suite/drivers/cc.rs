@@ -1,5 +1,6 @@
 //! `lowr-cc` and `lowr-c++`, beside the clang that they stand for.
 
+use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use super::{command, is_by_lowr, prints};
@@ -127,6 +128,15 @@ fn tells_bpf_programs_of_its_own_features() {
         prints("-mcpu=v4 -c");
         assert!(folder.read("a.o").starts_with(b"\x7fELF"));
     }
+}
+
+#[test]
+fn may_stand_under_the_name_of_clang() {
+    let folder = Folder::with(FILES);
+    symlink(env!("CARGO_BIN_EXE_lowr-cc"), folder.0.path().join("clang")).unwrap();
+    symlink(llvm(22, "clang").get_program(), folder.0.path().join("clang-22")).unwrap();
+    prints(&folder, "LOWR_CLANG= PATH=. clang -c main.c");
+    assert!(is_by_lowr(&folder.read("main.o")));
 }
 
 #[test]
