@@ -103,13 +103,20 @@ impl Flags {
         self.codegen("opt-level").filter(|level| *level != "0")
     }
 
+    /// Whether cargo has rustc optimise this code again, with the whole program.
+    fn is_only_for_lto(&self) -> bool {
+        self.codegen("lto").is_some_and(|kind| matches!(kind, "" | "fat" | "thin"))
+            || self.codegen("linker-plugin-lto").is_some() && self.codegen("embed-bitcode").is_none()
+    }
+
     fn for_bitcode(&self) -> Vec<String> {
         let mut flags = Vec::from(["-Clinker-plugin-lto", "-Csplit-debuginfo=off"].map(String::from));
         // rustc leaves to the linker the second half of the optimiser, which vectorises and unrolls, and also the
         // inlining between a crate's units.
-        flags.extend(self.level().map(|level| format!("-Cpasses=thinlto<O{level}>")));
-        if self.level().is_some() && self.codegen("codegen-units").or(self.codegen("incremental")).is_none() {
-            flags.push("-Ccodegen-units=1".into());
+        if let Some(level) = self.level().filter(|_| !self.is_only_for_lto()) {
+            flags.push(format!("-Cpasses=thinlto<O{level}>"));
+            let is_split = self.codegen("codegen-units").or(self.codegen("incremental")).is_some();
+            flags.extend((!is_split).then(|| "-Ccodegen-units=1".into()));
         }
         // Likewise thin LTO, but it does the fat kind itself.
         flags.extend((self.codegen("lto") == Some("thin")).then(|| "-Clto=fat".into()));

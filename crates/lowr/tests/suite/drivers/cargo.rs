@@ -52,7 +52,7 @@ fn workspace() -> Folder {
             "for_c/Cargo.toml",
             &manifest("for_c", "lib.crate-type = ['staticlib', 'cdylib']\ndependencies.sums.path = '../sums'"),
         ),
-        ("for_c/src/lib.rs", "#[no_mangle] extern \"C\" fn twice(n: u32) -> u32 { sums::total(&[n, n]) }"),
+        ("for_c/src/lib.rs", "#[no_mangle] extern \"C\" fn twice(n: u32) -> u32 { sums::total(&vec![2; n as usize]) }"),
         ("main.c", "unsigned twice(unsigned);\nint main(void) { return twice(4) != 8; }\n"),
     ])
 }
@@ -108,8 +108,11 @@ fn optimises_and_makes_libraries_for_c() {
             assert!(is_by_lowr(&folder.read(&library)));
         }
     }
-    let library = prints(&folder, "objdump -d target/lowr/release/libsums.rlib");
-    assert_holds(&library, "paddd");
+    for library in ["release/libsums.rlib", "thin/libfor_c.so"] {
+        let code = prints(&folder, &format!("objdump -dC target/lowr/{library}"));
+        let function = code.split("\n\n").find(|function| function.contains("<sums::total>:"));
+        assert_holds(function.unwrap(), "paddd");
+    }
 }
 
 #[test]
