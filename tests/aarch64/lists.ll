@@ -76,3 +76,23 @@ define <4 x i32> @f(ptr %p, i64 %index) {
   %r = add <4 x i32> %a, %b
   ret <4 x i32> %r
 }
+
+; --- a table stays in its registers round a loop
+; CHECK-NOT: mov v
+; CHECK: tbl v{{[0-9]+}}.16b, { v0.16b, v1.16b }
+; CHECK-NOT: mov v
+define void @f(ptr %p, i64 %count, <16 x i8> %low, <16 x i8> %high) {
+entry:
+  br label %loop
+loop:
+  %left = phi i64 [ %count, %entry ], [ %rest, %loop ]
+  %indices = load volatile <16 x i8>, ptr %p
+  %found = call <16 x i8> @llvm.aarch64.neon.tbl2.v16i8(<16 x i8> %low, <16 x i8> %high, <16 x i8> %indices)
+  store volatile <16 x i8> %found, ptr %p
+  %rest = sub i64 %left, 1
+  %done = icmp eq i64 %rest, 0
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}
+declare <16 x i8> @llvm.aarch64.neon.tbl2.v16i8(<16 x i8>, <16 x i8>, <16 x i8>)

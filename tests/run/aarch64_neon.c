@@ -12,7 +12,7 @@
 static uint8_t bytes[256];
 
 // Each access steps its base, by its size or by a register.
-APART static void gather(uint8_t *out, const uint8_t *in, long stride) {
+APART void gather(uint8_t *out, const uint8_t *in, long stride) {
     uint8x8_t one = vdup_n_u8(0);
     uint8x8x2_t two = {one, one};
 #define LANE(n) one = vld1_lane_u8(in + 2, one, n), two = vld2_lane_u8(in + 40, two, n), in += stride;
@@ -23,7 +23,7 @@ APART static void gather(uint8_t *out, const uint8_t *in, long stride) {
 }
 
 // More lists are live than there are places for them, and they share members in other orders.
-APART static int look_up(const uint8_t *table, int turns) {
+APART int look_up(const uint8_t *table, int turns) {
     uint8x16x4_t a = vld1q_u8_x4(table), b = vld4q_u8(table + 64), c = vld1q_u8_x4(table + 128), d = vld4q_u8(table + 192);
     uint8x16x4_t e = {a.val[3], a.val[3], b.val[0], a.val[0]}, f = {d.val[1], d.val[0], c.val[3], c.val[2]};
     uint8x16_t index = vdupq_n_u8(turns), low = vdupq_n_u8(63);
@@ -34,9 +34,9 @@ APART static int look_up(const uint8_t *table, int turns) {
     return index[9];
 }
 
-APART static void overwrite(void) { asm volatile("movi v8.2d, #0; movi v15.2d, #0; movi v16.2d, #0" ::: "v8", "v15", "v16"); }
+APART void overwrite(void) { asm volatile("movi v8.2d, #0; movi v15.2d, #0; movi v16.2d, #0" ::: "v8", "v15", "v16"); }
 
-APART static void assembly(int16x4_t narrow, float32x2_t pair) {
+APART void assembly(int16x4_t narrow, float32x2_t pair) {
     int32x4_t sum, kept = {4, 5, 6, 7};
     const uint8_t *at = bytes;
     asm("" : "+w"(kept));

@@ -168,7 +168,10 @@ impl Assignment {
         {
             candidates -= unsaved;
         }
-        let free = candidates - self.occupancy.taken(piece.ranges.of(&self.ranges).iter().copied());
+        let mut free = candidates - self.occupancy.taken(piece.ranges.of(&self.ranges).iter().copied());
+        if let Some(register) = self.read_in_place(&piece, candidates - free) {
+            free |= register;
+        }
         let register = self
             .hint(context, &piece, free)
             .or((free & context.file.spare).first())
@@ -184,6 +187,27 @@ impl Assignment {
         } else if let Some(register) = self.split(context, id, candidates) {
             *used |= register;
         }
+    }
+
+    /// A fixed register among `taken` that the piece can stay in, as it is only ever taken to read this very piece.
+    fn read_in_place(&self, piece: &Piece, taken: RegisterSet) -> Option<Register> {
+        let touches = piece.touches.of(&self.touches);
+        let is_taken = |point, register| self.occupancy.at(point).contains(register);
+        // A fixed use touches the point before its instruction's two.
+        let reads = touches.iter().filter(|touch| {
+            touch
+                .hint
+                .get()
+                .is_some_and(|it| !touch.is_definition && taken.contains(it) && !is_taken(touch.point + 2, it))
+        });
+        let register = reads.clone().max_by_key(|touch| touch.frequency.to_bits())?.hint;
+        let mut own = reads.filter(|touch| touch.hint == register).map(|touch| touch.point + 1);
+        let points = piece.ranges.of(&self.ranges).iter().flat_map(|range| range.from..range.to);
+        let displaces =
+            |touch: &Touch| touch.is_definition && touch.hint != register && is_taken(touch.point, register);
+        (points.filter(|&point| is_taken(point, register)).all(|point| own.any(|it| it == point))
+            && !touches.iter().any(displaces))
+        .then_some(register)
     }
 
     pub fn give(&mut self, id: u32, register: Register) {

@@ -88,6 +88,8 @@ impl Occupancy {
     }
 
     pub fn release(&mut self, register: Register, ranges: &[Range]) {
-        ranges.iter().for_each(|range| self.taken[range.points()].iter_mut().for_each(|set| *set -= register));
+        for point in ranges.iter().flat_map(|range| range.points()) {
+            self.taken[point] = (self.taken[point] - register) | self.fixed[point];
+        }
     }
 }
