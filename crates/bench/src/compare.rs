@@ -18,6 +18,8 @@ const LOWR_RUNS: usize = 15;
 const LLC_SECONDS: f64 = 3.0;
 /// Unoptimised code is given less work by this factor.
 const UNOPTIMISED_SLOWDOWN: u32 = 5;
+/// Likewise emulated code.
+const EMULATED_SLOWDOWN: u32 = 8;
 
 /// The compile times of `llc` and of lowr, in milliseconds; how many times as fast lowr is on all cores and on one;
 /// and its memory, its code's run time and its code's size, as shares of `llc`'s.
@@ -72,6 +74,7 @@ impl Comparison<'_> {
     /// The two take turns, so that a change in the machine's load falls on both.
     fn run_time_ratio(&self, mut ours: Command, mut theirs: Command) -> Result<f64> {
         let scale = self.program.scale / if self.level == "-O0" { UNOPTIMISED_SLOWDOWN } else { 1 };
+        let scale = scale / if self.tools.is_cross { EMULATED_SLOWDOWN } else { 1 };
         let agree = output(ours.arg(scale.to_string()))? == output(theirs.arg(scale.to_string()))?;
         ensure!(agree, "{ours:?} does not print what {theirs:?} does");
         let (mut our_time, mut their_time) = (f64::INFINITY, f64::INFINITY);

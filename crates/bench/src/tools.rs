@@ -11,7 +11,7 @@ pub struct Tools {
     pub cache: PathBuf,
     llvm: PathBuf,
     /// Whether the programs are for AArch64, and not for this machine.
-    is_cross: bool,
+    pub is_cross: bool,
 }
 
 impl Tools {
