@@ -39,7 +39,7 @@ impl Ty {
     }
 
     /// The type that stands for this one in memory, so that no padding is read or written.
-    fn padded(self) -> Ty {
+    pub fn padded(self) -> Ty {
         self.int(self.bits.next_power_of_two().max(8))
     }
 
@@ -72,16 +72,24 @@ pub struct Case<'r> {
     body: String,
 }
 
-pub fn random(random: &mut Rng, index: usize) -> String {
+pub fn random_type(random: &mut Rng) -> Ty {
     let (lanes, is_float) = (pick(random, &[0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 7, 8, 16]), random.u32(..3) == 0);
-    let ty = element(random, is_float, lanes);
-    generate(random, ty, index, |case| match case.random.u32(..8) {
-        0 => case.movement(),
-        1 if lanes > 0 => case.lanes(),
-        2 => case.conversion(),
-        _ if is_float => case.float_operation(),
-        _ => case.integer_operation(),
-    })
+    element(random, is_float, lanes)
+}
+
+pub fn random(random: &mut Rng, index: usize) -> String {
+    let ty = random_type(random);
+    generate(random, ty, index, |case| case.anything())
+}
+
+/// The body of a function that takes the operands and `%n`, and the type that it returns. It never returns a NaN.
+pub fn operation(random: &mut Rng, ty: Ty) -> (String, Ty) {
+    let mut case = Case { random, ty, body: String::new() };
+    case.add(&format!("%i = urem i32 %n, {}", ty.lanes.max(1)));
+    let result = case.anything();
+    let name = case.without_nans("%r", result);
+    case.add(&format!("ret {result} {name}"));
+    (case.body, result)
 }
 
 pub fn generate(random: &mut Rng, ty: Ty, index: usize, generator: impl FnOnce(&mut Case) -> Ty) -> String {
@@ -139,19 +147,32 @@ impl Case<'_> {
         });
     }
 
+    fn without_nans(&mut self, name: &str, ty: Ty) -> String {
+        if !ty.is_float {
+            return name.into();
+        }
+        self.add(&format!("{name}.is = fcmp ord {ty} {name}, {name}"));
+        self.add(&format!("{name}.number = select {} {name}.is, {ty} {name}, {ty} zeroinitializer", ty.int(1)));
+        format!("{name}.number")
+    }
+
     fn store(&mut self, name: &str, ty: Ty, slot: usize) {
-        let (padded, mask) = (ty.padded(), ty.int(1));
+        let (stored, value) = (if ty.is_float { ty } else { ty.padded() }, self.without_nans(name, ty));
+        let cast = if stored == ty { "bitcast" } else { "sext" };
         self.add(&format!("{name}.to = getelementptr i8, ptr %out, i64 {}", 1024 * slot));
-        self.add(&if ty.is_float {
-            format!(
-                "{name}.is = fcmp ord {ty} {name}, {name}; \
-                 {name}.out = select {mask} {name}.is, {ty} {name}, {ty} zeroinitializer; \
-                 store {ty} {name}.out, ptr {name}.to, align 1"
-            )
-        } else {
-            let cast = if padded == ty { "bitcast" } else { "sext" };
-            format!("{name}.out = {cast} {ty} {name} to {padded}; store {padded} {name}.out, ptr {name}.to, align 1")
-        });
+        self.add(&format!(
+            "{name}.out = {cast} {ty} {value} to {stored}; store {stored} {name}.out, ptr {name}.to, align 1"
+        ));
+    }
+
+    fn anything(&mut self) -> Ty {
+        match self.random.u32(..8) {
+            0 => self.movement(),
+            1 if self.ty.lanes > 0 => self.lanes(),
+            2 => self.conversion(),
+            _ if self.ty.is_float => self.float_operation(),
+            _ => self.integer_operation(),
+        }
     }
 
     pub fn call(&mut self, result: Ty, names: &'static str, arguments: &str) -> Ty {

@@ -3,57 +3,60 @@
 use std::process::Command;
 
 use crate::support::{lowr, output};
-use crate::{CASE_COUNT, Machine, assemble, bpf, cases, driver, gpu, oracle, random_for, results};
+use crate::{CASE_COUNT, Machine, bpf, cases, compare, draw, driver, gpu, oracle, results};
 
 const ROW_BYTES: usize = 2048;
 
+pub const BPF_REFUSES: [&str; 7] = ["half", "float", "double", "fp80", "fp128", "atomic", "cmpxchg"];
+pub const GPU_REFUSES: [&str; 4] = ["fp80", "fp128", "llvm.pow", "llvm.exp2"];
+
 #[test]
 fn on_bpf() {
-    let is_refused = |case: &String| {
-        ["half", "float", "double", "fp80", "fp128", "atomic", "cmpxchg"].iter().any(|name| case.contains(name))
-    };
-    let mut random = random_for("bpf");
-    let integer_case = |index| std::iter::repeat_with(|| cases::random(&mut random, index)).find(|it| !is_refused(it));
-    let cases = Vec::from_iter((0..CASE_COUNT / 2).filter_map(integer_case));
-    let bitcode = assemble(&cases);
-    let expected = results("bpf", Machine::Host, cases.len(), &[&oracle(&bitcode)]);
-    assert_eq!(expected.lines().count(), cases.len());
-    let rows = output(Command::new(driver("bpf")).arg("rows"), &[]);
-    for cpu in ["-mcpu=v1", "-mcpu=v4"] {
-        let flags = ["-march=bpfel", cpu, "-bpf-stack-size=16384", "-filetype=obj", "-o", "-"];
-        let mut machine = bpf::Machine::load(&output(lowr().args(flags), &bitcode));
-        let [input, output] = [(); 2].map(|()| machine.allocate(ROW_BYTES));
-        for (index, (case, expected)) in cases.iter().zip(expected.lines()).enumerate() {
-            let hash = rows.chunks(ROW_BYTES).fold(0u64, |hash, row| {
-                machine.bytes(input, ROW_BYTES).copy_from_slice(row);
-                machine.bytes(output, ROW_BYTES).fill(0x5a);
-                machine.call(&format!("case{index}"), &[input, output]);
-                mix(hash, machine.bytes(output, ROW_BYTES))
-            });
-            assert_eq!(format!("{hash:016x}"), expected, "with {cpu}:\n{case}");
-        }
+    check("bpf", &BPF_REFUSES, ["-mcpu=v1", "-mcpu=v4"], results_on_bpf);
+}
+
+#[test]
+fn on_a_gpu() {
+    check("gpu", &GPU_REFUSES, ["-O0", "-O2"], results_on_a_gpu);
+}
+
+fn check(name: &str, forbidden: &[&str], flags: [&str; 2], run: fn(&str, &[u8], usize, &[&str]) -> String) {
+    let cases = draw(name, CASE_COUNT / 2, forbidden, cases::random);
+    let module = cases.concat().into_bytes();
+    let expected = results(name, Machine::Host, cases.len(), &[&oracle(&module)]);
+    for flag in flags {
+        compare(flag, &cases, &expected, &run(name, &module, cases.len(), &[flag]));
     }
 }
 
-/// Each lane takes one row, so their branches diverge.
-#[test]
-fn on_a_gpu() {
-    let is_refused = |case: &String| ["fp80", "fp128", "llvm.pow", "llvm.exp2"].iter().any(|name| case.contains(name));
-    let mut random = random_for("gpu");
-    let suitable_case = |index| std::iter::repeat_with(|| cases::random(&mut random, index)).find(|it| !is_refused(it));
-    let cases = Vec::from_iter((0..CASE_COUNT / 2).filter_map(suitable_case));
-    let expected = results("gpu", Machine::Host, cases.len(), &[&oracle(&assemble(&cases))]);
-    let rows = output(Command::new(driver("gpu")).arg("rows"), &[]);
-    let kernels = Vec::from_iter((0..cases.len()).map(|index| format!("run.case{index}")));
-    let bitcode =
-        assemble(&Vec::from_iter(cases.iter().zip(&kernels).map(|(case, name)| case.clone() + &kernel(name))));
+/// The inputs of the driver that was last built under this name.
+fn rows(name: &str) -> Vec<u8> {
+    output(Command::new(driver(name)).arg("rows"), &[])
+}
+
+pub fn results_on_bpf(name: &str, module: &[u8], count: usize, flags: &[&str]) -> String {
+    let (rows, target) = (rows(name), ["-march=bpfel", "-bpf-stack-size=32000", "-filetype=obj", "-o", "-"]);
+    let mut machine = bpf::Machine::load(&output(lowr().args(target).args(flags), module));
+    let [input, output] = [(); 2].map(|()| machine.allocate(ROW_BYTES));
+    String::from_iter((0..count).map(|index| {
+        let hash = rows.chunks(ROW_BYTES).fold(0u64, |hash, row| {
+            machine.bytes(input, ROW_BYTES).copy_from_slice(row);
+            machine.bytes(output, ROW_BYTES).fill(0x5a);
+            machine.call(&format!("case{index}"), &[input, output]);
+            mix(hash, machine.bytes(output, ROW_BYTES))
+        });
+        format!("{hash:016x}\n")
+    }))
+}
+
+/// Each lane takes one row, so their branches diverge. The module is text.
+pub fn results_on_a_gpu(name: &str, module: &[u8], count: usize, flags: &[&str]) -> String {
+    let (rows, kernels) = (rows(name), Vec::from_iter((0..count).map(|index| format!("run.case{index}"))));
+    let module = [module, String::from_iter(kernels.iter().map(|name| kernel(name))).as_bytes()].concat();
     let launch = gpu::Launch { groups: 1, group_size: rows.len() / ROW_BYTES, input: &rows, output_size: rows.len() };
-    for level in ["-O0", "-O2"] {
-        let written =
-            gpu::run(&output(lowr().args(gpu::FLAGS).args([level, "-filetype=obj"]), &bitcode), &kernels, &launch);
-        let hashes = String::from_iter(written.chunks(rows.len()).map(|it| format!("{:016x}\n", mix(0, it))));
-        crate::compare(level, &cases, &expected, &hashes);
-    }
+    let written =
+        gpu::run(&output(lowr().args(gpu::FLAGS).args(flags).arg("-filetype=obj"), &module), &kernels, &launch);
+    String::from_iter(written.chunks(rows.len()).map(|it| format!("{:016x}\n", mix(0, it))))
 }
 
 fn kernel(name: &str) -> String {

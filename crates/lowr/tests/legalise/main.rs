@@ -8,7 +8,9 @@ mod arm_neon;
 mod bpf;
 mod calls;
 mod cases;
+mod csmith;
 mod emulator;
+mod functions;
 #[path = "../support/gpu.rs"]
 mod gpu;
 mod interpreted;
@@ -22,6 +24,7 @@ mod qemu;
 mod support;
 mod targets;
 mod vectors;
+mod whole;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -39,6 +42,9 @@ enum Machine {
 }
 
 const AARCH64: &str = "-mtriple=aarch64-linux-gnu";
+
+/// It lacks the first, and the two libraries may round the others apart.
+const AARCH64_REFUSES: [&str; 3] = ["x86_fp80", "llvm.pow", "llvm.exp2"];
 
 const CASE_COUNT: usize = 400;
 const OBJECT: [&str; 5] = ["-O0", "-filetype=obj", "-relocation-model=pic", "-o", "-"];
@@ -105,25 +111,33 @@ fn by_lowr_with(module: &[u8], flags: &[&str]) -> Vec<u8> {
     output(lowr().args(OBJECT).arg("-verify-machineinstrs").args(flags), module)
 }
 
+fn seed() -> u64 {
+    std::env::var("LOWR_SEED").map_or(1, |seed| seed.parse().expect("LOWR_SEED is a number"))
+}
+
 fn random_for(name: &str) -> fastrand::Rng {
-    let seed = std::env::var("LOWR_SEED").map_or(1, |seed| seed.parse().expect("LOWR_SEED is a number"));
-    fastrand::Rng::with_seed(name.bytes().fold(seed, |seed: u64, byte| seed.rotate_left(8) ^ u64::from(byte)))
+    fastrand::Rng::with_seed(name.bytes().fold(seed(), |seed, byte| seed.rotate_left(8) ^ u64::from(byte)))
+}
+
+fn draw(
+    name: &str,
+    count: usize,
+    forbidden: &[&str],
+    case: impl Fn(&mut fastrand::Rng, usize) -> String,
+) -> Vec<String> {
+    let (mut random, suits) = (random_for(name), |case: &String| !forbidden.iter().any(|word| case.contains(word)));
+    (0..count).filter_map(|index| std::iter::repeat_with(|| case(&mut random, index)).find(suits)).collect()
 }
 
 fn check(name: &str, compile: impl Fn(&[u8]) -> Vec<u8>) {
-    let mut random = random_for(name);
-    let cases: Vec<String> = (0..CASE_COUNT).map(|index| cases::random(&mut random, index)).collect();
+    let cases = draw(name, CASE_COUNT, &[], cases::random);
     let bitcode = assemble(&cases);
     assert_same_results(name, Machine::Host, &cases, &[&oracle(&bitcode)], &[&compile(&bitcode)]);
 }
 
 /// llc lacks many of the operations there, so its code for the host judges.
 fn check_on_aarch64(name: &str, case: impl Fn(&mut fastrand::Rng, usize) -> String) {
-    let mut random = random_for(name);
-    // The two libraries may round apart.
-    let suits = |case: &String| !["x86_fp80", "llvm.pow", "llvm.exp2"].iter().any(|word| case.contains(word));
-    let draw = |index| std::iter::repeat_with(|| case(&mut random, index)).find(suits).unwrap();
-    let cases: Vec<String> = (0..CASE_COUNT).map(draw).collect();
+    let cases = draw(name, CASE_COUNT, &AARCH64_REFUSES, case);
     let bitcode = assemble(&cases);
     let expected = results(name, Machine::Host, cases.len(), &[&oracle(&bitcode)]);
     for flags in [&[AARCH64][..], &[AARCH64, "-O2", "-mattr=+fullfp16,+dotprod"]] {
@@ -155,8 +169,15 @@ fn compare(name: &str, cases: &[String], expected: &str, actual: &str) {
     assert!(wrong.is_empty(), "{name}: these compute something else than with llc:\n{wrong}");
 }
 
+/// Where this seed's modules and programs are kept.
+fn folder() -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed-{}", seed()));
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
 fn driver(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("legalise-{name}"))
+    folder().join(name)
 }
 
 /// Gives a line for each case that sums up what it computed.

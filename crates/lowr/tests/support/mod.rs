@@ -38,7 +38,7 @@ pub fn output(command: &mut Command, input: &[u8]) -> Vec<u8> {
         done.status.success(),
         "{command:?} ended with {}:\n{}{}",
         done.status,
-        text(&done.stdout),
+        str::from_utf8(&done.stdout).unwrap_or_default(),
         text(&done.stderr)
     );
     done.stdout
