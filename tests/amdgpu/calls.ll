@@ -27,3 +27,10 @@ define double @f(double %x) {
 ; error: this needs `sin`, and a GPU has no such library
   ret double %sine
 }
+
+; --- a copied argument in the flat address space
+define i8 @f(ptr byval(i8) %copy) {
+; error: a `byval` argument must point to the stack
+  %value = load i8, ptr %copy
+  ret i8 %value
+}

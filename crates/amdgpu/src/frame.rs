@@ -15,7 +15,7 @@ use crate::registers::{Bank, EXEC, FRAME, IN_PROLOGUE, Registers, STACK, Set, sc
 
 pub const ALIGN: Align = Align::new(16);
 /// The most that the hardware gives one lane.
-const MAX_SIZE: u64 = (1 << 17) - 16;
+pub const MAX_SIZE: u64 = (1 << 17) - 16;
 
 pub fn check_size(size: u64) -> Result<u32> {
     ensure!(size <= MAX_SIZE, "the stack frame needs {size} bytes, and a lane has at most {MAX_SIZE}");

@@ -1,55 +1,14 @@
 //! Chooses each group's registers within its bank.
 
 use super::groups::Groups;
+use super::occupancy::Occupancy;
 use crate::machine::{Function, Operand, Role};
 use crate::registers::{Bank, Set, VCC};
 
 const UNASSIGNED: u32 = u32::MAX;
-/// The positions that one coarse entry stands for.
-const CHUNK: u32 = 32;
 /// How much more often a loop is taken to run than the code around it, and the most loops that count.
 const ROUNDS: f32 = 8.0;
 const MAX_DEPTH: u32 = 8;
-
-/// Which registers are taken at each position.
-struct Occupancy {
-    at: Vec<Set>,
-    /// By chunk: those that are taken somewhere in it, and those that are throughout.
-    somewhere: Vec<Set>,
-    throughout: Vec<Set>,
-}
-
-impl Occupancy {
-    fn new(end: u32) -> Occupancy {
-        let chunks = vec![Set::default(); (end / CHUNK + 1) as usize];
-        Occupancy { at: vec![Set::default(); end as usize], somewhere: chunks.clone(), throughout: chunks }
-    }
-
-    /// Each chunk that a range touches, with its positions there unless it has them all.
-    fn pieces((start, end): (u32, u32)) -> impl Iterator<Item = (usize, Option<std::ops::Range<usize>>)> {
-        (start / CHUNK..end.div_ceil(CHUNK)).map(move |chunk| {
-            let part = start.max(chunk * CHUNK) as usize..end.min((chunk + 1) * CHUNK) as usize;
-            (chunk as usize, Some(part).filter(|part| part.len() < CHUNK as usize))
-        })
-    }
-
-    fn take(&mut self, range: (u32, u32), registers: Set) {
-        for (chunk, part) in Occupancy::pieces(range) {
-            self.somewhere[chunk] |= registers;
-            match part {
-                Some(part) => self.at[part].iter_mut().for_each(|it| *it |= registers),
-                None => self.throughout[chunk] |= registers,
-            }
-        }
-    }
-
-    fn taken(&self, ranges: &[(u32, u32)]) -> Set {
-        ranges.iter().copied().flat_map(Occupancy::pieces).fold(Set::default(), |all, (chunk, part)| match part {
-            Some(part) => self.at[part].iter().fold(all | self.throughout[chunk], |all, &it| all | it),
-            None => all | self.somewhere[chunk],
-        })
-    }
-}
 
 pub struct Assigner<'a> {
     function: &'a Function,
@@ -107,10 +66,10 @@ impl<'a> Assigner<'a> {
         self.attempt(bank, allowed, &order)
     }
 
-    /// For a bank that has as many as are needed. Returns how many that is.
+    /// For a bank that has as many as are needed. Returns how many that is, or more than a stack holds.
     pub fn run_unbounded(&mut self, bank: Bank) -> u32 {
         let (mut left, mut count) = (self.groups_in(bank), 0);
-        while !left.is_empty() {
+        while !left.is_empty() && 4 * u64::from(count) <= crate::frame::MAX_SIZE {
             let (used, failed) = self.attempt(bank, !Set::default(), &left);
             let start = u32::next_multiple_of(count, Set::CAPACITY);
             for unit in left.iter().flat_map(|&group| self.units(group)).collect::<Vec<_>>() {
@@ -182,7 +141,7 @@ impl<'a> Assigner<'a> {
         let allowed = if unit.role == Role::Mask { allowed | Set::of(VCC.numbers()) } else { allowed };
         let (mut possible, mut cheap) = (Set::multiples(unit.bank.alignment(unit.size)), !Set::default());
         for (distance, member) in (0..).zip(self.units(group)) {
-            possible = possible & (allowed & !occupancy.taken(self.ranges(member))).lowered(distance);
+            possible = possible & occupancy.free(self.ranges(member), allowed)?.lowered(distance);
             cheap = if self.is_function { cheap & (!Set::preserved(unit.bank)).lowered(distance) } else { cheap };
         }
         let hinted =

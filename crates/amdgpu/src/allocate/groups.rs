@@ -74,8 +74,7 @@ impl Groups {
         }
         for [from, to] in pairs {
             let added = std::mem::take(&mut ranges[from]);
-            ranges[to].extend(added);
-            liveness::tidy(&mut ranges[to]);
+            liveness::unite(&mut ranges[to], added);
             self.parents[from] = to as u32;
         }
         true

@@ -4,10 +4,13 @@
 //! lives before the first block that writes it: the wave may find a way round that block, but no lane that needs the
 //! value takes it.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::instructions::{Format, Op};
-use crate::machine::{Function, Operand};
+use crate::machine::{Function, Operand, Role};
+
+/// Beyond so much searching, a unit is taken to live in all the blocks and loops from its first to its last.
+const STEPS_PER_BLOCK: usize = 1000;
 
 /// In order, and apart. Each has its start and not its end.
 pub type Ranges = SmallVec<[(u32, u32); 2]>;
@@ -57,8 +60,19 @@ pub fn find(function: &Function) -> Liveness {
     exposed.sort_unstable();
     // By block: the latest unit that was found to live at its end.
     let (mut leaving, mut pending) = (vec![u32::MAX; function.blocks.len()], Vec::new());
+    let (mut steps_left, cycles) = (STEPS_PER_BLOCK * starts.len(), std::cell::LazyCell::new(|| cycles(function)));
     for uses in exposed.chunk_by(|one, next| one.0 == next.0) {
         let (unit, ranges) = (uses[0].0, &mut ranges[uses[0].0 as usize]);
+        if first_writers[unit as usize] == u32::MAX {
+            ranges.clear();
+            continue;
+        }
+        if steps_left == 0 && !matches!(function.unit(unit).role, Role::Fixed(_)) {
+            let cycle_at = |position: u32| cycles[starts.partition_point(|&start| start <= position) - 1];
+            let (first, last) = (cycle_at(ranges[0].0).0, cycle_at(ranges[ranges.len() - 1].0).1);
+            *ranges = smallvec![(starts[first as usize], starts[last as usize + 1])];
+            continue;
+        }
         let (sources, touched) = (&sources[usize::from(function.unit(unit).bank.is_uniform())], ranges.len());
         pending.extend(uses.iter().map(|it| it.1));
         while let Some(block) = pending.pop() {
@@ -77,16 +91,39 @@ pub fn find(function: &Function) -> Liveness {
                 }
             }
         }
-        if first_writers[unit as usize] == u32::MAX {
-            ranges.clear();
-        }
+        steps_left = steps_left.saturating_sub(ranges.len());
+        tidy(ranges);
+        ranges.shrink_to_fit();
     }
     ranges.iter_mut().filter(|ranges| ranges.len() > 1).for_each(tidy);
     Liveness { ranges, calls, end: position }
 }
 
-pub fn tidy(ranges: &mut Ranges) {
-    ranges.sort();
+/// For ranges that do not overlap.
+pub fn unite(all: &mut Ranges, added: Ranges) {
+    const FEW: usize = 4;
+    if added.len() > FEW || all.len() <= FEW {
+        all.extend(added);
+        return tidy(all);
+    }
+    added.into_iter().for_each(|range| all.insert(all.partition_point(|it| *it < range), range));
+}
+
+/// By block: the first and the last of the outermost loop that it is in, or else itself.
+fn cycles(function: &Function) -> Vec<(u32, u32)> {
+    let mut cycles: Vec<(u32, u32)> = Vec::new();
+    for (last, block) in (0..).zip(&function.blocks) {
+        let mut first = block.exit.targets().iter().chain(&block.lanes_to).copied().fold(last, u32::min);
+        while let Some(earlier) = cycles.pop_if(|earlier| earlier.1 >= first) {
+            first = first.min(earlier.0);
+        }
+        cycles.push((first, last));
+    }
+    cycles.into_iter().flat_map(|cycle| (cycle.0..=cycle.1).map(move |_| cycle)).collect()
+}
+
+fn tidy(ranges: &mut Ranges) {
+    ranges.sort_unstable();
     ranges.dedup_by(|next, range| {
         let touches = next.0 <= range.1;
         range.1 = if touches { range.1.max(next.1) } else { range.1 };

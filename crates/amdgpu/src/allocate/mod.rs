@@ -7,6 +7,7 @@
 mod assign;
 mod groups;
 mod liveness;
+mod occupancy;
 mod spill;
 
 use lowr_ir::{Result, ensure};
@@ -71,6 +72,7 @@ pub fn run(function: &mut Function, profile: &Profile) -> Result<Allocation> {
         let lane_registers = Vec::from_iter((suitable & !used_vectors).iter().take(needed));
         ensure!(lane_registers.len() == needed, "the function keeps more scalars than its registers have room for");
         let (stack_count, numbers) = (assigner.run_unbounded(Bank::Stack), assigner.numbers);
+        crate::frame::check_size(4 * u64::from(stack_count))?;
         for operand in
             function.blocks.iter_mut().flat_map(|block| &mut block.instructions).flat_map(|it| &mut it.operands)
         {

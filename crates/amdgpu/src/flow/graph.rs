@@ -4,10 +4,12 @@
 //! its last block: the edges back to the header go there, and it alone leads backwards. A loop with several entries
 //! needs nothing more, as the others are only edges into the middle of the run.
 
-use lowr_ir::{Block, Opcode, Result, Span, Value, View, bail};
+use lowr_ir::{Block, Opcode, Result, Span, Value, View, bail, ensure};
 use smallvec::{SmallVec, smallvec};
 
 pub const NONE: u32 = u32::MAX;
+/// Each edge is looked at once for each loop around it.
+const MAX_LOOP_DEPTH: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -77,7 +79,7 @@ impl Graph {
     pub fn new(view: View) -> Result<Graph> {
         let mut graph = Graph::default();
         graph.add_nodes(view)?;
-        let reached = graph.find_loops();
+        let reached = graph.find_loops()?;
         graph.reroute(&reached);
         graph.sort(&reached);
         graph.find_meetings();
@@ -145,7 +147,7 @@ impl Graph {
     }
 
     /// Havlak's method. Returns the nodes that can be reached.
-    fn find_loops(&mut self) -> Vec<u32> {
+    fn find_loops(&mut self) -> Result<Vec<u32>> {
         // By node: its number in a walk in depth, and the last of those below it.
         let (mut spans, mut reached) = (vec![(NONE, NONE); self.nodes.len()], vec![0]);
         let (mut path, mut sources) = (vec![(0, 0)], vec![SmallVec::<[u32; 2]>::new(); self.nodes.len()]);
@@ -163,7 +165,8 @@ impl Graph {
                 path.push((to, 0));
             }
         }
-        let mut leaders = Vec::from_iter(0..self.nodes.len() as u32);
+        // By loop: how deep the nest is that it is the outermost of.
+        let (mut leaders, mut heights) = (Vec::from_iter(0..self.nodes.len() as u32), Vec::new());
         for &header in reached.iter().rev() {
             let (first, last) = spans[header as usize];
             let is_below = |node: u32| (first..=last).contains(&spans[node as usize].0);
@@ -171,7 +174,7 @@ impl Graph {
             if pending.is_empty() {
                 continue;
             }
-            let new = self.loops.len() as u32;
+            let (new, mut height) = (self.loops.len() as u32, 1);
             self.loops.push(Loop { header, after: NONE, parent: NONE, depth: 0, has_side_entry: false });
             self.nodes[header as usize].within = new;
             while let Some(source) = pending.pop() {
@@ -182,16 +185,20 @@ impl Graph {
                     leaders[member as usize] = header;
                     match &mut self.nodes[member as usize].within {
                         within @ &mut NONE => *within = new,
-                        &mut inner => self.loops[inner as usize].parent = new,
+                        &mut inner => {
+                            (self.loops[inner as usize].parent, height) = (new, height.max(heights[inner as usize] + 1))
+                        }
                     }
                     pending.extend(std::mem::take(&mut sources[member as usize]));
                 }
             }
+            ensure!(height <= MAX_LOOP_DEPTH, "on a GPU, loops may nest at most {MAX_LOOP_DEPTH} deep");
+            heights.push(height);
         }
         for index in (0..self.loops.len()).rev() {
             self.loops[index].depth = self.loops.get(self.loops[index].parent as usize).map_or(0, |it| it.depth) + 1;
         }
-        reached
+        Ok(reached)
     }
 
     fn is_in(&self, node: u32, a_loop: u32) -> bool {

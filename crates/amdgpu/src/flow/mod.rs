@@ -7,7 +7,7 @@
 pub mod graph;
 pub mod route;
 
-use lowr_ir::{AttributeKind, Instruction, InstructionId, Intrinsic, Opcode, Result, Value, View};
+use lowr_ir::{AttributeKind, Instruction, InstructionId, Intrinsic, Opcode, Result, Value, View, ensure};
 
 use self::graph::{Graph, Kind, NONE, Test};
 use self::route::Route;
@@ -16,6 +16,8 @@ use crate::intrinsics::{self, Spread};
 
 /// After so many, every phi and every loop is taken to be divergent, which ends the search.
 const MAX_SWEEPS: u32 = 12;
+/// Each node notes all those at which lanes wait.
+const MAX_WAITING: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Fact {
@@ -56,7 +58,7 @@ impl Flow {
                 flow.is_mixed.fill(true);
                 flow.route.is_ragged.fill(true);
             }
-            if !flow.sweep(view) {
+            if !flow.sweep(view)? {
                 break;
             }
         }
@@ -82,7 +84,7 @@ impl Flow {
     }
 
     /// Returns whether another is needed.
-    fn sweep(&mut self, view: View) -> bool {
+    fn sweep(&mut self, view: View) -> Result<bool> {
         self.route.restart(&self.graph);
         for (node, ragged) in self.graph.nodes.iter().zip(&mut self.ragged_loops) {
             *ragged = self.graph.outwards(node.within).find(|&it| self.route.is_ragged[it as usize]).unwrap_or(NONE);
@@ -90,6 +92,8 @@ impl Flow {
         let mut has_learnt = false;
         for number in 0..self.graph.nodes.len() as u32 {
             self.route.enter(number);
+            let waiting = self.route.steps[number as usize].inside.as_ref().map_or(0, route::Waiting::count);
+            ensure!(waiting <= MAX_WAITING, "on a GPU, lanes may wait in at most {MAX_WAITING} places at once");
             let node = &self.graph.nodes[number as usize];
             if self.route.steps[number as usize].at_gate.is_some() && node.predecessor_count > 1 {
                 self.is_mixed[number as usize] = true;
@@ -110,7 +114,7 @@ impl Flow {
                 has_learnt |= mixes && !std::mem::replace(&mut self.is_mixed[edge.to as usize], true);
             }
         }
-        self.route.is_stale || has_learnt && !self.graph.loops.is_empty()
+        Ok(self.route.is_stale || has_learnt && !self.graph.loops.is_empty())
     }
 
     fn sees_divergent(&mut self, value: Value, node: u32) -> bool {

@@ -20,6 +20,10 @@ impl Waiting {
         self.0.iter().map(|it| it.0)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn contains(&self, node: u32) -> bool {
         self.0.binary_search_by_key(&node, |it| it.0).is_ok()
     }
@@ -42,8 +46,14 @@ impl Waiting {
 
     /// What holds if the wave may have come either way.
     fn meet(&self, other: &Waiting) -> Waiting {
-        let all = self.nodes().chain(other.nodes());
-        all.fold(Waiting::default(), |all, node| all.with(node, self.is_sure(node) && other.is_sure(node)))
+        let mut all = SmallVec::<[_; 6]>::from_iter(self.nodes().chain(other.nodes()).map(|node| (node, false)));
+        all.sort();
+        all.dedup_by(|next, first| {
+            let is_in_both = next.0 == first.0;
+            first.1 |= is_in_both && self.is_sure(first.0) && other.is_sure(first.0);
+            is_in_both
+        });
+        Waiting(all)
     }
 }
 

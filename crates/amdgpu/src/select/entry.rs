@@ -92,6 +92,7 @@ impl Selector<'_> {
             let (ty, attributes) =
                 (function[id].ty, module.attributes.parameter(module.attribute_list(function.global), id.index()));
             let value = match self.copied_layout(&[attributes])? {
+                Some(_) if self.size(ty) != 1 => lowr_ir::bail!("a `byval` argument must point to the stack"),
                 Some((size, align)) => smallvec![self.frame_address(assigner.on_stack(size, align), WORD)],
                 None => {
                     let is_scalar = attributes.has(AttributeKind::InReg);

@@ -51,6 +51,9 @@ enum Dword {
 /// lanes are arbitrary. The lanes of a vector are packed.
 type Dwords = SmallVec<[Dword; 4]>;
 
+/// Each operation on an aggregate goes through all of it.
+const MAX_AGGREGATE_SIZE: usize = 4096;
+
 const ZERO: Dword = Dword::Number(0);
 const ONES: Dword = Dword::Number(u32::MAX);
 
@@ -59,6 +62,8 @@ pub struct Buffers {
     /// By instruction.
     homes: Vec<Home>,
     pool: Vec<Dword>,
+    /// In the order of their edges.
+    feeds: Vec<values::Feed>,
     /// By unit.
     facts: Vec<Fact>,
     tests: Vec<compare::Test>,
@@ -146,6 +151,8 @@ impl Selector<'_> {
     fn select(&mut self, id: InstructionId) -> Result<()> {
         let instruction = &self.view.function[id];
         let operation = Operation::of(self.view, instruction);
+        let fits = !instruction.ty.is_aggregate() || self.size(instruction.ty) <= MAX_AGGREGATE_SIZE;
+        lowr_ir::ensure!(fits, "on a GPU, an aggregate value may take at most {MAX_AGGREGATE_SIZE} registers");
         let result = match (instruction.opcode, operation.intrinsic) {
             (Opcode::Phi, _) => self.receive(id),
             (Opcode::Alloca, _) if self.is_slot(id) => return Ok(()),

@@ -26,6 +26,14 @@ pub struct Home {
     is_used: bool,
 }
 
+/// What one edge gives to one phi.
+#[derive(Clone, Copy)]
+pub struct Feed {
+    edge: (u32, u32),
+    phi: InstructionId,
+    value: Value,
+}
+
 /// Of a type that is no aggregate.
 pub fn size_of(ty: Type) -> usize {
     if ty == Type::I1 { 2 } else { (lane_bits(ty) * ty.lanes().max(1)).div_ceil(32) as usize }
@@ -42,6 +50,16 @@ impl<'s> Selector<'s> {
         homes.clear();
         homes.resize(function.instructions.len(), Home::default());
         function.operands.iter().filter_map(|it| it.as_local()).for_each(|id| homes[id.index()].is_used = true);
+        let feeds = &mut self.buffers.feeds;
+        feeds.clear();
+        for (to, phi) in function.block_ids().flat_map(|to| function.phis(to).map(move |phi| (to, phi))) {
+            let pairs = self.view.operands(&function[phi]).chunks(2).filter(|_| homes[phi.index()].is_used);
+            feeds.extend(
+                pairs.filter_map(|pair| Some(Feed { edge: (pair[1].as_block()?.0, to.0), phi, value: pair[0] })),
+            );
+        }
+        feeds.sort_by_key(|feed| feed.edge);
+        feeds.dedup_by_key(|feed| (feed.edge, feed.phi));
     }
 
     /// Gives a slot to each `alloca` of fixed size in the entry block.
@@ -257,10 +275,10 @@ impl<'s> Selector<'s> {
     }
 
     pub(super) fn feed_phis(&mut self, from: Block, to: Block) {
-        for phi in self.view.function.phis(to) {
+        let ends = [to.0, to.0 + 1].map(|to| self.buffers.feeds.partition_point(|feed| feed.edge < (from.0, to)));
+        for index in ends[0]..ends[1] {
+            let Feed { phi, value, .. } = self.buffers.feeds[index];
             let instruction = &self.view.function[phi];
-            let pair = self.view.operands(instruction).chunks(2).find(|pair| pair[1].as_block() == Some(from));
-            let Some(&[value, _]) = pair.filter(|_| self.is_used(phi)) else { continue };
             let (mut value, variable) = (self.value(value), self.incoming(phi));
             if !self.is_scalar_phi(phi) {
                 value = self.unmasked(instruction.ty, &value);

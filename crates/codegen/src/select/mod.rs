@@ -100,6 +100,8 @@ pub(crate) struct Scratch {
     /// By IR block: where in the postorder the machine blocks that it became lie.
     pieces: Vec<Span>,
     pool_indices: FxHashMap<PoolEntry, u32>,
+    /// By struct: how many parts come before each field.
+    field_starts: FxHashMap<lowr_ir::Type, smallvec::SmallVec<[u32; 4]>>,
     exceptions: exceptions::Known,
 }
 
@@ -213,7 +215,7 @@ impl<T: Subtarget> Selector<'_, T> {
             Opcode::Phi => Ok(()),
             Opcode::Freeze => self.copy_value(id, operands[0]),
             Opcode::ExtractValue => self.extract_value(id, operands),
-            Opcode::InsertValue => self.insert_value(id, operands),
+            Opcode::InsertValue => self.insert_value(id),
             Opcode::LandingPad => self.landing_pad(id),
             Opcode::Switch => self.switch(instruction),
             Opcode::Call | Opcode::CallBr if assembly::of(self.view, operands[0]).is_some() => {

@@ -1,6 +1,6 @@
 //! Values that take several registers: `i128`, structs and arrays.
 
-use lowr_ir::{Error, InstructionId, Result, Type, Value, bail, ensure, print};
+use lowr_ir::{Error, InstructionId, Opcode, Result, Type, Value, bail, ensure, print};
 use smallvec::SmallVec;
 
 use super::{Select, Selector};
@@ -63,21 +63,30 @@ impl<T: Select> Selector<'_, T> {
     }
 
     /// How many parts come before the member that `indices` lead to.
-    fn parts_before(&self, mut ty: Type, indices: &[Value]) -> Result<usize> {
+    fn parts_before(&mut self, mut ty: Type, indices: &[Value]) -> Result<usize> {
         let (types, mut count) = (&self.view.module.types, 0);
         for &index in indices {
             let index = self.view.unsigned(index).unwrap_or(u64::MAX);
             let member = types.member(ty, index).ok_or_else(|| Error::new("invalid index into an aggregate"))?;
-            if ty.is_array() {
-                count += index as usize * self.parts(member)?.len();
-            } else {
-                for &field in &types.fields(ty)[..index as usize] {
-                    count += self.parts(field)?.len();
-                }
-            }
+            count += match index as usize {
+                0 => 0,
+                index if ty.is_array() => index * self.parts(member)?.len(),
+                index => self.parts_before_field(ty, index)?,
+            };
             ty = member;
         }
         Ok(count)
+    }
+
+    fn parts_before_field(&mut self, ty: Type, index: usize) -> Result<usize> {
+        if let Some(starts) = self.scratch.field_starts.get(&ty) {
+            return Ok(starts[index] as usize);
+        }
+        let mut starts = SmallVec::from_slice(&[0]);
+        for &field in self.view.module.types.fields(ty) {
+            starts.push(starts[starts.len() - 1] + self.parts(field)?.len() as u32);
+        }
+        Ok(self.scratch.field_starts.entry(ty).or_insert(starts)[index] as usize)
     }
 
     fn copy_parts(&mut self, id: InstructionId, from: Value, skipped: usize) -> Result<()> {
@@ -105,13 +114,25 @@ impl<T: Select> Selector<'_, T> {
         self.copy_parts(id, operands[0], skipped)
     }
 
-    pub(super) fn insert_value(&mut self, id: InstructionId, operands: &[Value]) -> Result<()> {
-        let ty = self.view.function[id].ty;
-        let start = self.parts_before(ty, &operands[2..])?;
-        let replaced = start..start + self.parts(self.view.type_of(operands[1]))?.len();
-        let (old, member, to) = (self.register(operands[0]), self.register(operands[1]), self.result(id));
-        for part in 0..self.parts(ty)?.len() {
-            self.copy(to.nth(part), if replaced.contains(&part) { member.nth(part - start) } else { old.nth(part) });
+    /// Does a whole chain of insertions at once, since each alone would copy every part.
+    pub(super) fn insert_value(&mut self, id: InstructionId) -> Result<()> {
+        let (mut link, ty) = (&self.view.function[id], self.view.function[id].ty);
+        let mut sources = SmallVec::<[_; 4]>::from_elem(None, self.parts(ty)?.len());
+        let rest = loop {
+            let operands = self.view.operands(link);
+            let (start, member) = (self.parts_before(ty, &operands[2..])?, self.register(operands[1]));
+            for part in 0..self.parts(self.view.type_of(operands[1]))?.len() {
+                sources[start + part].get_or_insert(member.nth(part));
+            }
+            match self.foldable(operands[0]).filter(|earlier| earlier.opcode == Opcode::InsertValue) {
+                Some(earlier) => link = earlier,
+                None => break operands[0],
+            }
+        };
+        let to = self.result(id);
+        let old = if sources.contains(&None) { self.register(rest) } else { to };
+        for (part, source) in sources.into_iter().enumerate() {
+            self.copy(to.nth(part), source.unwrap_or(old.nth(part)));
         }
         Ok(())
     }
