@@ -2,9 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memmap2::{Mmap, MmapOptions};
+
+use super::signals;
+
+/// A device might never end.
+const MAX_STREAM_SIZE: u64 = 1 << 31;
 
 pub fn input_name(path: Option<&Path>) -> String {
     path.map_or_else(|| "<stdin>".into(), |path| path.display().to_string())
@@ -35,9 +40,11 @@ fn map(file: &File) -> Option<Mmap> {
     unsafe { MmapOptions::new().populate().map(file) }.ok()
 }
 
-fn read_stream(mut stream: impl Read) -> io::Result<Box<dyn AsRef<[u8]>>> {
+fn read_stream(stream: impl Read) -> io::Result<Box<dyn AsRef<[u8]>>> {
     let mut bytes = Vec::new();
-    stream.read_to_end(&mut bytes)?;
+    if stream.take(MAX_STREAM_SIZE).read_to_end(&mut bytes)? as u64 == MAX_STREAM_SIZE {
+        return Err(io::Error::other("it reaches the limit of 2 GiB"));
+    }
     Ok(Box::new(bytes))
 }
 
@@ -46,10 +53,20 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), String> {
         let outcome = io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
         return outcome.map_err(|error| format!("cannot write to standard output: {error}"));
     };
-    // Renaming over a link, a FIFO or a device would replace it, when what is wanted is to write through it.
-    let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
-    let outcome = if is_special { fs::write(path, bytes) } else { replace(path, bytes) };
+    let outcome = match plain_file(path) {
+        Some(path) => signals::deferring_interrupts(|| replace(&path, bytes)),
+        None => fs::write(path, bytes),
+    };
     outcome.map_err(|error| format!("cannot write '{}': {error}", path.display()))
+}
+
+/// Where symbolic links lead. `None` for a FIFO, a device or an open descriptor, which a rename would only replace.
+fn plain_file(path: &Path) -> Option<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let target = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let paths = std::iter::successors(Some(path.to_owned()), target).take(MAX_LINKS);
+    let last = paths.take_while(|path| !path.starts_with("/proc") && !path.starts_with("/dev/fd")).last()?;
+    last.symlink_metadata().map_or(true, |metadata| metadata.is_file()).then_some(last)
 }
 
 /// Removes what a failed compilation left, unless it is a device or the like.

@@ -29,6 +29,7 @@ pub fn run(arguments: Vec<OsString>) -> Outcome {
 
 fn compile(mut command: Command) -> Outcome {
     let start = Instant::now();
+    super::signals::report_interrupts();
     command.options.input_name = files::input_name(command.input_path());
     command.options.read_source = Some(files::read_source);
     command.options.leak_memory = true;

@@ -4,6 +4,7 @@ pub mod cargo;
 pub mod cc;
 pub mod files;
 pub mod llc;
+mod signals;
 mod tools;
 
 use std::io::{self, Write};

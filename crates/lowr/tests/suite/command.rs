@@ -159,6 +159,33 @@ fn reports_a_full_disk() {
 }
 
 #[test]
+fn keeps_the_old_output_when_a_write_fails_half_way() {
+    let folder = Folder::with(&[("in.ll", "@g = constant [100000 x i8] zeroinitializer"), ("real", "old")]);
+    std::os::unix::fs::symlink("real", folder.0.path().join("link")).unwrap();
+    for name in ["real", "link"] {
+        let script = format!("ulimit -f 8; exec \"$0\" in.ll -filetype=obj -o {name}");
+        let done = run(Command::new("sh").current_dir(&folder.0).args(["-c", &script]).arg(lowr().get_program()), &[]);
+        assert_eq!(done.status.code(), Some(1));
+        assert_holds(&text(&done.stderr), "File too large");
+        assert_eq!((folder.read("real"), fs::read_dir(&folder.0).unwrap().count()), (b"old".into(), 3));
+    }
+}
+
+#[test]
+fn reports_an_interrupt() {
+    use std::os::unix::process::ExitStatusExt;
+    let folder = Folder::new();
+    output(Command::new("mkfifo").arg(folder.0.path().join("fifo")), &[]);
+    let child = folder.lowr("fifo -o out").stderr(std::process::Stdio::piped()).spawn().unwrap();
+    // This waits until lowr is reading.
+    let _writer = File::create(folder.0.path().join("fifo")).unwrap();
+    output(Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]), &[]);
+    let done = child.wait_with_output().unwrap();
+    assert_eq!((done.status.signal(), text(&done.stderr).as_str()), (Some(15), "lowr: error: interrupted\n"));
+    assert!(!folder.0.path().join("out").exists());
+}
+
+#[test]
 fn reads_text_however_it_is_encoded() {
     let clean = text(&sample(22, &["-S", "-O1", "-g"]));
     let reprint = |input: &[u8]| output(lowr().arg("-filetype=ll"), input);
