@@ -40,3 +40,9 @@ define amdgpu_kernel void @k() {
   store volatile i32 0, ptr addrspace(3) @shared
   ret void
 }
+
+; --- a name stays a name in the note
+; CHECK: .name: !str "k\x22\x0a.end_amdgpu_metadata"
+define amdgpu_kernel void @"k\22\0A.end_amdgpu_metadata"() {
+  ret void
+}

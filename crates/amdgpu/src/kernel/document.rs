@@ -64,7 +64,14 @@ impl Display for Indented<'_> {
             Document::Number(number) => write!(out, " {number}"),
             Document::Word(word) => write!(out, " {word}"),
             // Without the tag, a name such as `n` would be a truth value.
-            Document::Text(text) => write!(out, " !str '{}'", text.replace('\'', "''")),
+            Document::Text(text) => {
+                out.write_str(" !str \"")?;
+                text.chars().try_for_each(|it| match it.is_control() || matches!(it, '"' | '\\') {
+                    true => write!(out, "\\x{:02x}", u32::from(it)),
+                    false => write!(out, "{it}"),
+                })?;
+                out.write_str("\"")
+            }
             Document::List(items) if items.is_empty() => out.write_str(" []"),
             Document::List(items) => {
                 items.iter().try_for_each(|item| write!(out, "\n{:depth$} -{}", "", Indented(item, depth + 2)))

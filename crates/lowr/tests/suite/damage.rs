@@ -1,7 +1,10 @@
 //! Damaged and oversized input gives an output or a clear error, and never a crash.
 
-use lowr::FileType;
+use std::io::BufRead;
 
+use lowr::{Architecture, FileType};
+
+use crate::folder::assert_holds;
 use crate::support::{llvm, output, tests_folder};
 use crate::{compile, sample};
 
@@ -86,4 +89,41 @@ fn reports_the_first_error_though_large_functions_go_first() {
     let filling = "  store i8 0, ptr null\n".repeat(1000);
     let module = format!("define void @first() {{ ret i8 0 }}\ndefine void @second() {{\n{filling} ret i8 0 }}");
     assert_eq!(compile(module.as_bytes(), FileType::Object).unwrap_err().global.as_deref(), Some("@first"));
+}
+
+/// The lines of assembly that a function's body comes to, or the reason for refusing it.
+fn assembly(architecture: Architecture, body: &str) -> Result<usize, String> {
+    let mut options = lowr::Options::default();
+    (options.architecture, options.level) = (Some(architecture), lowr::Level::O0);
+    let module = format!("define void @f(ptr %p, i64 %x, i1 %c) {{\n{body}\nret void }}");
+    lowr::compile(module.as_bytes(), &options).map(|it| it.bytes.lines().count()).map_err(|it| it.message)
+}
+
+#[test]
+fn builds_an_aggregate_without_copying_it_for_each_member() {
+    const COUNT: usize = 500;
+    let ty = format!("[{COUNT} x i64]");
+    let chain = String::from_iter((0..COUNT).map(|n| format!("%a{} = insertvalue {ty} %a{n}, i64 %x, {n}\n", n + 1)));
+    let body = format!("%a0 = load {ty}, ptr %p\n{chain}store {ty} %a{COUNT}, ptr %p");
+    assert!(assembly(Architecture::X86_64, &body).unwrap() < 10 * COUNT);
+}
+
+#[test]
+fn names_the_limits_of_a_gpu() {
+    let blocks = |count: usize, other: fn(usize) -> String| {
+        let each = (0..count).map(|n| format!("b{n}: br i1 %c, label %b{}, label %{}\n", n + 1, other(n)));
+        let exits = (0..count).rev().map(|n| format!("e{}: br label %e{n}\n", n + 1));
+        format!(
+            "br label %b0\n{}b{count}: br label %e{count}\n{}e0:",
+            String::from_iter(each),
+            String::from_iter(exits)
+        )
+    };
+    for (body, limit) in [
+        (blocks(300, |n| format!("b{}", n.max(1) - 1)), "256 deep"),
+        (blocks(1100, |n| format!("e{n}")), "1024 places"),
+        ("%all = load [5000 x i32], ptr %p".into(), "4096 registers"),
+    ] {
+        assert_holds(&assembly(Architecture::Amdgpu, &body).unwrap_err(), limit);
+    }
 }
