@@ -7,6 +7,8 @@ use crate::{AARCH64, AARCH64_REFUSES, Machine, by_lowr_with, compare, driver, fu
 /// What `opt` makes of the functions: variables in memory, plain SSA, and what a front end would hand on.
 const PIPELINES: [&str; 3] = ["always-inline", "always-inline,mem2reg,dce", "default<O2>"];
 
+const CONVENTIONS: [&str; 3] = ["coldcc", "preserve_mostcc", "tailcc"];
+
 fn check(
     name: &str,
     count: usize,
@@ -21,8 +23,8 @@ fn check(
         let module = output(llvm(22, "opt").args(flags), cases.concat().as_bytes());
         let path = driver(name).with_extension("ll");
         std::fs::write(&path, &module).unwrap();
-        // With `coldcc` llc restores the registers that hold a float result.
-        let plain = text(&module).replace("coldcc", "");
+        // llc loses some results with the first two, and its code for the third can crash.
+        let plain = CONVENTIONS.iter().fold(text(&module), |module, convention| module.replace(convention, ""));
         let expected = results(name, Machine::Host, count, &[&oracle(plain.as_bytes())]);
         let places = Vec::from_iter((0..count).map(|index| format!("@case{index} in {}\n", path.display())));
         for flags in flag_sets {
@@ -47,11 +49,9 @@ fn on_aarch64() {
     });
 }
 
-const CONVENTIONS: [&str; 4] = ["tailcc", "coldcc", "preserve_mostcc", "byval"];
-
 #[test]
 fn on_bpf() {
-    let forbidden = [&BPF_REFUSES[..], &CONVENTIONS, &["external"]].concat();
+    let forbidden = [&BPF_REFUSES[..], &CONVENTIONS, &["external", "byval"]].concat();
     check("whole-bpf", 6, &forbidden, &["-mcpu=v1", "-mcpu=v3", "-mcpu=v4"], results_on_bpf);
 }
 
@@ -59,6 +59,6 @@ fn on_bpf() {
 #[test]
 fn on_a_gpu() {
     let forbidden =
-        [&GPU_REFUSES[..], &CONVENTIONS, &["i129", "i192", "i256", "i300", "i512", "x i128", "frem"]].concat();
+        [&GPU_REFUSES[..], &CONVENTIONS, &["byval", "i129", "i192", "i256", "i300", "i512", "x i128", "frem"]].concat();
     check("whole-gpu", 2, &forbidden, &["-O0", "-O2"], results_on_a_gpu);
 }

@@ -24,6 +24,8 @@ struct Member {
 pub struct Webs {
     members: Vec<Member>,
     ranges: Vec<Range>,
+    /// How many ranges have been copied.
+    work: usize,
     /// The moves, each with how often it runs.
     moves: Vec<(f32, Virtual, Virtual)>,
 }
@@ -66,14 +68,14 @@ impl Webs {
             class,
         }));
         self.list_moves(function, liveness);
-        let limit = self.ranges.len() + BUDGET_PER_POINT * liveness.point_count();
+        self.work = 0;
         for index in 0..self.moves.len() {
             let (_, from, to) = self.moves[index];
             let (one, other) = (self.root(from), self.root(to));
             let is_constant = liveness.lives[from.index()].recipe.is_some();
             if one != other
                 && !is_constant
-                && self.ranges.len() < limit
+                && self.work < BUDGET_PER_POINT * liveness.point_count()
                 && !overlap(self.ranges(one), self.ranges(other))
             {
                 self.unite(one, other, file);
@@ -116,12 +118,29 @@ impl Webs {
     }
 
     fn unite(&mut self, web: Virtual, other: Virtual, file: &RegisterFile) {
-        let (kept, joined, start) = (self.members[web.index()], self.members[other.index()], self.ranges.len());
-        self.ranges.extend_from_within(kept.ranges.range());
-        self.ranges.extend_from_within(joined.ranges.range());
+        let (kept, joined) = (self.members[web.index()], self.members[other.index()]);
         let class = std::cmp::max_by_key(kept.class, joined.class, |&class| file.class(class).spill.size);
-        self.members[web.index()] =
-            Member { parent: web, next: joined.next, ranges: merge_since(start, &mut self.ranges), class };
+        let ranges = self.merge([kept.ranges, joined.ranges]);
+        self.members[web.index()] = Member { parent: web, next: joined.next, ranges, class };
         self.members[other.index()] = Member { parent: web, next: kept.next, ..joined };
+    }
+
+    /// The list that was made last grows in place, so a phi with many arguments does not copy its web for each.
+    fn merge(&mut self, mut lists: [Span; 2]) -> Span {
+        lists.sort_by_key(|list| (list.range().end, list.len));
+        let ([added, base], all) = (lists.map(Span::range), &mut self.ranges);
+        let old_end = all.len();
+        let start = if base.end == old_end { base.start } else { old_end };
+        if start == old_end {
+            all.extend_from_within(base);
+        }
+        let earliest = all.get(added.start).map_or(0, |range| range.from);
+        let untouched = all[start..].partition_point(|range| range.from < earliest).saturating_sub(1);
+        all.extend_from_within(added);
+        self.work += all.len() - old_end.min(start + untouched);
+        // The stable sort finds the two runs, and only merges them.
+        all[start + untouched..].sort_by_key(|range| range.from);
+        merge_since(start + untouched, all);
+        Span::since(start, all)
     }
 }
