@@ -1,7 +1,5 @@
 //! What can be done about the flags once registers are known.
 
-use lowr_ir::Span;
-
 use super::{Instruction, MachineFunction, Operand};
 
 impl MachineFunction {
@@ -11,32 +9,34 @@ impl MachineFunction {
         is_comparison: impl Fn(&Instruction, &[Operand]) -> bool,
         keeps_flags: impl Fn(&Instruction) -> bool,
     ) {
+        let operands = |it: &Instruction| &self.operands[it.operand_range()];
+        let registers = |it: &Instruction| operands(it).iter().map(|it| (it.register, it.field));
         for &block in &self.layout {
             let span = &mut self.blocks[block.index()].instructions;
-            let (mut kept, mut standing) = (Span { len: 0, ..*span }, None::<Instruction>);
-            let registers =
-                |it: &Instruction| self.operands[it.operand_range()].iter().map(|it| (it.register, it.field));
-            for index in span.range() {
-                let instruction = self.instructions[index];
-                let key = |it: &Instruction| (it.opcode, it.width, it.condition, it.immediate, it.address);
-                if is_comparison(&instruction, &self.operands[instruction.operand_range()]) {
-                    let last = standing.replace(instruction);
-                    if last.is_some_and(|last| {
-                        key(&last) == key(&instruction) && registers(&last).eq(registers(&instruction))
+            let (instructions, mut dropped, mut standing) = (&mut self.instructions[span.range()], 0, None);
+            for index in 0..instructions.len() {
+                let (instruction, last) = (&instructions[index], standing.map(|at: usize| &instructions[at]));
+                if is_comparison(instruction, operands(instruction)) {
+                    if last.is_some_and(|it| {
+                        it.meaning() == instruction.meaning() && registers(it).eq(registers(instruction))
                     }) {
+                        dropped += 1;
                         continue;
                     }
-                } else if let Some(comparison) = &standing {
-                    let mut results = self.operands[instruction.operand_range()].iter().filter(|it| it.is_definition());
-                    if !keeps_flags(&instruction)
+                    standing = Some(index - dropped);
+                } else if let Some(comparison) = last {
+                    let mut results = operands(instruction).iter().filter(|it| it.is_definition());
+                    if !keeps_flags(instruction)
                         || results.any(|result| registers(comparison).any(|it| it.0 == result.register))
                     {
                         standing = None;
                     }
                 }
-                self.instructions[kept.grow()] = instruction;
+                if dropped > 0 {
+                    instructions[index - dropped] = instructions[index];
+                }
             }
-            *span = kept;
+            span.len -= dropped as u32;
         }
     }
 }

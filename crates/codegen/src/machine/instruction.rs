@@ -139,6 +139,9 @@ pub struct Instruction {
     pub immediate: i64,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Meaning([u16; 2], i64, Address);
+
 impl Instruction {
     #[inline]
     pub fn new(opcode: Opcode) -> Instruction {
@@ -166,6 +169,12 @@ impl Instruction {
     #[inline]
     pub fn is_constant(&self, operands: &[Operand]) -> bool {
         self.effects == Effects::None && matches!(operands, [Operand { role: Role::Define, fixed: Register::NONE, .. }])
+    }
+
+    /// Two instructions do the same if this is equal, and so are their operands.
+    #[inline]
+    pub fn meaning(&self) -> Meaning {
+        Meaning([self.opcode.0, u16::from_le_bytes([self.condition, self.width])], self.immediate, self.address)
     }
 
     /// Makes its operands all that `pool` gained since its length was `start`.

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use lowr_ir::{Align, Graph, Layout, Span, Value};
 
-pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Opcode, Operand, Role, defines, uses};
+pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Meaning, Opcode, Operand, Role, defines, uses};
 pub use lowr_ir::Block;
 pub(crate) use print::print;
 pub use registers::{Class, ClassInfo, Register, RegisterFile, RegisterSet, Virtual};

@@ -128,7 +128,7 @@ impl<T: Into<RegisterSet>> SubAssign<T> for RegisterSet {
 }
 
 /// An index into [`RegisterFile::classes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Class(pub u8);
 
 /// Where values of some kind may live. Classes of different sizes may share their registers.

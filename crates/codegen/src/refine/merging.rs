@@ -95,14 +95,13 @@ fn ignores_types(instruction: &Instruction) -> bool {
 }
 
 fn compare_instructions(function: &MachineFunction, one: &Instruction, other: &Instruction) -> Ordering {
-    let key = |it: &Instruction| (it.opcode.0, it.width, it.condition, it.immediate, it.address);
     // A move's size is that of its value's class.
     let operands =
         |it| function.operands_of(it).iter().map(|operand| (operand.register, operand.field, operand.role as u8));
     let class =
         |it: &Instruction| (it.opcode == Opcode::MOVE).then(|| function.class(function.operands_of(it)[0].value).0);
-    key(one)
-        .cmp(&key(other))
+    one.meaning()
+        .cmp(&other.meaning())
         .then_with(|| operands(one).cmp(operands(other)))
         .then_with(|| class(one).cmp(&class(other)))
 }

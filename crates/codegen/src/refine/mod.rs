@@ -12,7 +12,7 @@ mod wrap;
 
 use lowr_ir::{ControlFlow, Dominators, Loops};
 
-use crate::machine::{Block, Instruction, MachineFunction, RegisterFile};
+use crate::machine::{Block, MachineFunction, RegisterFile};
 use crate::{Goal, Subtarget};
 
 /// Loops that nest deeper than this would make the analyses slow, and leave the function unrefined.
@@ -33,7 +33,6 @@ pub struct Refiner {
     hoister: hoist::Hoister,
     merger: merging::Merger,
     placer: layout::Placer,
-    instructions: Vec<Instruction>,
     /// By block.
     is_target: Vec<bool>,
 }
@@ -48,17 +47,20 @@ impl Refiner {
         has_verifier: bool,
     ) -> bool {
         self.analyse(function);
-        self.simplifier.run(function, file, &self.flow);
+        self.simplifier.start(function);
         if function.has_wild_edges || self.loops.ids().any(|id| self.loops.get(id).depth > MAX_LOOP_DEPTH) {
+            self.simplifier.finish(function, file, &self.flow);
             return false;
         }
         self.estimator.run(function, &self.flow, &self.loops);
         function.size_weight = if goal == Goal::Size { SIZE_WEIGHT_FOR_SIZE } else { SIZE_WEIGHT };
         self.dominators.compute(function, &self.flow);
-        self.hoister.run(function, &self.loops, &self.dominators, &mut self.instructions);
+        self.hoister.run(function, &self.loops, &self.dominators, &mut self.simplifier);
+        self.simplifier.finish(function, file, &self.flow);
         if has_verifier {
-            self.remover.run(function, &self.dominators);
-            self.simplifier.run(function, file, &self.flow);
+            self.simplifier.start(function);
+            self.remover.run(function, &self.dominators, &mut self.simplifier);
+            self.simplifier.finish(function, file, &self.flow);
         }
         if goal == Goal::Speed && wrap::shrink_wrap(function, &self.flow, &self.loops, &self.dominators) {
             self.analyse(function);

@@ -1,9 +1,11 @@
 //! Removes copies, the parameters of blocks that have one predecessor, and pure instructions that nothing uses.
+//!
+//! Between its start and its finish other passes can name values to replace, and so need no walk over the uses.
 
 use lowr_ir::{ControlFlow, Span};
 
 use crate::debug::Holder;
-use crate::machine::{Effects, Freedom, MachineFunction, Opcode, RegisterFile, Role, Virtual};
+use crate::machine::{Effects, Freedom, Instruction, MachineFunction, Opcode, RegisterFile, Role, Virtual};
 
 #[derive(Default)]
 pub struct Simplifier {
@@ -13,7 +15,28 @@ pub struct Simplifier {
 }
 
 impl Simplifier {
-    pub fn run(&mut self, function: &mut MachineFunction, file: &RegisterFile, flow: &ControlFlow) {
+    pub fn start(&mut self, function: &MachineFunction) {
+        self.originals.clear();
+        self.originals.extend((0..function.classes.len() as u32).map(Virtual));
+    }
+
+    /// Has each use of `value` read `original`, which must not itself be replaced.
+    #[inline]
+    pub fn replace(&mut self, value: Virtual, original: Virtual) {
+        self.originals[value.index()] = original;
+    }
+
+    #[inline]
+    pub fn original(&self, value: Virtual) -> Virtual {
+        self.originals[value.index()]
+    }
+
+    /// Leaves a pure instruction without a result, which [`Simplifier::finish`] removes.
+    pub fn strike_out(instruction: &mut Instruction) {
+        instruction.take_operands(0, &[]);
+    }
+
+    pub fn finish(&mut self, function: &mut MachineFunction, file: &RegisterFile, flow: &ControlFlow) {
         self.propagate_copies(function, file, flow);
         for holder in &mut function.holders {
             if let Holder::Register(value, _) = holder {
@@ -24,8 +47,6 @@ impl Simplifier {
     }
 
     fn propagate_copies(&mut self, function: &mut MachineFunction, file: &RegisterFile, flow: &ControlFlow) {
-        self.originals.clear();
-        self.originals.extend((0..function.classes.len() as u32).map(Virtual));
         let size = |value: Virtual| file.class(function.classes[value.index()]).spill.size;
         for &block in flow.reverse_postorder() {
             let data = function.blocks[block.index()];
@@ -68,7 +89,7 @@ impl Simplifier {
             arguments.for_each(|argument| self.is_used[argument.index()] = true);
             let mut start = data.instructions.range().end;
             for index in data.instructions.range().rev() {
-                let instruction = function.instructions[index];
+                let instruction = &function.instructions[index];
                 let operands = &function.operands[instruction.operand_range()];
                 if instruction.effects != Effects::None
                     || operands.iter().any(|it| it.is_definition() && self.is_used[it.value.index()])
@@ -78,7 +99,9 @@ impl Simplifier {
                         .filter(|it| it.role == Role::Use)
                         .for_each(|it| self.is_used[it.value.index()] = true);
                     start -= 1;
-                    function.instructions[start] = instruction;
+                    if start != index {
+                        function.instructions[start] = function.instructions[index];
+                    }
                 }
             }
             data.instructions = Span { start: start as u32, len: data.instructions.end() - start as u32 };

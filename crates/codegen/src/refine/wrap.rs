@@ -56,10 +56,10 @@ fn find_opener(
         return None;
     }
     let mut needy = flow.reverse_postorder().iter().copied().filter(|&block| needs_frame(function, block));
-    let mut opener = needy.next()?;
+    let mut opener = needy.next().filter(|&first| first != Block(0))?;
     for block in needy {
         while !dominators.dominates(opener, block) {
-            opener = dominators.immediate(opener)?;
+            opener = dominators.immediate(opener).filter(|&above| above != Block(0))?;
         }
     }
     let mut dominated_sizes = vec![0; function.blocks.len()];

@@ -26,8 +26,7 @@ const MAX_EVICTIONS: u8 = 3;
 /// How a piece is split if it gets no register. Each way gives pieces of a later one, so splitting ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fallback {
-    /// With how many more times it may be tried.
-    Region(u8),
+    Region,
     Runs,
     Singles,
     /// It holds one instruction, which needs a register.
@@ -44,7 +43,7 @@ pub struct Piece {
     pub touches: Span,
     pub register: Register,
     pub fallback: Fallback,
-    density: f32,
+    pub density: f32,
     has_waited: bool,
     evictions: u8,
 }
@@ -57,8 +56,9 @@ pub struct Assignment {
     pub occupancy: Occupancy,
     /// By web: the register that a piece of it was given last.
     latest: Vec<Register>,
-    /// Each entry is a priority above a piece's number.
-    queue: BinaryHeap<u64>,
+    /// Each entry is a priority above a piece's number. The whole webs are sorted once, which costs less than a heap.
+    webs_to_place: Vec<u64>,
+    parts_to_place: BinaryHeap<u64>,
     victims: Vec<u32>,
     pub cuts: Vec<Range>,
     pub regions: Regions,
@@ -103,12 +103,13 @@ impl Assignment {
                 }
             }
             self.touches[start..].sort_by_key(|touch| touch.point);
-            let piece = self.add_piece(context, web, ranges, Span::since(start, &self.touches), Fallback::Region(1));
-            self.enqueue(piece);
+            let piece = self.add_piece(context, web, ranges, Span::since(start, &self.touches), Fallback::Region);
+            self.webs_to_place.push(self.entry(piece));
         }
+        self.webs_to_place.sort_unstable();
         let mut used = function.needs.used;
-        while let Some(entry) = self.queue.pop() {
-            self.place(context, !entry as u32, &mut used);
+        while let Some(piece) = self.dequeue() {
+            self.place(context, piece, &mut used);
         }
         function.needs.used =
             self.pieces.iter().filter_map(|it| it.register.get()).fold(function.needs.used, |all, it| all | it);
@@ -148,15 +149,25 @@ impl Assignment {
         ranges.of(&self.ranges).iter().map(|range| range.to - range.from).sum()
     }
 
-    /// Those that wait go densest first, as they get the first choice of what is left.
     pub fn enqueue(&mut self, id: u32) {
+        self.parts_to_place.push(self.entry(id));
+    }
+
+    fn dequeue(&mut self) -> Option<u32> {
+        let is_web = self.webs_to_place.last() > self.parts_to_place.peek();
+        if is_web { self.webs_to_place.pop() } else { self.parts_to_place.pop() }.map(|entry| !entry as u32)
+    }
+
+    /// Those that wait go densest first, as they get the first choice of what is left.
+    #[inline]
+    fn entry(&self, id: u32) -> u64 {
         let piece = &self.pieces[id as usize];
         let has_hint = piece.touches.of(&self.touches).iter().any(|touch| touch.hint != Register::NONE);
         let priority = match piece.has_waited {
             true => piece.density.to_bits(),
             false => 1 << 31 | u32::from(has_hint) << 30 | self.length(piece.ranges).min((1 << 30) - 1),
         };
-        self.queue.push(u64::from(priority) << 32 | u64::from(!id));
+        u64::from(priority) << 32 | u64::from(!id)
     }
 
     fn place(&mut self, context: Context, id: u32, used: &mut RegisterSet) {

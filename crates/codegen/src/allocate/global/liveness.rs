@@ -2,8 +2,9 @@
 
 use lowr_ir::Span;
 
+use super::sorted_set::SortedSet;
 use super::touches::Touch;
-use super::{Point, Range};
+use super::{Point, Range, clip};
 use crate::machine::{Block, MachineFunction, Register, Virtual};
 
 /// How many points of life a function may have for each of its own, and beyond that.
@@ -56,8 +57,12 @@ pub struct Liveness {
     /// The ties of results other than the first: the point, the use and the result.
     pub later_ties: Vec<(Point, Virtual, Virtual)>,
     pub unsorted: Vec<Touch>,
-    /// By block: the last value that was found to be live into it, and out of it, plus one.
-    marks: Vec<[u32; 2]>,
+    /// By block: the last value that was found to be live into it, plus one, and up to where.
+    marks: Vec<(u32, Point)>,
+    /// The places in the layout of the blocks that the value is live in.
+    places: SortedSet,
+    /// By block.
+    layout_places: Vec<u32>,
     pending: Vec<Block>,
 }
 
@@ -86,6 +91,16 @@ impl Liveness {
         self.lives[value.index()].ranges.of(&self.ranges)
     }
 
+    #[inline]
+    pub fn is_live(&self, value: Virtual, point: Point) -> bool {
+        clip(self.ranges_of(value), Range { from: point, to: point + 1 }).next().is_some()
+    }
+
+    /// Whether a value is live at the top of a block, and is not its parameter.
+    pub fn flows_into(&self, value: Virtual, block: Block) -> bool {
+        self.lives[value.index()].home != block && self.is_live(value, self.extents[block.index()].from)
+    }
+
     /// The blocks that a range meets, each with its share of it.
     pub fn by_block(&self, mut range: Range) -> impl Iterator<Item = (Block, Range)> {
         std::iter::from_fn(move || {
@@ -104,12 +119,12 @@ impl Liveness {
         self.list_touches(function);
         self.ranges.clear();
         self.marks.clear();
-        self.marks.resize(function.blocks.len(), [0; 2]);
+        self.marks.resize(function.blocks.len(), (0, 0));
+        self.places.allow(function.layout.len());
         let mut budget = BUDGET + BUDGET_PER_POINT * self.point_count() as u64;
         for value in (0..self.lives.len() as u32).map(Virtual) {
-            self.find_ranges(value);
-            let length = self.ranges_of(value).iter().map(|range| u64::from(range.to - range.from)).sum();
-            let Some(rest) = budget.checked_sub(length) else { return false };
+            let length = self.find_ranges(function, value);
+            let Some(rest) = budget.checked_sub(length.into()) else { return false };
             budget = rest;
         }
         (0..self.ties.len()).for_each(|tie| self.settle_tie(function, self.ties[tie]));
@@ -120,7 +135,9 @@ impl Liveness {
         self.blocks.clear();
         self.extents.resize(function.blocks.len(), Range::default());
         self.ends_in_jump.resize(function.blocks.len(), false);
-        for &block in &function.layout {
+        self.layout_places.resize(function.blocks.len(), 0);
+        for (place, &block) in (0..).zip(&function.layout) {
+            self.layout_places[block.index()] = place;
             self.ends_in_jump[block.index()] =
                 function.ends_in_jump(block) && function.edges_of(block)[0].target != function.frame_opener;
             let from = self.point_count() as Point;
@@ -144,37 +161,62 @@ impl Liveness {
         edges().for_each(|arrival| self.arrivals[self.arrival_spans[target(arrival)].grow()] = arrival);
     }
 
-    fn find_ranges(&mut self, value: Virtual) {
+    /// Returns their length.
+    #[inline]
+    fn find_ranges(&mut self, function: &MachineFunction, value: Virtual) -> u32 {
         let (life, start, mark) = (self.lives[value.index()], self.ranges.len(), value.0 + 1);
-        let mut end_at_home = life.birth;
+        let (home, mut at_home) = (self.extents[life.home.index()], Range { from: life.birth, to: life.birth });
         for touch in life.touches.of(&self.touches) {
-            let block = self.blocks[touch.point as usize / 2];
             if touch.is_definition {
-                end_at_home = end_at_home.max(if touch.needs_register { touch.point | 1 } else { 0 } + 1);
-            } else if block == life.home {
-                end_at_home = end_at_home.max(touch.point + 1);
+                at_home.to = at_home.to.max(if touch.needs_register { touch.point | 1 } else { 0 } + 1);
+            } else if (home.from..home.to).contains(&touch.point) {
+                at_home.to = at_home.to.max(touch.point + 1);
             } else {
-                self.ranges.push(Range { from: self.extents[block.index()].from, to: touch.point + 1 });
-                if std::mem::replace(&mut self.marks[block.index()][0], mark) != mark {
+                let block = self.blocks[touch.point as usize / 2];
+                let (last, end) = &mut self.marks[block.index()];
+                if std::mem::replace(last, mark) != mark {
+                    *end = 0;
                     self.pending.push(block);
                 }
+                *end = (*end).max(touch.point + 1);
             }
         }
+        if self.pending.is_empty() {
+            self.lives[value.index()].ranges =
+                Span::extend(&mut self.ranges, Some(at_home).filter(|it| !it.is_empty()));
+            return at_home.to - at_home.from;
+        }
+        self.walk_to_home(life.home, mark);
+        let mut length = 0;
+        self.places.drain(|place| {
+            let block = function.layout[place as usize];
+            let range = match block == life.home {
+                true => Range { from: life.birth, to: home.to },
+                false => Range { from: self.extents[block.index()].from, to: self.marks[block.index()].1 },
+            };
+            length += range.to - range.from;
+            match self.ranges[start..].last_mut() {
+                Some(last) if last.to == range.from => last.to = range.to,
+                _ => self.ranges.extend(Some(range).filter(|it| !it.is_empty())),
+            }
+        });
+        self.lives[value.index()].ranges = Span::since(start, &self.ranges);
+        length
+    }
+
+    /// Marks all the blocks on the ways from the definition to the pending ones.
+    fn walk_to_home(&mut self, home: Block, mark: u32) {
+        self.marks[home.index()].0 = mark;
+        self.places.insert(self.layout_places[home.index()]);
         while let Some(block) = self.pending.pop() {
-            for arrival in self.arrival_spans[block.index()].of(&self.arrivals) {
-                let (source, [live_in, live_out]) = (arrival.source, &mut self.marks[arrival.source.index()]);
-                if source == life.home {
-                    end_at_home = self.extents[source.index()].to;
-                } else if std::mem::replace(live_out, mark) != mark {
-                    self.ranges.push(self.extents[source.index()]);
-                    self.pending.extend((std::mem::replace(live_in, mark) != mark).then_some(source));
+            self.places.insert(self.layout_places[block.index()]);
+            for &Arrival { source, .. } in self.arrival_spans[block.index()].of(&self.arrivals) {
+                let marked = (mark, self.extents[source.index()].to);
+                if std::mem::replace(&mut self.marks[source.index()], marked).0 != mark {
+                    self.pending.push(source);
                 }
             }
         }
-        if end_at_home > life.birth {
-            self.ranges.push(Range { from: life.birth, to: end_at_home });
-        }
-        self.lives[value.index()].ranges = merge_since(start, &mut self.ranges);
     }
 }
 

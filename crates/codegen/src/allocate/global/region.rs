@@ -13,8 +13,8 @@ use super::touches::Touch;
 use super::{Range, clip};
 use crate::machine::{Block, Register, RegisterSet};
 
-/// How many registers are tried, beside the hint.
-const TRIES: usize = 2;
+/// The search costs as much as a piece is long, and gains at most what its touches cost. It pays from this density on.
+const WORTH_SEARCHING: f32 = 0.002;
 /// What a move saves by having the value in a register, beside an instruction that needs it there.
 const MOVE_GAIN: f32 = 0.6;
 
@@ -59,6 +59,9 @@ pub struct Regions {
 impl Assignment {
     /// Leaves the region in `cuts`.
     pub fn find_region(&mut self, context: Context, piece: &Piece, candidates: RegisterSet) -> Option<Register> {
+        if piece.density < WORTH_SEARCHING {
+            return None;
+        }
         self.list_visits(context, piece);
         if self.regions.visits.len() < 2 {
             return None;
@@ -66,8 +69,8 @@ impl Assignment {
         self.regions.list_links(context);
         let mut best = (None, 0.0);
         let hint = self.hint(context, piece, candidates);
-        for register in hint.into_iter().chain(self.regions.least_taken(hint.map_or(candidates, |it| candidates - it)))
-        {
+        let least_taken = self.regions.least_taken(candidates, hint).filter(|&other| Some(other) != hint);
+        for register in hint.into_iter().chain(least_taken) {
             let gain = self.regions.solve(register);
             if gain > best.1 {
                 best = (Some(register), gain);
@@ -173,20 +176,14 @@ impl Regions {
         self.links.sort_by_key(|link| std::cmp::Reverse(link.frequency.to_bits()));
     }
 
-    fn least_taken(&self, candidates: RegisterSet) -> impl Iterator<Item = Register> + use<> {
+    /// Registers that lose the same are most likely taken in the same places, by calls. Among those the hint wins.
+    fn least_taken(&self, candidates: RegisterSet, hint: Option<Register>) -> Option<Register> {
         let mut losses = [0f32; RegisterSet::CAPACITY];
         for visit in &self.visits {
             let loss = visit.frequency + visit.gains[0] + visit.gains[1];
             (visit.taken & candidates).iter().for_each(|register| losses[register.index()] += loss);
         }
-        // Registers that lose the same are most likely taken in the same places, by calls.
-        let mut left = candidates;
-        let next = move || {
-            let best = left.iter().min_by_key(|register| losses[register.index()].to_bits())?;
-            left.iter().filter(|other| losses[other.index()] == losses[best.index()]).for_each(|alike| left -= alike);
-            Some(best)
-        };
-        std::iter::from_fn(next).take(TRIES)
+        candidates.iter().min_by_key(|&register| (losses[register.index()].to_bits(), Some(register) != hint))
     }
 
     /// Returns what the region saves, less what its borders cost.

@@ -6,7 +6,7 @@
 use lowr_ir::Span;
 
 use super::assign::Assignment;
-use super::liveness::{Liveness, merge_since};
+use super::liveness::{Arrival, Liveness, merge_since};
 use super::moves::{Move, Place};
 use super::webs::Webs;
 use super::{Point, Range, overlap};
@@ -14,6 +14,9 @@ use crate::machine::{Block, MachineFunction, Register, RegisterFile, Virtual};
 
 /// How many of the latest slots are tried for sharing.
 const SLOTS_TRIED: usize = 32;
+
+const TOP: usize = 0;
+const BOTTOM: usize = 1;
 
 /// Where in the code a move goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,8 +58,12 @@ struct Passage {
 pub struct Resolution {
     homes: Vec<Home>,
     segments: Vec<Segment>,
+    /// By block: the segments at its top and its bottom. Only those of the web that is being resolved are not stale.
+    ends: Vec<[u32; 2]>,
     /// Sorted by site. Those that instructions' own operands call for are not here.
     pub moves: Vec<(Site, Move)>,
+    /// By edge, in `moves`.
+    edge_moves: Vec<Span>,
     passages: Vec<Passage>,
     /// By piece: whether it may hold what the slot does not.
     is_newer: Vec<bool>,
@@ -93,6 +100,11 @@ impl Resolution {
         }
     }
 
+    #[inline]
+    pub fn moves_on(&self, edge: u32) -> impl Iterator<Item = Move> + Clone {
+        self.edge_moves[edge as usize].of(&self.moves).iter().map(|&(_, it)| it)
+    }
+
     fn segment(&self, home: &Home, point: Point) -> Option<Segment> {
         let segments = home.segments.of(&self.segments);
         segments.get(segments.partition_point(|it| it.range.to <= point)).copied().filter(|it| it.range.from <= point)
@@ -109,6 +121,8 @@ impl Resolution {
         self.map_pieces(function, webs, assignment);
         self.moves.clear();
         self.slots.clear();
+        self.ends.clear();
+        self.ends.resize(function.blocks.len(), [u32::MAX; 2]);
         for web in webs.all() {
             if self.homes[web.index()].register == Register::NONE {
                 self.resolve_web(function, file, liveness, webs, web);
@@ -117,7 +131,15 @@ impl Resolution {
         for &block in &function.layout {
             function.edge_ids(block).for_each(|edge| self.pass_arguments(function, liveness, block, edge));
         }
+        self.moves.retain(|(_, it)| it.from != it.to);
         self.moves.sort_by_key(|&(site, _)| site);
+        self.edge_moves.clear();
+        self.edge_moves.resize(function.edges.len(), Span::default());
+        for (index, &(site, _)) in self.moves.iter().enumerate().rev() {
+            let Site::Edge(edge) = site else { break };
+            let span = &mut self.edge_moves[edge as usize];
+            *span = Span { start: index as u32, len: span.len + 1 };
+        }
     }
 
     fn map_pieces(&mut self, function: &MachineFunction, webs: &Webs, assignment: &Assignment) {
@@ -157,6 +179,7 @@ impl Resolution {
     ) {
         let home = self.homes[web.index()];
         self.segments[home.segments.range()].sort_unstable_by_key(|segment| segment.range.from);
+        self.mark_ends(liveness, &home);
         self.passages.clear();
         let mut eager_cost = 0.0;
         for value in webs.values(web) {
@@ -190,6 +213,28 @@ impl Resolution {
         }
     }
 
+    fn mark_ends(&mut self, liveness: &Liveness, home: &Home) {
+        for index in home.segments.range() {
+            for (block, share) in liveness.by_block(self.segments[index].range) {
+                let (extent, [top, bottom]) = (liveness.extents[block.index()], &mut self.ends[block.index()]);
+                if share.from == extent.from {
+                    *top = index as u32;
+                }
+                if share.to == extent.to {
+                    *bottom = index as u32;
+                }
+            }
+        }
+    }
+
+    fn segment_at_end(&self, home: &Home, block: Block, end: usize) -> Option<Segment> {
+        home.segments
+            .of(&self.segments)
+            .get(self.ends[block.index()][end].wrapping_sub(home.segments.start) as usize)
+            .copied()
+    }
+
+    /// Each passage has a register on one side at least, so where the value stays in memory nothing is looked at.
     fn list_passages(
         &mut self,
         function: &MachineFunction,
@@ -198,46 +243,49 @@ impl Resolution {
         value: Virtual,
         range: Range,
     ) {
-        for (block, share) in liveness.by_block(range) {
-            if share.from == liveness.extents[block.index()].from && share.from != liveness.lives[value.index()].birth {
-                for arrival in liveness.arrivals(block) {
-                    let from = liveness.extents[arrival.source.index()].to - 1;
-                    self.add_passage(
-                        home,
-                        value,
-                        Site::Edge(arrival.edge),
-                        [from, share.from],
-                        function.cost_on(arrival.source, arrival.edge),
-                    );
-                }
+        let first = home.segments.of(&self.segments).partition_point(|it| it.range.to <= range.from);
+        let birth = liveness.lives[value.index()].birth;
+        for index in home.segments.range().skip(first) {
+            let here = self.segments[index];
+            if here.range.from >= range.to {
+                break;
             }
-            let segments = home.segments.of(&self.segments);
-            let (first, mut last_border) = (segments.partition_point(|it| it.range.to <= share.from), share.from);
-            for index in home.segments.range().skip(first) {
-                let Range { from, to } = self.segments[index].range;
-                for border in [from, to].into_iter().filter(|&border| border < share.to) {
-                    if border > last_border {
-                        self.add_passage(
-                            home,
-                            value,
-                            Site::Before(border),
-                            [border - 1, border],
-                            function.cost_in(block),
-                        );
-                        last_border = border;
+            for (block, share) in liveness.by_block(here.range.within(range)) {
+                let (extent, here) = (liveness.extents[block.index()], Some(here));
+                if share.from == extent.from && share.from != birth {
+                    for &Arrival { source, edge } in liveness.arrivals(block) {
+                        let from = self.segment_at_end(home, source, BOTTOM);
+                        self.add_passage(value, Site::Edge(edge), [from, here], || function.cost_on(source, edge));
                     }
+                } else if share.from > range.from.max(extent.from) {
+                    let from = self.segment(home, share.from - 1);
+                    self.add_passage(value, Site::Before(share.from), [from, here], || function.cost_in(block));
                 }
-                if to >= share.to {
-                    break;
+                if share.to == extent.to {
+                    for (id, edge) in function.edge_ids(block).zip(function.edges_of(block)) {
+                        if self.segment_at_end(home, edge.target, TOP).is_none()
+                            && liveness.flows_into(value, edge.target)
+                        {
+                            self.add_passage(value, Site::Edge(id), [here, None], || function.cost_on(block, id));
+                        }
+                    }
+                } else if share.to < range.to && self.segment(home, share.to).is_none() {
+                    self.add_passage(value, Site::Before(share.to), [here, None], || function.cost_in(block));
                 }
             }
         }
     }
 
-    fn add_passage(&mut self, home: &Home, value: Virtual, site: Site, points: [Point; 2], frequency: f32) {
-        let [from, to] = points.map(|point| self.segment(home, point));
+    #[inline]
+    fn add_passage(
+        &mut self,
+        value: Virtual,
+        site: Site,
+        [from, to]: [Option<Segment>; 2],
+        frequency: impl Fn() -> f32,
+    ) {
         if from.map(|it| it.piece) != to.map(|it| it.piece) {
-            self.passages.push(Passage { site, value, from, to, frequency });
+            self.passages.push(Passage { site, value, from, to, frequency: frequency() });
         }
     }
 
@@ -257,8 +305,8 @@ impl Resolution {
                 let argument = function.edges[arrival.edge as usize].arguments.of(&function.lists)[position];
                 let frequency = function.cost_on(arrival.source, arrival.edge);
                 if self.stays_in_web(liveness, argument, value) {
-                    let from = liveness.extents[arrival.source.index()].to - 1;
-                    self.add_passage(home, argument, Site::Edge(arrival.edge), [from, birth], frequency);
+                    let from = self.segment_at_end(home, arrival.source, BOTTOM);
+                    self.add_passage(argument, Site::Edge(arrival.edge), [from, segment], || frequency);
                 } else {
                     cost += frequency;
                 }

@@ -65,7 +65,7 @@ impl Rewriter {
     }
 }
 
-impl<'a> Pass<'a> {
+impl Pass<'_> {
     fn block(&mut self, block: Block) {
         let (data, extent) = (self.sequencer.function.blocks[block.index()], self.liveness.extents[block.index()]);
         let start = self.sequencer.output.len();
@@ -134,9 +134,7 @@ impl<'a> Pass<'a> {
         for operand in self.sequencer.function.operands_of(instruction).iter().filter(|operand| operand.is_definition())
         {
             let (value, eager_slot) = (operand.value, self.resolution.eager_slot(operand.value));
-            let lives_on =
-                || super::clip(self.liveness.ranges_of(value), Range { from: next, to: next + 1 }).next().is_some();
-            if (operand.fixed != Register::NONE || eager_slot.is_some()) && lives_on() {
+            if (operand.fixed != Register::NONE || eager_slot.is_some()) && self.liveness.is_live(value, next) {
                 let home = (operand.fixed != Register::NONE).then(|| self.resolution.place(value, next));
                 let targets = [home, eager_slot.filter(|&slot| Some(slot) != home)].into_iter().flatten();
                 self.moves.extend(targets.map(|to| Move { from: Place::Register(operand.register), to, value }));
@@ -144,17 +142,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn moves_on(&self, edge: u32) -> impl Iterator<Item = Move> + Clone + use<'a> {
-        let all = &self.resolution.moves;
-        let rest = &all[all.partition_point(|&(site, _)| site < Site::Edge(edge))..];
-        rest.iter()
-            .take_while(move |&&(site, _)| site == Site::Edge(edge))
-            .map(|&(_, it)| it)
-            .filter(|it| it.from != it.to)
-    }
-
     fn edge(&mut self, source: Block, edge: u32) {
-        self.moves.extend(self.moves_on(edge));
+        self.moves.extend(self.resolution.moves_on(edge));
         let target = self.sequencer.function.edges[edge as usize].target;
         let ends = [self.liveness.extents[source.index()].to - 1, self.liveness.extents[target.index()].from];
         self.sequencer.run(self.moves, self.occupancy.at(ends[0]) | self.occupancy.at(ends[1]));
@@ -168,7 +157,7 @@ impl<'a> Pass<'a> {
             if self.liveness.ends_in_jump[block.index()] {
                 return self.edge(block, id);
             }
-            let moves = self.moves_on(id);
+            let moves = self.resolution.moves_on(id);
             if self.liveness.arrivals(edge.target).len() == 1 || moves.clone().next().is_none() {
                 continue;
             }

@@ -17,9 +17,9 @@ impl Assignment {
     pub fn split(&mut self, context: Context, id: u32, candidates: RegisterSet) -> Option<Register> {
         let piece = self.pieces[id as usize];
         match piece.fallback {
-            Fallback::Region(tries) => match self.find_region(context, &piece, candidates) {
+            Fallback::Region => match self.find_region(context, &piece, candidates) {
                 Some(register) => {
-                    self.split_at_cuts(context, &piece, register, tries);
+                    self.split_at_cuts(context, &piece, register);
                     return Some(register);
                 }
                 None => self.split_into_runs(context, &piece, candidates),
@@ -32,15 +32,14 @@ impl Assignment {
     }
 
     /// The part within the cuts gets `register`, and the rest another chance.
-    fn split_at_cuts(&mut self, context: Context, piece: &Piece, register: Register, tries: u8) {
-        let fallback = if tries > 0 { Fallback::Region(tries - 1) } else { Fallback::Runs };
+    fn split_at_cuts(&mut self, context: Context, piece: &Piece, register: Register) {
         let mut cuts = std::mem::take(&mut self.cuts);
-        let inside = self.carve(context, piece, &cuts, fallback);
+        let inside = self.carve(context, piece, &cuts, Fallback::Runs);
         self.give(inside, register);
         let mut from = 0;
         cuts.push(Range { from: Point::MAX, to: Point::MAX });
         cuts.iter_mut().for_each(|cut| *cut = Range { from: std::mem::replace(&mut from, cut.to), to: cut.from });
-        let outside = self.carve(context, piece, &cuts, fallback);
+        let outside = self.carve(context, piece, &cuts, Fallback::Runs);
         if self.pieces[outside as usize].touches.len > 0 {
             self.enqueue(outside);
         }
