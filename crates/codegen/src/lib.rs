@@ -71,6 +71,9 @@ pub fn compile<T: Generator>(source: &mut dyn Source<'_>, target: &mut T, option
     }
     fragments.push(stream.take().map_err(|error| Error::new(error.0))?);
     let output = program.unit.join(options.format, &fragments).map_err(|error| Error::new(error.0))?;
+    if options.leak_memory {
+        std::mem::forget((fragments, debug_parts, program));
+    }
     timings.lap(Stage::Join);
     Ok(Compiled { output, dumps, timings })
 }

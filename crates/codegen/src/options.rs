@@ -24,6 +24,8 @@ pub struct Options {
     pub verify_machine_code: bool,
     pub print_after: Vec<Stage>,
     pub time_stages: bool,
+    /// For a process that is about to end, which frees the fragments faster.
+    pub leak_memory: bool,
     /// The most threads to use, the caller's included.
     pub jobs: usize,
 }
@@ -43,6 +45,7 @@ impl Default for Options {
             verify_machine_code: false,
             print_after: Vec::new(),
             time_stages: false,
+            leak_memory: false,
             jobs: 1,
         }
     }

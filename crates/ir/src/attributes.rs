@@ -214,10 +214,12 @@ impl Attribute {
 pub struct AttributeSet {
     /// One bit for each kind that is present.
     kinds: u128,
+    /// A bit for the length of each string's key, which rules most others out.
+    key_lengths: u64,
     sorted: Vec<Attribute>,
 }
 
-static EMPTY: AttributeSet = AttributeSet { kinds: 0, sorted: Vec::new() };
+static EMPTY: AttributeSet = AttributeSet { kinds: 0, key_lengths: 0, sorted: Vec::new() };
 
 impl AttributeSet {
     pub fn is_empty(&self) -> bool {
@@ -248,7 +250,11 @@ impl AttributeSet {
         }
     }
 
+    #[inline]
     pub fn string(&self, key: &str) -> Option<&[u8]> {
+        if self.key_lengths & length_bit(key.as_bytes()) == 0 {
+            return None;
+        }
         let index = self.sorted.binary_search_by(|each| each.identity().cmp(&(u8::MAX, key.as_bytes()))).ok()?;
         match &self.sorted[index] {
             Attribute::String { value, .. } => Some(value),
@@ -269,8 +275,14 @@ impl FromIterator<Attribute> for AttributeSet {
         sorted.sort_by(|a, b| a.identity().cmp(&b.identity()));
         sorted.dedup_by(|a, b| a.identity() == b.identity());
         let kinds = sorted.iter().filter_map(Attribute::kind).fold(0, |kinds, kind| kinds | 1 << kind as u8);
-        Self { kinds, sorted }
+        let key_lengths = sorted.iter().fold(0, |lengths, each| lengths | length_bit(each.identity().1));
+        Self { kinds, key_lengths, sorted }
     }
+}
+
+#[inline]
+fn length_bit(key: &[u8]) -> u64 {
+    1 << (key.len() % 64)
 }
 
 /// A set in a module's [`Attributes`]. The default is the empty set.

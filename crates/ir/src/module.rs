@@ -158,9 +158,18 @@ pub struct FunctionHeader {
     pub has_body: bool,
     pub convention: CallingConvention,
     pub attributes: AttributeListId,
-    /// Set for the target-independent intrinsics. Any name that starts with `llvm.` is an intrinsic.
+    /// Whether its name starts with `llvm.`, which makes it an intrinsic.
+    pub has_reserved_name: bool,
+    /// Set for the target-independent intrinsics.
     pub intrinsic: Option<Intrinsic>,
     pub personality: Option<Value>,
+}
+
+impl FunctionHeader {
+    /// With what its name says of it, so that calls need not look at the name.
+    pub fn named(self, name: &[u8]) -> Self {
+        FunctionHeader { has_reserved_name: name.starts_with(b"llvm."), intrinsic: Intrinsic::from_name(name), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -215,7 +224,7 @@ impl<'a> Global<'a> {
     /// Whether it is a function with a reserved name, be it generic, a target's or unknown.
     #[inline]
     pub fn is_intrinsic(&self) -> bool {
-        self.name.starts_with(b"llvm.") && self.as_function().is_some()
+        self.as_function().is_some_and(|header| header.has_reserved_name)
     }
 
     pub fn is_declaration(&self) -> bool {

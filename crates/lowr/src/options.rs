@@ -103,6 +103,7 @@ impl Options {
             verify_machine_code: self.verify_machine_code,
             print_after: self.print_after.clone(),
             time_stages: self.time_stages,
+            leak_memory: self.leak_memory,
             jobs: self.jobs,
         }
     }

@@ -1,7 +1,8 @@
 //! Unites what assembly says of symbols with what the module does.
 
 use super::ObjectFragment;
-use super::link::{Object, Place, SymbolState};
+use super::contents::Place;
+use super::link::{Object, SymbolState};
 use crate::{Binding, Placement, Result, Symbol, SymbolKind, Visibility, refuse};
 
 /// How many symbols in a row may each be set to the next.

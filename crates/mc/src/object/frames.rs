@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::FrameEntry;
-use super::link::{Object, OutputSection, Place, Placed};
+use super::contents::Place;
+use super::link::{Object, Placed};
 use crate::{Error, PointerEncoding, Result, Section, SectionKind, Symbol};
 
 /// What the functions that share a common entry agree on.
@@ -23,7 +24,8 @@ impl Object<'_> {
         if all.iter().all(|placed| placed.fragment.frames.is_empty()) {
             return Ok(());
         }
-        let section = self.section_index(&Section::new(".eh_frame", SectionKind::ReadOnly));
+        let section = self.contents.reopen(Section::new(".eh_frame", SectionKind::ReadOnly), 3);
+        self.contents.sections[section as usize].relocations.reserve(all.len());
         let mut common_entries = FxHashMap::default();
         for &placed in all {
             for frame in &placed.fragment.frames {
@@ -65,7 +67,7 @@ impl Object<'_> {
         let data_factor = basis.data_unit.wrapping_neg() as u8 & 0x7f;
         head.extend([0, basis.code_unit as u8, data_factor, basis.return_address, data.len() as u8]);
         basis.on_entry.iter().for_each(|&step| basis.encode(0, step, &mut data));
-        let start = self.sections[section as usize].add_unwind_record(&[&head, &data]);
+        let start = self.add_record(section, &[&head, &data]);
         if let Some((encoding, target)) = kind.personality {
             self.point(Place { section, offset: start + 4 + head.len() as u64 + 1 }, encoding, target)?;
         }
@@ -76,18 +78,31 @@ impl Object<'_> {
         /// Where the entry points to the function, and to its exception table.
         const FUNCTION: u64 = 8;
         const TABLE: u64 = 17;
-        let output = &mut self.sections[section as usize];
-        let start = output.add_unwind_record(&[
-            &((output.size - common_entry) as u32 + 4).to_le_bytes(),
-            PointerEncoding::RELATIVE.blank(),
-            &frame.length.to_le_bytes(),
-            &[room_for(frame.table).len() as u8],
-            room_for(frame.table),
-            &placed.fragment.frame_instructions[frame.instructions.clone()],
-        ]);
+        let distance = self.contents.sections[section as usize].size - common_entry;
+        let start = self.add_record(
+            section,
+            &[
+                &(distance as u32 + 4).to_le_bytes(),
+                PointerEncoding::RELATIVE.blank(),
+                &frame.length.to_le_bytes(),
+                &[room_for(frame.table).len() as u8],
+                room_for(frame.table),
+                &placed.fragment.frame_instructions[frame.instructions.clone()],
+            ],
+        );
         let at = |offset| Place { section, offset: start + offset };
         self.point(at(FUNCTION), PointerEncoding::RELATIVE, (None, Some(placed.place(frame.start))))?;
         frame.table.map_or(Ok(()), |(encoding, table)| self.point(at(TABLE), encoding, self.look_up(placed, table)))
+    }
+
+    /// Appends a length and the parts, padded with instructions that do nothing. Returns where the length is.
+    fn add_record(&mut self, section: u32, parts: &[&[u8]]) -> u64 {
+        let start = self.contents.sections[section as usize].size;
+        let length = parts.iter().map(|part| part.len()).sum::<usize>();
+        self.contents.append(section, &(length.next_multiple_of(4) as u32).to_le_bytes());
+        parts.iter().for_each(|part| self.contents.append(section, part));
+        self.contents.append(section, &[0; 3][..length.wrapping_neg() % 4]);
+        start
     }
 
     fn point(&mut self, at: Place, encoding: PointerEncoding, target: Target) -> Result<()> {
@@ -98,17 +113,4 @@ impl Object<'_> {
 
 fn room_for(pointer: Option<(PointerEncoding, Symbol)>) -> &'static [u8] {
     pointer.map_or(&[], |(encoding, _)| encoding.blank())
-}
-
-impl OutputSection {
-    /// Appends a length and the parts, padded with instructions that do nothing. Returns where the length is.
-    fn add_unwind_record(&mut self, parts: &[&[u8]]) -> u64 {
-        let (start, length) = (self.size, parts.iter().map(|part| part.len()).sum::<usize>().next_multiple_of(4));
-        self.size += 4 + length as u64;
-        self.align_log2 = 3;
-        self.bytes.extend((length as u32).to_le_bytes());
-        parts.iter().for_each(|part| self.bytes.extend_from_slice(part));
-        self.bytes.resize(self.size as usize, 0);
-        start
-    }
 }

@@ -2,27 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Difference, Fixup, ObjectFragment, Piece, Spot, too_large};
+use super::contents::{Contents, Place};
+use super::{Difference, Fixup, ObjectFragment, Spot, elf};
 use crate::symbol::PRIVATE_PREFIX;
 use crate::{
-    Architecture, Binding, Error, MAX_OBJECT_BYTES, Placement, Result, Section, SectionKind, Symbol, SymbolEntry,
-    SymbolKind, Unit,
+    Architecture, Binding, Error, Placement, Result, Section, SectionKind, Symbol, SymbolEntry, SymbolKind, Unit,
 };
-
-/// A position in the output.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub section: u32,
-    pub offset: u64,
-}
-
-pub struct OutputSection {
-    pub section: Section,
-    pub align_log2: u8,
-    pub size: u64,
-    pub bytes: Vec<u8>,
-    pub relocations: Vec<Relocation>,
-}
 
 pub struct Relocation {
     pub offset: u64,
@@ -47,15 +32,13 @@ pub struct SymbolState {
 
 pub struct Object<'a> {
     unit: &'a Unit<'a>,
-    pub sections: Vec<OutputSection>,
+    pub contents: Contents<'a>,
     /// Of the listed symbols, and then of the further ones.
     pub states: Vec<SymbolState>,
     /// The unit's. Once assembly has changed any symbol, they are at the front of `further` instead.
     listed: &'a [SymbolEntry<'a>],
     further: Vec<SymbolEntry<'a>>,
-    section_indices: FxHashMap<Section, u32>,
     by_name: FxHashMap<&'a [u8], u32>,
-    file_bytes: u64,
     /// Each fragment, and the index in `piece_places` of its first piece.
     fragments: Vec<(&'a ObjectFragment, usize)>,
     piece_places: Vec<Place>,
@@ -79,7 +62,7 @@ pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<
     let mut object = Object::new(unit, fragments);
     let twins = object.declare(fragments)?;
     let pieces = fragments.iter().flat_map(|fragment| &fragment.pieces);
-    let places = pieces.map(|piece| object.place_piece(piece)).collect::<Result<Vec<_>>>()?;
+    let places = pieces.map(|piece| object.contents.place(piece)).collect::<Result<Vec<_>>>()?;
     let mut rest = &places[..];
     let placed = Vec::from_iter(fragments.iter().map(|&fragment| {
         let pieces;
@@ -92,7 +75,8 @@ pub fn link<'a>(unit: &'a Unit<'a>, fragments: &[&'a ObjectFragment]) -> Result<
             .scan(0, |next, placed| Some((placed.fragment, std::mem::replace(next, *next + placed.pieces.len())))),
     );
     object.piece_places.clone_from(&places);
-    object.fill_sections(&placed);
+    object.contents.lay_out(elf::HEADER_SIZE, elf::likely_size_of_rest(unit, fragments, &object.contents.sections));
+    object.contents.fill(unit.architecture, fragments, &places);
     placed.iter().for_each(|&placed| object.define_symbols(placed));
     object.define_aliases();
     object.place_declared(&twins, fragments);
@@ -111,9 +95,13 @@ impl<'a> Object<'a> {
         let names = || fragments.iter().flat_map(|fragment| &fragment.names).map(|name| &**name);
         let mut by_name: FxHashMap<_, _> = names().map(|name| (name, UNKNOWN)).collect();
         let has_private = by_name.keys().any(|name| name.starts_with(PRIVATE_PREFIX));
-        for (index, entry) in
-            (0..).zip(&unit.symbols).filter(|(_, entry)| has_private || entry.binding != Binding::Private)
-        {
+        // Most symbols are ruled out by their length, with no look at their names.
+        let lengths = by_name.keys().fold(0u64, |all, name| all | 1 << name.len().min(63));
+        let may_be_named = |entry: &SymbolEntry| match entry.binding {
+            Binding::Private => has_private,
+            _ => lengths >> entry.name.len().min(63) & 1 != 0,
+        };
+        for (index, entry) in (0..).zip(&unit.symbols).filter(|(_, entry)| may_be_named(entry)) {
             if let Some(known) = by_name.get_mut(&*entry.full_name()) {
                 *known = index;
             }
@@ -128,13 +116,11 @@ impl<'a> Object<'a> {
         let states = vec![SymbolState::default(); unit.symbols.len() + further.len()];
         Object {
             unit,
-            sections: Vec::new(),
+            contents: Contents::default(),
             states,
             listed: &unit.symbols,
             further,
-            section_indices: FxHashMap::default(),
             by_name,
-            file_bytes: 0,
             fragments: Vec::new(),
             piece_places: Vec::new(),
         }
@@ -162,64 +148,6 @@ impl<'a> Object<'a> {
             Symbol::Label(_) | Symbol::Shared(..) => return None,
         };
         Some(if let Placement::SameAs(other) = self.entry(index).placement { other } else { index })
-    }
-
-    pub(super) fn section_index(&mut self, section: &Section) -> u32 {
-        self.section_indices.get(section).copied().unwrap_or_else(|| {
-            let is_meant =
-                |known: &OutputSection| known.section.name == section.name && known.section.kind.holds_bytes();
-            let meant = (section.kind == SectionKind::Unstated).then(|| self.sections.iter().position(is_meant));
-            let index = meant.flatten().unwrap_or_else(|| {
-                let (bytes, relocations) = Default::default();
-                self.sections.push(OutputSection {
-                    section: section.clone(),
-                    align_log2: 0,
-                    size: 0,
-                    bytes,
-                    relocations,
-                });
-                self.sections.len() - 1
-            });
-            self.section_indices.insert(section.clone(), index as u32);
-            index as u32
-        })
-    }
-
-    fn place_piece(&mut self, piece: &Piece) -> Result<Place> {
-        let section = self.section_index(&piece.section);
-        let output = &mut self.sections[section as usize];
-        let offset = output.size.next_multiple_of(1 << piece.align_log2);
-        let end = Some(offset + piece.bytes.len() as u64 + piece.zeroes)
-            .filter(|&end| end < 1 << 62)
-            .ok_or_else(too_large)?;
-        if piece.section.kind.holds_bytes() {
-            // A section's alignment pads the file as well.
-            self.file_bytes += end - output.size + (1u64 << piece.align_log2).saturating_sub(1 << output.align_log2);
-            if self.file_bytes > MAX_OBJECT_BYTES {
-                return Err(too_large());
-            }
-        }
-        output.align_log2 = output.align_log2.max(piece.align_log2);
-        output.size = end;
-        Ok(Place { section, offset })
-    }
-
-    /// Done once the sizes are known, so that each section is allocated once.
-    fn fill_sections(&mut self, all: &[Placed]) {
-        for output in self.sections.iter_mut().filter(|output| output.section.kind.holds_bytes()) {
-            output.bytes.reserve_exact(output.size as usize);
-        }
-        for Placed { fragment, pieces } in all {
-            for (piece, place) in fragment.pieces.iter().zip(*pieces).filter(|it| it.0.section.kind.holds_bytes()) {
-                let (bytes, offset) = (&mut self.sections[place.section as usize].bytes, place.offset as usize);
-                if piece.section.kind.is_code() {
-                    (self.unit.architecture.write_padding)(offset - bytes.len(), bytes);
-                }
-                bytes.resize(offset, 0);
-                bytes.extend_from_slice(&fragment.bytes[piece.bytes.clone()]);
-                bytes.resize(bytes.len() + piece.zeroes as usize, 0);
-            }
-        }
     }
 
     /// The symbol's index, unless it is a label, and its place, unless another object defines it.
@@ -274,15 +202,15 @@ impl<'a> Object<'a> {
         let fixed_place = place.filter(|_| index.is_none_or(|index| is_fixed(self.entry(index))));
         if let Some(place) = fixed_place.filter(|place| place.section == at.section) {
             let distance = (place.offset.wrapping_sub(at.offset) as i64).wrapping_add(addend);
-            let field = &mut self.sections[at.section as usize].bytes[at.offset as usize..];
-            if (architecture.resolve)(kind, distance, field) {
+            if (architecture.resolve)(kind, distance, self.contents.field(at)) {
                 return Ok(());
             }
         }
         // The linker moves the entries of a merged section one by one, and finds the entry by the symbol alone.
-        let is_merged = |place: Place| self.sections[place.section as usize].section.kind.entry_size() > 0;
+        let is_merged = |place: Place| self.contents.sections[place.section as usize].section.kind.entry_size() > 0;
         // In debug info, the sum itself names the string.
-        let is_offset = index.is_none() && self.sections[at.section as usize].section.kind == SectionKind::Unloaded;
+        let is_offset =
+            index.is_none() && self.contents.sections[at.section as usize].section.kind == SectionKind::Unloaded;
         let base = match fixed_place {
             Some(place) if (architecture.is_plain)(kind) && (addend == 0 || !is_merged(place) || is_offset) => {
                 addend = addend.wrapping_add_unsigned(place.offset);
@@ -290,12 +218,15 @@ impl<'a> Object<'a> {
             }
             _ => Base::Symbol(self.use_symbol(index, place)?),
         };
-        let output = &mut self.sections[at.section as usize];
-        if architecture.store_addend.is_some_and(|store| !store(kind, addend, &mut output.bytes[at.offset as usize..]))
-        {
+        if architecture.store_addend.is_some_and(|store| !store(kind, addend, self.contents.field(at))) {
             return Err(self.out_of_reach(at));
         }
-        output.relocations.push(Relocation { offset: at.offset, kind, base, addend });
+        self.contents.sections[at.section as usize].relocations.push(Relocation {
+            offset: at.offset,
+            kind,
+            base,
+            addend,
+        });
         Ok(())
     }
 
@@ -337,7 +268,7 @@ impl<'a> Object<'a> {
                 if size < 8 && !matches!(from(minus, place) >> (8 * size - 1), -1..=1) {
                     return Err(Error(format!("the distance between two symbols does not fit in {} bits", 8 * size)));
                 }
-                let field = &mut self.sections[at.section as usize].bytes[at.offset as usize..][..size.into()];
+                let field = &mut self.contents.field(at)[..size.into()];
                 self.unit.architecture.byte_order.write(from(minus, place) as u64, field);
                 Ok(())
             }
@@ -349,11 +280,9 @@ impl<'a> Object<'a> {
     }
 
     fn add_notes(&mut self) {
-        let section = self.section_index(&Section::new(".comment", SectionKind::Comment));
-        let output = &mut self.sections[section as usize];
-        output.bytes.push(0);
-        self.unit.comments.iter().for_each(|comment| output.bytes.extend(comment.iter().chain(&[0])));
-        output.size = output.bytes.len() as u64;
-        self.section_index(&Section::stack_note(self.unit.has_executable_stack));
+        let section = self.contents.reopen(Section::new(".comment", SectionKind::Comment), 0);
+        let strings = self.unit.comments.iter().flat_map(|comment| [comment, &b"\0"[..]]);
+        [&b"\0"[..]].into_iter().chain(strings).for_each(|bytes| self.contents.append(section, bytes));
+        self.contents.reopen(Section::stack_note(self.unit.has_executable_stack), 0);
     }
 }

@@ -1,5 +1,6 @@
 //! ELF objects: workers make [`ObjectFragment`]s, `link` lays them out, and `elf` writes the file.
 
+mod contents;
 mod declarations;
 mod elf;
 mod frames;
@@ -31,6 +32,13 @@ struct Piece {
     bytes: Range<usize>,
     /// After the bytes.
     zeroes: u64,
+    fixup_count: u32,
+}
+
+impl Piece {
+    fn new(section: Section, align_log2: u8) -> Piece {
+        Piece { section, align_log2, bytes: 0..0, zeroes: 0, fixup_count: 0 }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +104,7 @@ impl ObjectFragment {
 }
 
 pub(crate) fn join<'a>(unit: &'a Unit, fragments: impl Iterator<Item = &'a ObjectFragment>) -> Result<Vec<u8>> {
-    elf::write(unit, &link::link(unit, &fragments.collect::<Vec<_>>())?)
+    elf::write(unit, link::link(unit, &fragments.collect::<Vec<_>>())?)
 }
 
 fn too_large() -> Error {

@@ -31,7 +31,7 @@ pub struct OpenPiece {
 
 impl OpenPiece {
     pub fn new(section: Section) -> OpenPiece {
-        OpenPiece { piece: Some(Piece { section, align_log2: 0, bytes: 0..0, zeroes: 0 }), ..OpenPiece::default() }
+        OpenPiece { piece: Some(Piece::new(section, 0)), ..OpenPiece::default() }
     }
 }
 
@@ -93,7 +93,8 @@ impl ObjectStream {
             fragment.labels.clear();
         }
         // A clone takes no more memory than it needs, and leaves the buffers for the next fragment.
-        let taken = ObjectFragment { names: self.names.take(), ..fragment.clone() };
+        let pieces = Vec::from_iter(fragment.pieces.drain(..));
+        let taken = ObjectFragment { pieces, names: self.names.take(), ..fragment.clone() };
         self.clear();
         self.error.take().map_or(Ok(taken), Err)
     }
@@ -153,6 +154,7 @@ impl ObjectStream {
                     definition.size = u64::from(spot.offset - definition.spot.offset) + zeroes;
                 }
                 Event::Fixup { relocation, symbol, addend } => {
+                    piece.fixup_count += 1;
                     fragment.fixups.push(Fixup { spot, relocation, symbol, addend })
                 }
                 Event::Difference { size, symbol, minus, addend } => {
@@ -247,7 +249,7 @@ impl ObjectFragment {
 impl Directives for ObjectStream {
     fn begin(&mut self, section: Section, align_log2: u8) {
         self.close_piece();
-        self.open.piece = Some(Piece { section, align_log2, bytes: 0..0, zeroes: 0 });
+        self.open.piece = Some(Piece::new(section, align_log2));
     }
 
     fn labels(&mut self, count: u32) -> Label {

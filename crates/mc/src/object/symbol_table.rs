@@ -2,6 +2,7 @@
 
 use object::elf;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::link::{Base, Object};
 use crate::symbol::PRIVATE_PREFIX;
@@ -42,18 +43,19 @@ pub struct Group<'a> {
     signature: &'a [u8],
     pub comdat: bool,
     /// Indices into the object's sections.
-    pub members: Vec<u32>,
+    pub members: SmallVec<[u32; 4]>,
     /// That of the symbol which names it.
     pub row: u32,
 }
 
 impl<'a> SymbolTable<'a> {
     pub fn new(unit: &'a Unit, object: &'a Object) -> Self {
+        let (groups, by_signature) = groups(object);
         let mut table = SymbolTable {
             rows: vec![Row::default(), Row::local(unit.source_name, elf::STT_FILE, Home::Absolute)],
             local_count: 0,
-            groups: groups(object),
-            row_of_section: vec![0; object.sections.len()],
+            groups,
+            row_of_section: vec![0; object.contents.sections.len()],
             row_of_symbol: vec![0; object.states.len()],
         };
         let is_written = |&index: &u32| {
@@ -64,15 +66,15 @@ impl<'a> SymbolTable<'a> {
         };
         let written = (0..object.states.len() as u32).filter(is_written);
         let (locals, globals): (Vec<_>, Vec<_>) = written.partition(|&index| object.entry(index).binding.is_local());
-        table.rows.reserve(locals.len() + globals.len());
+        table.rows.reserve(locals.len() + globals.len() + object.contents.sections.len());
         table.add_sections(object);
         if let Some(mark) = unit.architecture.code_mark {
-            let code = (0..).zip(&object.sections).filter(|(_, output)| output.section.kind.is_code());
+            let code = (0..).zip(&object.contents.sections).filter(|(_, output)| output.section.kind.is_code());
             table
                 .rows
                 .extend(code.map(|(section, _)| Row::local(mark.as_bytes(), elf::STT_NOTYPE, Home::Section(section))));
         }
-        let signers = table.find_signers(object, locals.iter().chain(&globals).copied());
+        let signers = table.find_signers(object, &by_signature, locals.iter().chain(&globals).copied());
         table.local_count = (table.rows.len() + locals.len()) as u32;
         for index in locals.into_iter().chain(globals) {
             table.row_of_symbol[index as usize] = table.rows.len() as u32;
@@ -94,7 +96,7 @@ impl<'a> SymbolTable<'a> {
 
     /// Adds a symbol for each section that a relocation names.
     fn add_sections(&mut self, object: &Object) {
-        for relocation in object.sections.iter().flat_map(|output| &output.relocations) {
+        for relocation in object.contents.sections.iter().flat_map(|output| &output.relocations) {
             if let Base::Section(section) = relocation.base
                 && self.row_of_section[section as usize] == 0
             {
@@ -105,12 +107,16 @@ impl<'a> SymbolTable<'a> {
     }
 
     /// The symbol that has each group's name. A group that lacks one is given a local one here.
-    fn find_signers(&mut self, object: &Object, written: impl Iterator<Item = u32>) -> Vec<Option<u32>> {
-        let by_signature: FxHashMap<_, _> = self.groups.iter().map(|group| group.signature).zip(0..).collect();
+    fn find_signers(
+        &mut self,
+        object: &Object,
+        by_signature: &FxHashMap<&[u8], usize>,
+        written: impl Iterator<Item = u32>,
+    ) -> Vec<Option<u32>> {
         let mut signers = vec![None; self.groups.len()];
         for index in written.filter(|&index| object.entry(index).binding != Binding::Private) {
             if let Some(&group) = by_signature.get(&*object.entry(index).name) {
-                signers[group as usize] = Some(index);
+                signers[group] = Some(index);
             }
         }
         for (group, _) in self.groups.iter_mut().zip(&signers).filter(|(_, signer)| signer.is_none()) {
@@ -121,18 +127,21 @@ impl<'a> SymbolTable<'a> {
     }
 }
 
-fn groups<'a>(object: &'a Object) -> Vec<Group<'a>> {
-    let (mut groups, mut indices) = (Vec::new(), FxHashMap::default());
-    for (member, output) in (0..).zip(&object.sections) {
+/// Also gives their indices by their signatures.
+fn groups<'a>(object: &'a Object) -> (Vec<Group<'a>>, FxHashMap<&'a [u8], usize>) {
+    let most = object.contents.sections.iter().filter(|output| output.section.group.is_some()).count();
+    let (mut groups, mut indices) =
+        (Vec::with_capacity(most), FxHashMap::with_capacity_and_hasher(most, Default::default()));
+    for (member, output) in (0..).zip(&object.contents.sections) {
         if let Some(signature) = output.section.group.as_deref() {
             let index = *indices.entry(signature).or_insert_with(|| {
-                groups.push(Group { signature, comdat: output.section.comdat, members: Vec::new(), row: 0 });
+                groups.push(Group { signature, comdat: output.section.comdat, members: SmallVec::new(), row: 0 });
                 groups.len() - 1
             });
             groups[index].members.push(member);
         }
     }
-    groups
+    (groups, indices)
 }
 
 impl<'a> Row<'a> {

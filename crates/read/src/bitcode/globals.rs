@@ -3,8 +3,8 @@
 use lowr_ir::limits::MAX_ITEMS;
 use lowr_ir::{
     CallingConvention, CodeModel, Comdat, ComdatSelection, DllStorage, Error, FunctionHeader, Global, GlobalId,
-    GlobalKind, Intrinsic, Linkage, Module, Name, Result, Sanitizer, TlsModel, Type, UnnamedAddr, Value, Variable,
-    Visibility, ensure,
+    GlobalKind, Linkage, Module, Name, Result, Sanitizer, TlsModel, Type, UnnamedAddr, Value, Variable, Visibility,
+    ensure,
 };
 
 use super::Header;
@@ -136,13 +136,13 @@ impl<'a> GlobalReader<'a> {
     fn function(&mut self, header: &Header, id: GlobalId, global: &mut Global<'a>, mut fields: Fields) -> Result<()> {
         ensure!(global.value_type.is_function(), "a function of the bitcode lacks a function type");
         let [convention, is_declaration, linkage_code, attributes, align, section] = fields.array()?;
-        global.kind = GlobalKind::Function(FunctionHeader {
+        let function = FunctionHeader {
             has_body: is_declaration == 0,
             convention: CallingConvention(convention as u16 & 0x3ff),
             attributes: pick(&header.attribute_lists, attributes, "attribute list")?,
-            intrinsic: Intrinsic::from_name(&global.name),
-            personality: None,
-        });
+            ..FunctionHeader::default()
+        };
+        global.kind = GlobalKind::Function(function.named(&global.name));
         linkage(global, linkage_code)?;
         global.align = alignment(align)?;
         self.section(global, section)?;

@@ -1,8 +1,7 @@
 //! The module's block: its own records, and the tables nested in it.
 
 use lowr_ir::{
-    Attachment, Decoder, Function, GlobalId, GlobalKind, Intrinsic, Module, NamedMetadata, Result, SyncScope, View,
-    bail, ensure,
+    Attachment, Decoder, Function, GlobalId, GlobalKind, Module, NamedMetadata, Result, SyncScope, View, bail, ensure,
 };
 use rustc_hash::FxHashSet;
 
@@ -161,7 +160,7 @@ fn name_globals(module: &mut Module, mut table: Block, record: &mut Vec<u64>) ->
         let global = module.globals.get_mut(id as usize).ok_or_else(|| undefined("global", id))?;
         global.name = text(fields.0).into();
         if let GlobalKind::Function(function) = &mut global.kind {
-            function.intrinsic = Intrinsic::from_name(&global.name);
+            *function = function.named(&global.name);
         }
     }
     Ok(())

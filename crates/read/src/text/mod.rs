@@ -26,8 +26,8 @@ use std::sync::{Mutex, PoisonError};
 
 use lowr_ir::metadata::Node;
 use lowr_ir::{
-    ConstantKind, Constants, Decoder, Error, Function, FunctionHeader, Global, GlobalId, GlobalKind, Intrinsic,
-    MetadataId, Module, Result, Source, Type, Value, ensure,
+    ConstantKind, Constants, Decoder, Error, Function, FunctionHeader, Global, GlobalId, GlobalKind, MetadataId,
+    Module, Result, Source, Type, Value, ensure,
 };
 use rustc_hash::FxHashMap;
 
@@ -62,7 +62,7 @@ pub fn read<'a>(input: &'a [u8]) -> Result<Box<dyn Source<'a> + 'a>> {
     text.header.module.constants = constants;
     for global in &mut text.header.module.globals {
         if let GlobalKind::Function(function) = &mut global.kind {
-            function.intrinsic = Intrinsic::from_name(&global.name);
+            *function = function.named(&global.name);
         }
     }
     Ok(Box::new(text))

@@ -122,7 +122,7 @@ impl<'a> Plan<'a> {
     pub fn declare(&mut self, module: &mut Module<'a>, wanted: Vec<Declaration>) {
         for (name, ty) in wanted {
             self.declared.entry(name.into()).or_insert_with_key(|name| {
-                let mut header = FunctionHeader { intrinsic: Intrinsic::from_name(name), ..FunctionHeader::default() };
+                let mut header = FunctionHeader::default().named(name);
                 header.attributes = properties::of(module, &header, ty);
                 module.globals.push(Global::new(name.clone(), GlobalKind::Function(header), ty));
                 GlobalId(module.globals.len() as u32 - 1)
