@@ -22,9 +22,14 @@ pub fn bypass_empty_blocks(function: &mut MachineFunction) {
             let beyond = |&block: &Block| {
                 let data = &function.blocks[block.index()];
                 let is_alike = |next: &Block| function.blocks[next.index()].is_frameless == data.is_frameless;
-                let is_empty = || data.instructions.len == 1 + u32::from(function.entrance(block).is_some());
-                jump_target(function, block)
-                    .filter(|next| is_empty() && block != function.frame_opener && is_alike(next))
+                let is_empty = data.edges.len == 1
+                    && match data.instructions.len {
+                        2 => function.entrance(block).is_some(),
+                        length => length == 1,
+                    };
+                is_empty
+                    .then(|| jump_target(function, block))?
+                    .filter(|next| block != function.frame_opener && is_alike(next))
             };
             let target = function.edges[id].target;
             function.edges[id].target =

@@ -13,10 +13,40 @@ const MAX_CONDITION_DEPTH: u32 = 4;
 
 /// A phi's value on the edge from one predecessor.
 #[derive(Clone, Copy)]
-pub(super) struct Incoming {
-    predecessor: Block,
+struct Argument {
     phi: InstructionId,
     value: Value,
+    /// How many registers it takes.
+    count: u32,
+}
+
+/// The phis' values, by the block that they come from and then by phi.
+#[derive(Default)]
+pub(super) struct Incoming {
+    unsorted: Vec<(Block, Argument)>,
+    sorted: Vec<Argument>,
+    /// By block.
+    spans: Vec<Span>,
+}
+
+impl Incoming {
+    #[inline]
+    fn add(&mut self, from: Block, argument: Argument) {
+        self.spans[from.index()].len += 1;
+        self.unsorted.push((from, argument));
+    }
+
+    /// A phi names a block once for each edge from it, and only the first is kept.
+    fn sort(&mut self) {
+        let Some(&(_, filler)) = self.unsorted.first() else { return };
+        self.sorted.resize(Span::lay_out(self.spans.iter_mut()), filler);
+        for &(from, argument) in &self.unsorted {
+            let span = &mut self.spans[from.index()];
+            if span.of(&self.sorted).last().is_none_or(|last| last.phi != argument.phi) {
+                self.sorted[span.grow()] = argument;
+            }
+        }
+    }
 }
 
 impl<T: Select> Selector<'_, T> {
@@ -25,8 +55,11 @@ impl<T: Select> Selector<'_, T> {
         let function = self.view.function;
         self.scratch.pieces.clear();
         self.scratch.pieces.resize(function.blocks.len(), Span::default());
-        self.scratch.incoming.clear();
-        for &block in flow.reverse_postorder() {
+        let mut incoming = std::mem::take(&mut self.scratch.incoming);
+        incoming.unsorted.clear();
+        incoming.spans.clear();
+        incoming.spans.resize(function.blocks.len(), Span::default());
+        for block in function.block_ids().filter(|&block| flow.rank(block).is_some()) {
             let start = self.machine.lists.len();
             for phi in function.phis(block) {
                 if self.use_count(phi) == 0 {
@@ -36,15 +69,14 @@ impl<T: Select> Selector<'_, T> {
                     self.parts(function[phi].ty).map_err(|error| error.in_instruction(function[phi].origin))?.len();
                 let first = self.result(phi);
                 self.machine.lists.extend((0..count).map(|part| first.nth(part)));
-                let pairs = function.operands_of(&function[phi]).chunks_exact(2);
-                let incoming =
-                    pairs.filter_map(|pair| Some(Incoming { predecessor: pair[1].as_block()?, phi, value: pair[0] }));
-                self.scratch.incoming.extend(incoming);
+                for &[value, from] in function.operands_of(&function[phi]).as_chunks().0 {
+                    incoming.add(block_of(from), Argument { phi, value, count: count as u32 });
+                }
             }
             self.machine.blocks[block.index()].parameters = Span::since(start, &self.machine.lists);
         }
-        self.scratch.incoming.sort_unstable_by_key(|incoming| (incoming.predecessor, incoming.phi));
-        self.scratch.incoming.dedup_by_key(|incoming| (incoming.predecessor, incoming.phi));
+        incoming.sort();
+        self.scratch.incoming = incoming;
         for block in self.program.taken_blocks(function) {
             ensure!(block.index() < function.blocks.len(), "a blockaddress names a block that the function lacks");
             self.machine.blocks[block.index()].address_of = Some(block);
@@ -153,12 +185,12 @@ impl<T: Select> Selector<'_, T> {
         let start = self.machine.lists.len();
         if self.has_parameters(target) {
             let phis = self.view.function.range(target);
+            let all = self.scratch.incoming.spans[self.block.index()];
             let before =
-                |phi| self.scratch.incoming.partition_point(|it| (it.predecessor, it.phi.0) < (self.block, phi));
+                |phi| all.start as usize + all.of(&self.scratch.incoming.sorted).partition_point(|it| it.phi.0 < phi);
             for index in before(phis.start)..before(phis.end) {
-                let Incoming { phi, value, .. } = self.scratch.incoming[index];
-                let first = self.register(value);
-                let count = self.parts(self.view.function[phi].ty).map_or(0, |parts| parts.len());
+                let Argument { value, count, .. } = self.scratch.incoming.sorted[index];
+                let (first, count) = (self.register(value), count as usize);
                 self.machine.lists.extend((0..count).map(|part| first.nth(part)));
             }
         }

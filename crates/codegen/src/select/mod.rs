@@ -96,7 +96,7 @@ pub(crate) struct Scratch {
     homes: Vec<values::Home>,
     /// By instruction: whether a load has been asked to extend its result, and with its sign.
     extensions: Vec<Option<bool>>,
-    incoming: Vec<control::Incoming>,
+    incoming: control::Incoming,
     /// By IR block: where in the postorder the machine blocks that it became lie.
     pieces: Vec<Span>,
     pool_indices: FxHashMap<PoolEntry, u32>,

@@ -102,7 +102,9 @@ impl Assignment {
                     self.touches.extend(touches.filter(|touch| !touch.is_argument || webs.of(touch.partner) != web));
                 }
             }
-            self.touches[start..].sort_by_key(|touch| touch.point);
+            if !self.touches[start..].is_sorted_by_key(|touch| touch.point) {
+                self.touches[start..].sort_by_key(|touch| touch.point);
+            }
             let piece = self.add_piece(context, web, ranges, Span::since(start, &self.touches), Fallback::Region);
             self.webs_to_place.push(self.entry(piece));
         }
@@ -179,7 +181,7 @@ impl Assignment {
         {
             candidates -= unsaved;
         }
-        let mut free = candidates - self.occupancy.taken(piece.ranges.of(&self.ranges).iter().copied());
+        let mut free = self.occupancy.free(candidates, piece.ranges.of(&self.ranges));
         if let Some(register) = self.read_in_place(&piece, candidates - free) {
             free |= register;
         }
@@ -240,9 +242,10 @@ impl Assignment {
         best.0
     }
 
-    /// Frees the register whose densest owner is the least dense, if that is less so than `piece`.
+    /// Frees the register whose densest owner is the least dense, if that is less so than `piece`. What kept a piece
+    /// waiting is nearly always still there, so it does not try again.
     fn evict_for(&mut self, piece: &Piece, candidates: RegisterSet) -> Option<Register> {
-        if piece.evictions >= MAX_EVICTIONS && piece.fallback != Fallback::None {
+        if (piece.evictions >= MAX_EVICTIONS || piece.has_waited) && piece.fallback != Fallback::None {
             return None;
         }
         let ranges = piece.ranges.of(&self.ranges);

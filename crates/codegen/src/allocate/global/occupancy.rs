@@ -12,8 +12,10 @@ pub struct Occupancy {
     taken: Vec<RegisterSet>,
     /// By point: those that the instructions themselves take.
     fixed: Vec<RegisterSet>,
-    /// By register and point: the piece that has it. Stale wherever none does.
-    owners: Vec<Vec<u32>>,
+    /// By register and point: the index of the tenure. Stale wherever no piece has the register.
+    tenures_at: Vec<Vec<u32>>,
+    /// A piece, and the point up to which it has its register.
+    tenures: Vec<(u32, Point)>,
 }
 
 fn union(sets: &[RegisterSet], ranges: impl IntoIterator<Item = Range>) -> RegisterSet {
@@ -49,7 +51,8 @@ impl Occupancy {
             }
         }
         self.taken.clone_from(&self.fixed);
-        self.owners.resize_with(RegisterSet::CAPACITY, Vec::new);
+        self.tenures_at.resize_with(RegisterSet::CAPACITY, Vec::new);
+        self.tenures.clear();
     }
 
     #[inline]
@@ -62,34 +65,53 @@ impl Occupancy {
         union(&self.taken, ranges)
     }
 
+    /// Those among `candidates` that are free throughout. A long life mostly runs out of them early.
+    #[inline]
+    pub fn free(&self, candidates: RegisterSet, ranges: &[Range]) -> RegisterSet {
+        let narrow = |free: RegisterSet, &range| Some(free - self.taken([range])).filter(|rest| !rest.is_empty());
+        ranges.iter().try_fold(candidates, narrow).unwrap_or_default()
+    }
+
     pub fn fixed(&self, ranges: &[Range]) -> RegisterSet {
         union(&self.fixed, ranges.iter().copied())
     }
 
     /// The pieces that have a register that is not fixed anywhere in the ranges. One may come up several times.
     pub fn owners(&self, register: Register, ranges: &[Range]) -> impl Iterator<Item = u32> {
-        let points =
-            ranges.iter().flat_map(|range| range.points()).filter(move |&point| self.taken[point].contains(register));
-        let mut last = u32::MAX;
-        points
-            .map(move |point| self.owners[register.index()][point])
-            .filter(move |&owner| std::mem::replace(&mut last, owner) != owner)
+        let (mut ranges, mut rest) = (ranges.iter(), Range::default());
+        std::iter::from_fn(move || {
+            loop {
+                let points = self.taken.get(rest.points()).unwrap_or_default();
+                if let Some(free) = points.iter().position(|taken| taken.contains(register)) {
+                    let (owner, end) =
+                        self.tenures[self.tenures_at[register.index()][rest.from as usize + free] as usize];
+                    rest.from = end;
+                    return Some(owner);
+                }
+                rest = *ranges.next()?;
+            }
+        })
     }
 
+    #[inline]
     pub fn take(&mut self, register: Register, ranges: &[Range], owner: u32) {
-        let owners = &mut self.owners[register.index()];
-        if owners.len() < self.taken.len() {
-            owners.resize(self.taken.len(), 0);
+        let tenures_at = &mut self.tenures_at[register.index()];
+        if tenures_at.len() < self.taken.len() {
+            tenures_at.resize(self.taken.len(), 0);
         }
         for range in ranges {
-            self.taken[range.points()].iter_mut().for_each(|set| *set |= register);
-            owners[range.points()].fill(owner);
+            for (taken, tenure) in self.taken[range.points()].iter_mut().zip(&mut tenures_at[range.points()]) {
+                (*taken, *tenure) = (*taken | register, self.tenures.len() as u32);
+            }
+            self.tenures.push((owner, range.to));
         }
     }
 
     pub fn release(&mut self, register: Register, ranges: &[Range]) {
-        for point in ranges.iter().flat_map(|range| range.points()) {
-            self.taken[point] = (self.taken[point] - register) | self.fixed[point];
+        for range in ranges {
+            for (taken, &fixed) in self.taken[range.points()].iter_mut().zip(&self.fixed[range.points()]) {
+                *taken = (*taken - register) | fixed;
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Finds the part of a piece's life in which some register would do it the most good.
+//! Finds the part of a piece's life in which the register that is least taken would do it the most good.
 //!
-//! For one register, each end of each block is a node that is in the register or in memory. Uses pull nodes towards
+//! Each end of each block is a node that is in the register or in memory. Uses pull nodes towards
 //! the register, whatever else has it there rules them out, and an edge between unlike nodes costs its frequency. That
 //! is a minimum cut. It is approximated by joining nodes along the most frequent edges first, and cutting an edge only
 //! where both sides pull harder than it holds.
@@ -15,6 +15,8 @@ use crate::machine::{Block, Register, RegisterSet};
 
 /// The search costs as much as a piece is long, and gains at most what its touches cost. It pays from this density on.
 const WORTH_SEARCHING: f32 = 0.002;
+/// A register that saves a move is chosen though it is taken in twice as many places.
+const HINT_DISCOUNT: f32 = 0.5;
 /// What a move saves by having the value in a register, beside an instruction that needs it there.
 const MOVE_GAIN: f32 = 0.6;
 
@@ -51,9 +53,8 @@ pub struct Regions {
     /// By node, as a forest of the groups that have been joined; a root has its group's pull.
     parents: Vec<u32>,
     pulls: Vec<f32>,
-    /// By node: whether it is in the register, in the latest solution and in the best.
+    /// By node: whether it is in the register.
     choices: Vec<bool>,
-    best: Vec<bool>,
 }
 
 impl Assignment {
@@ -67,18 +68,12 @@ impl Assignment {
             return None;
         }
         self.regions.list_links(context);
-        let mut best = (None, 0.0);
-        let hint = self.hint(context, piece, candidates);
-        let least_taken = self.regions.least_taken(candidates, hint).filter(|&other| Some(other) != hint);
-        for register in hint.into_iter().chain(least_taken) {
-            let gain = self.regions.solve(register);
-            if gain > best.1 {
-                best = (Some(register), gain);
-                std::mem::swap(&mut self.regions.choices, &mut self.regions.best);
-            }
+        let register = self.regions.least_taken(candidates, self.hint(context, piece, candidates))?;
+        if self.regions.solve(register) <= 0.0 {
+            return None;
         }
-        self.list_cuts(piece, best.0?);
-        best.0.filter(|_| !self.cuts.is_empty())
+        self.list_cuts(piece, register);
+        (!self.cuts.is_empty()).then_some(register)
     }
 
     fn list_visits(&mut self, context: Context, piece: &Piece) {
@@ -124,7 +119,7 @@ impl Assignment {
     fn list_cuts(&mut self, piece: &Piece, register: Register) {
         self.cuts.clear();
         let is_free = |range| !self.occupancy.taken(clip(piece.ranges.of(&self.ranges), range)).contains(register);
-        for (visit, choices) in self.regions.visits.iter().zip(self.regions.best.chunks(2)) {
+        for (visit, choices) in self.regions.visits.iter().zip(self.regions.choices.chunks(2)) {
             let (extent, touched) = (visit.extent, visit.touches.of(&self.touches).iter().map(instruction_at));
             if !visit.taken.contains(register) {
                 self.cuts.extend(choices[0].then_some(extent));
@@ -173,16 +168,15 @@ impl Regions {
                 }
             }
         }
-        self.links.sort_by_key(|link| std::cmp::Reverse(link.frequency.to_bits()));
     }
 
-    /// Registers that lose the same are most likely taken in the same places, by calls. Among those the hint wins.
     fn least_taken(&self, candidates: RegisterSet, hint: Option<Register>) -> Option<Register> {
         let mut losses = [0f32; RegisterSet::CAPACITY];
         for visit in &self.visits {
             let loss = visit.frequency + visit.gains[0] + visit.gains[1];
             (visit.taken & candidates).iter().for_each(|register| losses[register.index()] += loss);
         }
+        hint.into_iter().for_each(|hint| losses[hint.index()] *= HINT_DISCOUNT);
         candidates.iter().min_by_key(|&register| (losses[register.index()].to_bits(), Some(register) != hint))
     }
 
@@ -208,6 +202,7 @@ impl Regions {
                 [_, true] => self.pulls[from] -= link.frequency,
             }
         }
+        self.open_links.sort_unstable_by_key(|link| u64::from(!link.frequency.to_bits()) << 32 | u64::from(link.from));
         for index in 0..self.open_links.len() {
             self.join_or_cut(self.open_links[index]);
         }
