@@ -144,3 +144,9 @@ define i32 @f(ptr %p) {
   %v = load i32, ptr %p, align 2
   ret i32 %v
 }
+
+; --- the large code model has no sections of its own
+; flags: -code-model=large
+; CHECK-NOT: .ldata
+; CHECK: .data
+@variable = global i32 1

@@ -130,3 +130,15 @@ define half @f(half %a, half %b) {
   %sum = fadd half %a, %b
   ret half %sum
 }
+
+; --- a multiply-add keeps clear of a load, for the Cortex-A53
+; flags: -mattr=+fix-cortex-a53-835769
+; CHECK: ldr
+; CHECK-NEXT: nop
+; CHECK-NEXT: madd
+define i64 @f(i64 %a, i64 %b, ptr %p) {
+  %c = load i64, ptr %p
+  %product = mul i64 %a, %b
+  %sum = add i64 %product, %c
+  ret i64 %sum
+}

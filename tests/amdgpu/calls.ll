@@ -34,3 +34,11 @@ define i8 @f(ptr byval(i8) %copy) {
   %value = load i8, ptr %copy
   ret i8 %value
 }
+
+; --- a call that the input forbids
+declare void @forbidden() "dontcall-error"="too long"
+define void @caller() {
+  call void @forbidden()
+; error: call to 'forbidden' declared with the 'error' attribute: too long
+  ret void
+}

@@ -109,3 +109,9 @@ done:
 }
 ; CHECK: choose:
 ; CHECK-NOT: gotox
+
+; --- the large code model has no sections of its own
+; flags: -code-model=large
+; CHECK-NOT: .ldata
+; CHECK: .data
+@variable = global i32 1

@@ -116,3 +116,11 @@ define void @wrong() {
 ; error: 40000 does not fit in 16 bits
   ret void
 }
+
+; --- a call that the input forbids
+declare void @forbidden() "dontcall-error"="too long"
+define void @caller() {
+  call void @forbidden()
+; error: call to 'forbidden' declared with the 'error' attribute: too long
+  ret void
+}

@@ -126,3 +126,18 @@ work:
 done:
   ret void
 }
+
+; --- calls that ask for it stay apart
+; CHECK-COUNT-2: callq first
+define void @f(i32 %x) nounwind {
+  switch i32 %x, label %end [ i32 1, label %a i32 7, label %b ]
+a:
+  call void @first() nomerge
+  br label %end
+b:
+  call void @first() nomerge
+  br label %end
+end:
+  call void @second()
+  ret void
+}

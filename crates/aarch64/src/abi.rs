@@ -2,7 +2,7 @@
 
 use lowr_codegen::Program;
 use lowr_codegen::machine::{Register, RegisterSet};
-use lowr_codegen::select::{AbiPart, Location, Part, Passing};
+use lowr_codegen::select::{AbiPart, Location, Part, Passing, StackArea};
 use lowr_ir::{Align, CallingConvention, Layout, Result, Type, ensure};
 use smallvec::SmallVec;
 
@@ -15,7 +15,6 @@ pub const RESULT_POINTER: Register = x(8);
 pub const STACK_ALIGN: Align = Align::new(16);
 
 pub const STATIC_CHAIN: Register = x(15);
-const STACK_UNIT: Align = Align::new(8);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Convention {
@@ -85,15 +84,20 @@ pub struct Arguments {
     pub locations: SmallVec<[Location; 8]>,
     pub general_count: u8,
     pub simd_count: u8,
-    pub stack_size: u64,
+    pub stack: StackArea,
 }
 
 impl Arguments {
     /// `array_align` says whether an argument is an array, by giving the alignment that it has on the stack.
     #[inline]
     pub fn place(convention: Convention, parts: &[AbiPart], array_align: impl Fn(u32) -> Option<Align>) -> Arguments {
-        let mut places =
-            Arguments { convention, locations: SmallVec::new(), general_count: 0, simd_count: 0, stack_size: 0 };
+        let mut places = Arguments {
+            convention,
+            locations: SmallVec::new(),
+            general_count: 0,
+            simd_count: 0,
+            stack: StackArea::default(),
+        };
         for argument in parts.chunk_by(|one, next| one.argument == next.argument) {
             match argument {
                 [only] => places.place_part(only),
@@ -109,7 +113,7 @@ impl Arguments {
     /// How much of the stack the caller sets aside.
     #[inline]
     pub fn area(&self) -> u64 {
-        STACK_ALIGN.round_up(self.stack_size)
+        STACK_ALIGN.round_up(self.stack.size)
     }
 
     /// How much of it the callee frees.
@@ -126,10 +130,10 @@ impl Arguments {
         let location = match argument.passing {
             Passing::Nest => Location::Register(STATIC_CHAIN),
             Passing::ResultPointer => Location::Register(RESULT_POINTER),
-            Passing::Copied(layout) => self.on_stack(Layout { size: layout.size.max(1), ..layout }),
+            Passing::Copied(layout) => self.stack.place(Layout { size: layout.size.max(1), ..layout }),
             _ => self.next_register(argument.part).map_or_else(
                 || {
-                    self.on_stack(Layout {
+                    self.stack.place(Layout {
                         size: bytes(argument.part),
                         align: if argument.part.starts_wide { STACK_ALIGN } else { Align::new(bytes(argument.part)) },
                     })
@@ -151,7 +155,7 @@ impl Arguments {
         }
         *count = limit as u8;
         let each = bytes(parts[0].part);
-        if let Location::Stack(start) = self.on_stack(Layout { size: each * parts.len() as u64, align }) {
+        if let Location::Stack(start) = self.stack.place(Layout { size: each * parts.len() as u64, align }) {
             self.locations.extend((0..parts.len() as u64).map(|index| Location::Stack(start + index * each)));
         }
     }
@@ -167,13 +171,6 @@ impl Arguments {
             self.simd_count += 1;
             v(self.simd_count - 1)
         })
-    }
-
-    fn on_stack(&mut self, layout: Layout) -> Location {
-        let offset = layout.align.max(STACK_UNIT).round_up(self.stack_size);
-        // Past the frame's limit the exact size no longer matters, as the function is refused.
-        self.stack_size = STACK_UNIT.round_up(offset + layout.size).min(u32::MAX.into());
-        Location::Stack(offset)
     }
 }
 

@@ -7,16 +7,18 @@ use lowr_codegen::machine::{Anchor, Block, Class, Instruction, MachineFunction, 
 use lowr_ir::{Align, Result, View};
 use lowr_mc::{Label, Stream, Unwind};
 
+use crate::features::Features;
 use crate::frame::Frame;
 use crate::instructions::{
-    Condition, FREED, Field, Kind, Modifier, Op, Pseudo, RETURNS_TWICE, Reach, Size, Word, immediates,
+    Condition, FREED, Field, Kind, Modifier, Op, Pseudo, RETURNS_TWICE, Reach, Size, Traits, Word, immediates,
 };
 use crate::object::branch_form;
 use crate::protection::{FOR_CALLS, FOR_JUMPS, mark};
 use crate::registers::{FILE, SCRATCH, SP, is_general};
 use crate::{Subtarget, combine, encode, syntax};
 
-pub struct Layout {
+/// What is settled before any of a function's code is written.
+pub struct Plan {
     pub frame: Frame,
     /// By block: how far into the code it starts and ends at most, if no block before it is shorter than it may be.
     /// Only text needs it, as no assembler lengthens a branch.
@@ -24,21 +26,21 @@ pub struct Layout {
 }
 
 impl Emit for Subtarget {
-    type Frame = Layout;
+    type Frame = Plan;
 
     const FUNCTION_ALIGN: Align = Align::new(4);
     const LOOP_ALIGN: Align = Align::ONE;
 
-    fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Layout> {
-        Ok(Layout { frame: Frame::lay_out(view, function, self)?, extents: OnceCell::new() })
+    fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Plan> {
+        Ok(Plan { frame: Frame::lay_out(view, function, self)?, extents: OnceCell::new() })
     }
 
-    fn polish_in_frame(layout: &Layout, function: &mut MachineFunction) {
-        combine::in_frame(function, &layout.frame);
+    fn polish_in_frame(plan: &Plan, function: &mut MachineFunction) {
+        combine::in_frame(function, &plan.frame);
     }
 
-    fn slot_base(layout: &Layout) -> Register {
-        layout.frame.slot_base
+    fn slot_base(plan: &Plan) -> Register {
+        plan.frame.slot_base
     }
 
     fn dwarf_number(register: Register) -> u16 {
@@ -49,12 +51,12 @@ impl Emit for Subtarget {
         self.patchable.write_prefix(emitter, &Op::Nop.row().bits.to_le_bytes());
     }
 
-    fn emit_block(&self, layout: &Layout, emitter: &mut Emitter, block: Block) {
-        let (function, frame) = (emitter.function, &layout.frame);
+    fn emit_block(&self, plan: &Plan, emitter: &mut Emitter, block: Block) {
+        let (function, frame) = (emitter.function, &plan.frame);
         let keeps_frame =
             |block: Block| !function.blocks[block.index()].is_frameless && !function.takes_frame_down(block);
         let (had_frame, opens) = (emitter.previous_block.is_some_and(keeps_frame), block == function.frame_opener);
-        let mut writer = Writer { emitter, frame, layout, block };
+        let mut writer = Writer { emitter, frame, plan, block };
         if had_frame == (opens || function.blocks[block.index()].is_frameless) {
             writer.describe(!had_frame);
         }
@@ -77,6 +79,9 @@ impl Emit for Subtarget {
         let instructions = function.instructions_of(block);
         for (index, instruction) in instructions.iter().enumerate() {
             writer.emitter.before(instructions.len() - index);
+            if self.has(Features::SPACES_PRODUCTS) && may_add_product_after_access(&instructions[..=index]) {
+                writer.put(Word::wide(Op::Nop));
+            }
             writer.instruction(instruction);
         }
         if function.blocks[block.index()].action.is_some() {
@@ -88,10 +93,20 @@ impl Emit for Subtarget {
     }
 }
 
+/// Of the last of a block's first instructions.
+fn may_add_product_after_access(instructions: &[Instruction]) -> bool {
+    use Op::*;
+    let Some((last, before)) = instructions.split_last() else { return false };
+    let is_pure = |it: &Instruction| Op::of(it.opcode).is_some_and(|op| op.row().traits.contains(Traits::PURE));
+    matches!(Op::of(last.opcode), Some(Madd | Msub | Smaddl | Smsubl | Umaddl | Umsubl))
+        && Size(last.width) == Size::X
+        && !before.last().is_some_and(is_pure)
+}
+
 pub struct Writer<'w, 'e, 'a> {
     pub emitter: &'w mut Emitter<'e, 'a>,
     pub frame: &'w Frame,
-    layout: &'w Layout,
+    plan: &'w Plan,
     block: Block,
 }
 
@@ -168,13 +183,6 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    /// A label for the code that is written next.
-    pub fn here(&mut self) -> Label {
-        let label = self.emitter.stream.labels(1);
-        self.emitter.stream.define(label.into());
-        label
-    }
-
     pub fn branch(&mut self, word: Word, target: Label) {
         match self.emitter.stream {
             Stream::Object(stream) => stream.branch(encode::bits(&word).expect("a branch fits").into(), target),
@@ -235,7 +243,7 @@ impl Writer<'_, '_, '_> {
             }
             Opcode::ASSEMBLY => {
                 self.emitter.before_call(block, instruction);
-                self.emitter.assembly::<Subtarget>(self.layout, instruction, block);
+                self.emitter.assembly::<Subtarget>(self.plan, instruction, block);
             }
             opcode => Pseudo::of(opcode).into_iter().for_each(|pseudo| self.expand(pseudo, instruction)),
         }
@@ -278,7 +286,7 @@ impl Writer<'_, '_, '_> {
     }
 
     fn surely_reaches(&self, branch: Word, target: Block) -> bool {
-        let extents = self.layout.extents.get_or_init(|| {
+        let extents = self.plan.extents.get_or_init(|| {
             let function = self.emitter.function;
             let (mut extents, mut end) = (vec![[0; 2]; function.blocks.len()], 0);
             for &block in &function.layout {

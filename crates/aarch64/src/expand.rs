@@ -126,7 +126,7 @@ impl Writer<'_, '_, '_> {
         let at = |op, value, base| Word::new(op, size).d(value).n(base).m(SCRATCH).modified(Modifier::Uxtx);
         self.put(Word::wide(Op::Mov).d(SCRATCH).m(count));
         self.skipping(Word::wide(Op::Cbz).d(SCRATCH), |writer| {
-            let again = writer.here();
+            let again = writer.emitter.stream.here();
             writer.add(SCRATCH, SCRATCH, -i64::from(size.bits() / 8));
             if pseudo == Pseudo::Copy {
                 writer.put(at(Op::Ldr, spare, source));
@@ -150,7 +150,8 @@ impl Writer<'_, '_, '_> {
         ordering: Modifier,
         [old, new, place, operand]: [Register; 4],
     ) {
-        let ([load, store], whole, again) = (exclusives(ordering, false), size.at_least_word(), self.here());
+        let ([load, store], whole, again) =
+            (exclusives(ordering, false), size.at_least_word(), self.emitter.stream.here());
         let binary = |op| Word::new(op, whole).d(new).n(old).m(operand);
         self.put(Word::new(load, size).d(old).n(place));
         match operation {
@@ -183,7 +184,7 @@ impl Writer<'_, '_, '_> {
 
     /// It leaves the flags of its comparison.
     fn swap_loop(&mut self, size: Size, ordering: Modifier, [old, place, expected, new]: [Register; 4]) {
-        let ([load, store], again) = (exclusives(ordering, false), self.here());
+        let ([load, store], again) = (exclusives(ordering, false), self.emitter.stream.here());
         self.put(Word::new(load, size).d(old).n(place));
         self.put(
             Word::new(Op::CmpExtended, size.at_least_word())
@@ -199,7 +200,7 @@ impl Writer<'_, '_, '_> {
     /// Only a store proves that the two halves were read at once, so what differs is written back.
     fn swap_pair_loop(&mut self, ordering: Modifier, registers: [Register; 7]) {
         let [low, high, place, expected_low, expected_high, new_low, new_high] = registers;
-        let ([load, store], again) = (exclusives(ordering, true), self.here());
+        let ([load, store], again) = (exclusives(ordering, true), self.emitter.stream.here());
         self.put(Word::wide(load).d(low).a(high).n(place));
         self.put(Word::wide(Op::Cmp).n(low).m(expected_low));
         self.put(Word::wide(Op::Ccmp).n(high).m(expected_high).when(Condition::Equal));

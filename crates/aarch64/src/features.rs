@@ -1,5 +1,6 @@
 //! The processors, and those of their features that change what lowr may write.
 
+use lowr_codegen::features::{Change, Table, changes};
 use lowr_codegen::machine::RegisterSet;
 
 use crate::registers::x;
@@ -20,11 +21,12 @@ bitflags::bitflags! {
         /// Without LSE, atomics call the runtime, which finds out whether the processor has it after all.
         const OUTLINE_ATOMICS = 1 << 10;
         const STRICT_ALIGN = 1 << 11;
+        /// An early Cortex-A53 can get a 64-bit multiply-add wrong if it directly follows an access to memory.
+        const SPACES_PRODUCTS = 1 << 12;
     }
 }
 
-/// Each with the one that it needs, which comes before it.
-const TABLE: [(&str, Features, Features); 12] = [
+const TABLE: Table<Features> = Table(&[
     ("fp-armv8", Features::FP, Features::empty()),
     ("neon", Features::NEON, Features::FP),
     ("crc", Features::CRC, Features::empty()),
@@ -37,7 +39,8 @@ const TABLE: [(&str, Features, Features); 12] = [
     ("fullfp16", Features::FP16, Features::FP),
     ("outline-atomics", Features::OUTLINE_ATOMICS, Features::empty()),
     ("strict-align", Features::STRICT_ALIGN, Features::empty()),
-];
+    ("fix-cortex-a53-835769", Features::SPACES_PRODUCTS, Features::empty()),
+]);
 
 /// Names that stand for several features.
 const GROUPS: [(&str, &str); 5] = [
@@ -50,7 +53,7 @@ const GROUPS: [(&str, &str); 5] = [
 
 /// Features that change nothing in lowr's code.
 const UNUSED: &str = "altnzcv am bf16 brbe bti ccdp ccidx ccpp chk clrbhb complxnum cssc ete faminmax fgt \
-    fix-cortex-a53-835769 flagm fmv fp16fml fp8 fp8dot2 fp8dot4 fp8fma fpac fptoint hbc hcx i8mm jsconv \
+    flagm fmv fp16fml fp8 fp8dot2 fp8dot4 fp8fma fpac fptoint hbc hcx i8mm jsconv \
     lor ls64 lse128 lse2 lut mec mops mpam mte pan pan-rwv pauth perfmon predres rand ras rcpc-immo \
     rcpc3 rme sb sel2 sha3 sm4 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-i16i64 sme2 sme2p1 spe spe-eef \
     specres2 specrestrict ssbs sve sve-aes sve-b16b16 sve-bitperm sve-sha3 sve-sm4 sve2 tme tracev8.4 \
@@ -101,7 +104,7 @@ pub(crate) struct Processor {
 
 fn find(lists: &[(&str, &str)], name: &str) -> Option<Features> {
     let members = lists.iter().find(|(names, _)| names.split(' ').any(|known| known == name))?.1;
-    Some(TABLE.iter().filter(|row| members.split(' ').any(|it| it == row.0)).map(|row| row.1).collect())
+    Some(members.split(' ').filter_map(|member| TABLE.find(member)).collect())
 }
 
 impl Processor {
@@ -114,18 +117,16 @@ impl Processor {
     }
 
     /// Applies a list such as `+lse,-neon`.
-    pub fn changed(mut self, changes: &str, mut unknown: impl FnMut(&str)) -> Processor {
-        for change in changes.split(',').filter(|change| !change.is_empty()) {
-            let (name, turns_on) = (change.trim_start_matches(['+', '-']), !change.starts_with('-'));
-            let features = TABLE.iter().find(|row| row.0 == name).map(|row| row.1).or_else(|| find(&GROUPS, name));
+    pub fn changed(mut self, list: &str, mut warn: impl FnMut(String)) -> Processor {
+        for change @ Change { name, turns_on } in changes(list) {
+            let features = TABLE.find(name).or_else(|| find(&GROUPS, name));
             let register = name.strip_prefix("reserve-x").and_then(|it| it.parse().ok()).filter(|&it| it < 29);
             match (features, register, turns_on) {
-                (Some(features), _, true) => self.features = (self.features | features).with_needs(),
-                (Some(features), _, false) => self.features = (self.features - features).without_dependants(),
+                (Some(flags), ..) => self.features = TABLE.turn(self.features, flags, turns_on),
                 (_, Some(number), true) => self.reserved |= x(number),
                 (_, Some(number), false) => self.reserved -= x(number),
                 _ if UNUSED.split(' ').any(|known| known == name) => {}
-                _ => unknown(change),
+                _ => warn(change.ignored()),
             }
         }
         self
@@ -135,15 +136,7 @@ impl Processor {
 impl Features {
     /// The names of them all, for a message.
     pub fn describe(self) -> String {
-        Vec::from_iter(TABLE.iter().filter(|row| self.contains(row.1)).map(|row| row.0)).join(" and ")
-    }
-
-    fn with_needs(self) -> Features {
-        TABLE.iter().rev().fold(self, |set, row| if set.contains(row.1) { set | row.2 } else { set })
-    }
-
-    fn without_dependants(self) -> Features {
-        TABLE.iter().fold(self, |set, row| if set.contains(row.2) { set } else { set - row.1 })
+        Vec::from_iter(TABLE.names_in(self)).join(" and ")
     }
 }
 
@@ -152,5 +145,5 @@ pub fn cpu_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn feature_names() -> impl Iterator<Item = &'static str> {
-    TABLE.iter().map(|row| row.0).chain(GROUPS.iter().map(|group| group.0).chain([UNUSED]).flat_map(|it| it.split(' ')))
+    TABLE.names().chain(GROUPS.iter().map(|group| group.0).chain([UNUSED]).flat_map(|it| it.split(' ')))
 }

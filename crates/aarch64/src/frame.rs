@@ -330,7 +330,7 @@ impl Writer<'_, '_, '_> {
 
     /// Lowers the stack pointer to the scratch register a page at a time, so that it cannot step over a guard page.
     fn probe_down(&mut self) {
-        let (again, touch) = (self.here(), Word::wide(Op::Ldr).n(SP));
+        let (again, touch) = (self.emitter.stream.here(), Word::wide(Op::Ldr).n(SP));
         self.put(touch);
         self.add(SP, SP, -PAGE);
         self.put(Word::wide(Op::CmpExtended).n(SP).m(SCRATCH).modified(Modifier::Uxtx));

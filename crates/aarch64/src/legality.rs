@@ -13,27 +13,9 @@ use crate::instructions::{Op, Size};
 use crate::intrinsics::Own;
 use crate::{Subtarget, abi};
 
-/// `i8` to `i64`.
-#[inline]
-fn is_integer(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64 | Type::I8 | Type::I16)
-}
-
-fn is_word(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64)
-}
-
 /// The floats that convert to one another in one instruction.
 fn is_converted(ty: Type) -> bool {
     matches!(ty, Type::FLOAT | Type::DOUBLE | Type::HALF)
-}
-
-fn is_aligned(operation: Operation, ty: Type) -> bool {
-    8 * operation.instruction.access().align.bytes() >= Size::of(ty).entire().bits().into()
-}
-
-fn is_atomic(operation: Operation, ty: Type) -> bool {
-    (is_integer(ty) || ty == Type::PTR) && is_aligned(operation, ty)
 }
 
 impl Subtarget {
@@ -53,25 +35,25 @@ impl Subtarget {
             opcode @ (Load | Store) => {
                 let ty = if opcode == Load { ty } else { first };
                 match operation.instruction.access().ordering {
-                    Ordering::NotAtomic => !ty.is_aggregate() && is_aligned(operation, ty),
-                    _ => is_atomic(operation, ty),
+                    Ordering::NotAtomic => !ty.is_aggregate() && operation.is_aligned_for(ty),
+                    _ => operation.can_be_atomic(ty),
                 }
             }
             _ if first.is_vector() || ty.is_vector() => self.supports_on_vectors(view, operation),
             FAdd | FSub | FMul | FDiv | FNeg | FCmp => self.computes(first),
             FpExt | FpTrunc => is_converted(first) && is_converted(ty),
-            SiToFp | UiToFp => is_word(first) && self.computes(ty),
-            FpToSi | FpToUi => is_word(ty) && self.computes(first),
+            SiToFp | UiToFp => first.is_word() && self.computes(ty),
+            FpToSi | FpToUi => ty.is_word() && self.computes(first),
             FRem | PtrToAddr => false,
-            PtrToInt => is_integer(ty),
-            IntToPtr | Switch => is_integer(first),
-            CmpXchg if view.type_of(operands[1]) == Type::I128 => is_aligned(operation, Type::I128),
-            CmpXchg => is_atomic(operation, view.type_of(operands[1])),
+            PtrToInt => ty.is_usual_int(),
+            IntToPtr | Switch => first.is_usual_int(),
+            CmpXchg if view.type_of(operands[1]) == Type::I128 => operation.is_aligned_for(Type::I128),
+            CmpXchg => operation.can_be_atomic(view.type_of(operands[1])),
             AtomicRmw => {
                 use AtomicOp::*;
                 let operator = operation.instruction.atomic_op();
                 matches!(operator, Xchg | Add | Sub | And | Nand | Or | Xor | Max | Min | UMax | UMin)
-                    && is_atomic(operation, ty)
+                    && operation.can_be_atomic(ty)
             }
             _ => true,
         }
@@ -81,29 +63,29 @@ impl Subtarget {
         use Intrinsic::*;
         let first = operation.operands.first().map_or(Type::VOID, |&first| view.type_of(first));
         match intrinsic {
-            Target(_) | Pin | FakeUse => true,
+            Target(_) | Pin => true,
+            _ if intrinsic.is_only_a_hint() => true,
             _ if operation.ty().is_vector() || first.is_vector() => self.supports_on_vectors(view, operation),
-            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | LifetimeStart | LifetimeEnd => true,
-            SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow => is_word(first),
-            SmulWithOverflow | UmulWithOverflow | Ctlz | Cttz | Bitreverse | Abs => is_word(first),
+            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => true,
+            SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow => first.is_word(),
+            SmulWithOverflow | UmulWithOverflow | Ctlz | Cttz | Bitreverse | Abs => first.is_word(),
             Fshl | Fshr => {
-                is_word(first)
+                first.is_word()
                     && (operation.operands[0] == operation.operands[1] || view.int(operation.operands[2]).is_some())
             }
-            Smin | Smax | Umin | Umax => is_integer(first),
-            Bswap => is_word(first) || first == Type::I16,
-            Ctpop => is_word(first) && self.volunteers_vectors,
+            Smin | Smax | Umin | Umax => first.is_usual_int(),
+            Bswap => first.is_word() || first == Type::I16,
+            Ctpop => first.is_word() && self.volunteers_vectors,
             Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Sqrt | Fabs | Fma | Fmuladd => {
                 self.computes(first)
             }
             Minnum | Maxnum | Minimum | Maximum => self.computes(first),
             Lround | Llround | Lrint | Llrint | FptosiSat | FptouiSat => {
-                self.computes(first) && is_word(operation.ty())
+                self.computes(first) && operation.ty().is_word()
             }
             VaStart | VaEnd | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress | Expect => true,
             Trap | Debugtrap | Ubsantrap | Prefetch | ThreadlocalAddress | ClearCache => true,
-            Assume | Donothing | Sideeffect | NoaliasScopeDecl | InvariantStart | InvariantEnd => true,
-            VarAnnotation | EhTypeidFor | Stackguard | Stackprotector | Readcyclecounter | Readsteadycounter => true,
+            EhTypeidFor | Stackguard | Stackprotector | Readcyclecounter | Readsteadycounter => true,
             _ => false,
         }
     }
@@ -113,7 +95,7 @@ impl Capabilities for Subtarget {
     #[inline]
     fn holds(&self, ty: Type) -> bool {
         ty.is_ptr()
-            || is_integer(ty)
+            || ty.is_usual_int()
             || matches!(ty, Type::I1 | Type::I128 | Type::BFLOAT | Type::FP128)
             || is_converted(ty)
             || ty.is_vector() && self.holds_vector(ty)
@@ -131,12 +113,12 @@ impl Capabilities for Subtarget {
                 true
             }
             Call => operation.intrinsic.is_none_or(|intrinsic| self.supports_intrinsic(view, intrinsic, operation)),
-            GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| is_integer(view.type_of(index))),
-            Alloca => is_integer(view.type_of(operands[0])),
+            GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| view.type_of(index).is_usual_int()),
+            Alloca => view.type_of(operands[0]).is_usual_int(),
             Select if !ty.is_vector() || view.type_of(operands[0]) == Type::I1 => true,
             _ if ty.is_vector() => self.supports_rare(view, operation),
-            Add | Sub | Mul | Shl | LShr | AShr => is_integer(ty) || ty == Type::I128,
-            UDiv | SDiv | URem | SRem => is_integer(ty),
+            Add | Sub | Mul | Shl | LShr | AShr => ty.is_usual_int() || ty == Type::I128,
+            UDiv | SDiv | URem | SRem => ty.is_usual_int(),
             And | Or | Xor | Trunc | ZExt | SExt | ICmp => true,
             _ => self.supports_rare(view, operation),
         }

@@ -10,9 +10,6 @@ pub mod features;
 mod frame;
 mod instructions;
 mod intrinsics;
-#[cfg(test)]
-#[path = "../../mc/testing/judge.rs"]
-mod judge;
 mod legality;
 mod object;
 mod protection;
@@ -22,9 +19,9 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use lowr_codegen::attributes::Patchable;
 use lowr_codegen::emit::Remarks;
 use lowr_codegen::machine::{Instruction, MachineFunction, RegisterFile, RegisterSet};
+use lowr_codegen::patchable::Patchable;
 use lowr_codegen::{ModuleFlags, Program};
 use lowr_ir::{AttributeKind, AttributeSet, CodeModel, Result, Source};
 use lowr_mc::{Architecture, Stream};
@@ -46,10 +43,10 @@ impl AArch64 {
     pub fn new(cpu: &str, changes: &str) -> (AArch64, Vec<String>) {
         let mut warnings = Vec::new();
         let cpu = Processor::of(cpu).unwrap_or_else(|| {
-            warnings.push(format!("'{cpu}' is not a known processor; compiling for generic"));
+            warnings.push(lowr_codegen::features::unknown_cpu(cpu, "generic"));
             Processor::GENERIC
         });
-        cpu.changed(changes, |name| warnings.push(format!("'{name}' is not a feature that lowr knows; ignoring it")));
+        cpu.changed(changes, |warning| warnings.push(warning));
         (AArch64 { cpu, changes: changes.into(), protection: Protection::default() }, warnings)
     }
 }

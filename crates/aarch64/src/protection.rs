@@ -102,5 +102,5 @@ pub fn note(program: &Program, stream: &mut Stream) {
     let flags = ["branch-target-enforcement", "sign-return-address", "guarded-control-stack"];
     let bits =
         (0..).zip(flags).map(|(bit, flag)| u32::from(program.flags.number(flag).is_some_and(|it| it != 0)) << bit);
-    lowr_codegen::attributes::note_property(elf::GNU_PROPERTY_AARCH64_FEATURE_1_AND, bits.sum(), stream);
+    stream.note_property(elf::GNU_PROPERTY_AARCH64_FEATURE_1_AND, bits.sum());
 }

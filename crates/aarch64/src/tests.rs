@@ -7,9 +7,9 @@ use lowr_mc::{Format, Section, SectionKind, Stream, Symbol, Unit};
 
 use crate::assembler::Parser;
 use crate::instructions::{Condition, Field, Kind, Modifier, Op, Reach, Size, Word, immediates};
-use crate::judge::{self, llvm};
 use crate::object::ARCHITECTURE;
 use crate::{encode, syntax};
+use judge::llvm;
 
 const TRIES: usize = 4000;
 const WORDS_PER_SIZE: usize = 32;

@@ -2,8 +2,8 @@
 //! loads from the memory that they arrive in.
 
 use lowr_ir::{
-    Access, Align, AttributeKind, AttributeListId, Block, CallSite, CallingConvention, ConstantKind, Editor, Function,
-    Instruction, Intrinsic, Module, Opcode, Result, Span, Type, Value, View,
+    Access, Align, AttributeKind, Block, CallSite, ConstantKind, Editor, Function, Instruction, Intrinsic, Module,
+    Opcode, Result, Type, Value, View,
 };
 
 use crate::attributes::{Convention, address_space};
@@ -42,14 +42,8 @@ fn load_arguments(arguments: &Arguments, module: &Module, function: &mut Functio
     let mut edit = editor.start(function);
     edit.function.arguments().for_each(|id| edit.place(id));
     edit.enter(Block(0));
-    let call = Instruction::new(Opcode::Call, pointer, 0).with_call_site(edit.function.call_sites.len() as u32);
-    edit.function.call_sites.push(CallSite {
-        signature: module.types.function(pointer, &[], false),
-        attributes: AttributeListId::default(),
-        convention: CallingConvention::C,
-        argument_count: 0,
-        bundles: Span::default(),
-    });
+    let site = CallSite::plain(&module.types, pointer, &[]);
+    let call = edit.function.with_site(Instruction::new(Opcode::Call, pointer, 0), site);
     let callee =
         edit.function.constants.push(Type::PTR, ConstantKind::Intrinsic(Intrinsic::Target(intrinsics::ARGUMENTS)));
     let start = edit.append(call, &[callee]);

@@ -28,10 +28,14 @@ const PROCESSORS: [Processor; 1] = [Processor {
 }];
 
 /// The features that an object states, in the order of their flags. The processor implies all others.
-pub const FEATURES: [&str; 2] = ["xnack", "sramecc"];
+const FEATURES: [&str; 2] = ["xnack", "sramecc"];
 
 pub fn cpu_names() -> impl Iterator<Item = &'static str> {
     PROCESSORS.iter().map(|processor| processor.name)
+}
+
+pub fn feature_names() -> impl Iterator<Item = &'static str> {
+    FEATURES.into_iter()
 }
 
 /// Of HSA's code objects. The earlier ones have other hidden arguments.
@@ -72,14 +76,14 @@ impl Platform {
             Some("amdpal") => System::Pal,
             _ => System::None,
         };
-        Ok(Platform { processor, system, settings: [None; 2] }.changed(changes.as_bytes()))
+        Ok(Platform { processor, system, settings: [None; 2] }.changed(changes))
     }
 
-    /// Only a setting that is still open takes a value from `changes`.
-    pub fn changed(mut self, changes: &[u8]) -> Platform {
-        for (name, setting) in FEATURES.iter().zip(&mut self.settings) {
-            let mut changes = changes.rsplit(|&byte| byte == b',');
-            *setting = setting.or(changes.find(|it| it.get(1..) == Some(name.as_bytes())).map(|it| it[0] == b'+'));
+    /// Only a setting that is still open takes a value from the list.
+    pub fn changed(mut self, list: &str) -> Platform {
+        for (name, setting) in FEATURES.into_iter().zip(&mut self.settings) {
+            let last = lowr_codegen::features::changes(list).rfind(|change| change.name == name);
+            *setting = setting.or(last.map(|change| change.turns_on));
         }
         self
     }

@@ -5,9 +5,9 @@
 
 use lowr_ir::{Align, InstructionId, Layout, Opcode, Result, View, ensure};
 
-use crate::Profile;
 use crate::allocate::Allocation;
 use crate::attributes::Convention;
+use crate::generator::Profile;
 use crate::instructions::Op::{self, *};
 use crate::instructions::fields::Counters;
 use crate::machine::{Function, Instruction, Operand};

@@ -24,14 +24,6 @@ pub fn lane_bits(ty: Type) -> u32 {
     }
 }
 
-fn is_integer(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64 | Type::I16 | Type::I8)
-}
-
-fn is_word(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64)
-}
-
 /// The floats that have arithmetic.
 fn is_computed(ty: Type) -> bool {
     matches!(ty, Type::FLOAT | Type::DOUBLE | Type::HALF)
@@ -46,7 +38,7 @@ impl Capabilities for Platform {
     fn holds(&self, ty: Type) -> bool {
         let lane = ty.scalar();
         let is_pointer = || matches!(lane.address_space(), FLAT | GLOBAL | SHARED | CONSTANT | PRIVATE | BUFFER);
-        let is_lane = is_integer(lane) || is_computed(lane) || lane == Type::BFLOAT || lane.is_ptr() && is_pointer();
+        let is_lane = lane.is_usual_int() || is_computed(lane) || lane == Type::BFLOAT || lane.is_ptr() && is_pointer();
         ty == Type::I1 || is_lane && (!ty.is_vector() || !ty.is_scalable() && lane_bits(ty) * ty.lanes() <= MOST_BITS)
     }
 
@@ -67,20 +59,20 @@ impl Capabilities for Platform {
                 first.lanes() <= MOST_COMPARED_LANES || operands.last().is_some_and(|index| index.is_constant())
             }
             Select => !first.is_vector(),
-            GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| is_integer(view.type_of(index))),
-            Alloca | Switch => is_integer(first),
+            GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| view.type_of(index).is_usual_int()),
+            Alloca | Switch => first.is_usual_int(),
             ShuffleVector | BitCast => true,
             opcode if opcode.is_cast() && ty.is_vector() && ty.lanes() != first.lanes() => false,
-            Add | Sub | Mul | Shl | LShr | AShr => is_integer(to),
-            UDiv | SDiv | URem | SRem => is_word(to),
+            Add | Sub | Mul | Shl | LShr | AShr => to.is_usual_int(),
+            UDiv | SDiv | URem | SRem => to.is_word(),
             ICmp => ty == Type::I1 && (from != Type::I1 || operation.instruction.int_predicate().is_equality()),
             FCmp => ty == Type::I1 && is_computed(from),
             FAdd | FSub | FMul => is_computed(to),
             FDiv => is_long(to),
             FRem | PtrToAddr => false,
             FpExt | FpTrunc => is_computed(from) && is_computed(to) && (from == Type::FLOAT || to == Type::FLOAT),
-            SiToFp | UiToFp => is_word(from) && is_long(to),
-            FpToSi | FpToUi => is_long(from) && is_word(to),
+            SiToFp | UiToFp => from.is_word() && is_long(to),
+            FpToSi | FpToUi => is_long(from) && to.is_word(),
             _ => true,
         }
     }
@@ -112,8 +104,8 @@ fn supports_intrinsic(view: View, intrinsic: Intrinsic, operation: Operation, fi
     use Intrinsic::*;
     let (ty, lane) = (operation.ty(), first.scalar());
     match intrinsic {
-        Smin | Smax | Umin | Umax | Abs | Bswap => is_integer(lane),
-        Ctpop | Ctlz | Cttz | Bitreverse => is_word(lane),
+        Smin | Smax | Umin | Umax | Abs | Bswap => lane.is_usual_int(),
+        Ctpop | Ctlz | Cttz | Bitreverse => lane.is_word(),
         Fshl | Fshr | UaddSat | UsubSat | SaddSat | SsubSat => lane == Type::I32,
         Fabs | Copysign => lane.is_float(),
         Fma | Fmuladd | Minnum | Maxnum | Minimumnum | Maximumnum | Canonicalize => is_computed(lane),
@@ -124,7 +116,7 @@ fn supports_intrinsic(view: View, intrinsic: Intrinsic, operation: Operation, fi
         Frexp => is_long(first) && view.module.types.fields(ty)[1] == Type::I32,
         Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Pow => lane == Type::FLOAT,
         FptosiSat | FptouiSat => is_long(lane) && ty.scalar() == Type::I32,
-        ReadRegister | ReadVolatileRegister => is_word(ty),
+        ReadRegister | ReadVolatileRegister => ty.is_word(),
         Target(_) | Trap | Debugtrap | Ubsantrap | Readcyclecounter | Readsteadycounter | Stacksave | Stackrestore => {
             true
         }

@@ -2,9 +2,8 @@
 //! makes of its text, and what its own parser makes of that text must all be the same.
 
 use fastrand::Rng;
+use judge::code;
 use lowr_mc::{Format as Output, Section, SectionKind, Stream, Unit};
-use object::read::elf::ElfFile64;
-use object::{Object, ObjectSection};
 
 use crate::assembler::Parser;
 use crate::instructions::fields::{Style, lane_pattern};
@@ -13,7 +12,7 @@ use crate::machine::{Encoding, Instruction, Operand};
 use crate::object::ARCHITECTURE;
 use crate::registers::{Bank, Registers, VCC};
 use crate::syntax::Line;
-use crate::{encode, judge, validity};
+use crate::{encode, validity};
 
 const TRIES: usize = 20_000;
 const SAMPLES_PER_ROW: usize = 12;
@@ -67,11 +66,6 @@ fn random_instruction(op: Op, random: &mut Rng) -> Instruction {
         *old = Registers { count: old.count, ..*data };
     }
     instruction
-}
-
-fn code(object: &[u8]) -> Vec<u8> {
-    let file: ElfFile64 = ElfFile64::parse(object).unwrap();
-    file.section_by_name(".text").unwrap().data().unwrap().into()
 }
 
 fn encoded(instruction: &Instruction) -> Vec<u8> {

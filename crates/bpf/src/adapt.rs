@@ -2,9 +2,8 @@
 
 use lowr_ir::attributes::AttributeList;
 use lowr_ir::{
-    Access, Align, Attribute, AttributeKind, CallSite, CallingConvention, ConstantKind, Edit, Editor, Error, Flags,
-    Function, Global, Instruction, InstructionId, IntPredicate, Intrinsic, Module, Opcode, Ordering, Result, Span,
-    Type, Value, View, ensure,
+    Access, Align, Attribute, AttributeKind, CallSite, ConstantKind, Edit, Editor, Error, Flags, Function, Global,
+    Instruction, InstructionId, IntPredicate, Intrinsic, Module, Opcode, Ordering, Result, Type, Value, View, ensure,
 };
 use smallvec::SmallVec;
 
@@ -173,7 +172,7 @@ impl Adapter<'_> {
         let (&[base, is_volatile, ordering, _scope, align, _in_bounds], indices) = rest.split_first_chunk()?;
         let attributes = self.module.attributes.parameter(view.call(call).site.attributes, base_index);
         let (element, pointer) = (attributes.ty(AttributeKind::ElementType)?, view.type_of(base));
-        let offset = lowr_codegen::select::element_steps(view, element, indices, |_, _| None)?;
+        let offset = view.element_steps(element, indices, |_, _| None)?;
         // The codes are those of LLVM's own enumeration, which has a gap.
         let ordering = match view.unsigned(ordering)? as usize {
             code @ ..3 => Ordering::ALL[code],
@@ -215,16 +214,12 @@ impl Adapter<'_> {
         let attributes = &self.module.attributes;
         let aligned =
             attributes.intern_set([Attribute::Integer(AttributeKind::Align, align.bytes())].into_iter().collect());
-        let sites = &mut self.edit.function.call_sites;
-        sites.push(CallSite {
-            signature: self.module.types.function(Type::VOID, &[Type::PTR, Type::PTR, Type::I64, Type::I1], false),
+        let site = CallSite {
             attributes: attributes
                 .intern_list(AttributeList { parameters: vec![aligned; 2], ..AttributeList::default() }),
-            convention: CallingConvention::C,
-            argument_count: 4,
-            bundles: Span::default(),
-        });
-        let site = sites.len() as u32 - 1;
-        self.instruction(Opcode::Call, Type::VOID).with_call_site(site)
+            ..CallSite::plain(&self.module.types, Type::VOID, &[Type::PTR, Type::PTR, Type::I64, Type::I1])
+        };
+        let call = self.instruction(Opcode::Call, Type::VOID);
+        self.edit.function.with_site(call, site)
     }
 }

@@ -1,5 +1,7 @@
 //! The versions of the instruction set, and what each adds.
 
+use lowr_codegen::features::changes;
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Features: u16 {
@@ -29,8 +31,6 @@ bitflags::bitflags! {
     }
 }
 
-pub const CPUS: [&str; 6] = ["generic", "probe", "v1", "v2", "v3", "v4"];
-
 const FEATURES: [(&str, Features); 12] = [
     ("allows-misaligned-mem-access", Features::MISALIGNED),
     ("alu32", Features::ALU32),
@@ -55,6 +55,10 @@ const KERNELS: [([u32; 2], Features); 5] = [
     ([4, 14], Features::V2),
 ];
 
+pub fn cpu_names() -> impl Iterator<Item = &'static str> {
+    ["generic", "probe", "v1", "v2", "v3", "v4"].into_iter()
+}
+
 pub fn feature_names() -> impl Iterator<Item = &'static str> {
     FEATURES.iter().map(|row| row.0)
 }
@@ -78,12 +82,12 @@ impl Features {
         KERNELS.iter().find(|row| version >= row.0).map_or(Features::V1, |row| row.1)
     }
 
-    pub fn changed(mut self, changes: &str, warnings: &mut Vec<String>) -> Features {
-        for change in changes.split(',').filter(|change| !change.is_empty()) {
-            let name = change.trim_start_matches(['+', '-']);
-            match FEATURES.iter().find(|row| row.0 == name) {
-                Some(row) => self.set(row.1, !change.starts_with('-')),
-                None => warnings.push(format!("'{name}' is not a feature that lowr knows; ignoring it")),
+    /// Applies a list such as `+alu32,-ldsx`.
+    pub fn changed(mut self, list: &str, mut warn: impl FnMut(String)) -> Features {
+        for change in changes(list) {
+            match FEATURES.iter().find(|row| row.0 == change.name) {
+                Some(row) => self.set(row.1, change.turns_on),
+                None => warn(change.ignored()),
             }
         }
         self

@@ -7,11 +7,6 @@ use lowr_ir::{AtomicOp, AttributeKind, Intrinsic, Opcode, Ordering, Type, View};
 use crate::Subtarget;
 use crate::features::Features;
 
-/// `i8` to `i64`.
-fn is_integer(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64 | Type::I8 | Type::I16)
-}
-
 impl Subtarget {
     /// Whether there are jumps that compare the low halves of registers.
     pub fn compares_halves(&self) -> bool {
@@ -41,7 +36,7 @@ fn calls_library(view: View, operation: Operation) -> bool {
 impl Capabilities for Subtarget {
     #[inline]
     fn holds(&self, ty: Type) -> bool {
-        ty.is_ptr() || is_integer(ty) || ty == Type::I1
+        ty.is_ptr() || ty.is_usual_int() || ty == Type::I1
     }
 
     fn supports(&self, view: View, operation: Operation) -> bool {
@@ -51,18 +46,7 @@ impl Capabilities for Subtarget {
         let first = || view.type_of(operands[0]);
         match (operation.opcode(), operation.intrinsic) {
             (_, Some(Bswap)) => true,
-            (_, Some(intrinsic)) => matches!(
-                intrinsic,
-                LifetimeStart
-                    | LifetimeEnd
-                    | InvariantStart
-                    | InvariantEnd
-                    | Assume
-                    | Donothing
-                    | Sideeffect
-                    | NoaliasScopeDecl
-                    | VarAnnotation
-            ),
+            (_, Some(intrinsic)) => intrinsic.is_only_a_hint(),
             (Call, _) => !calls_library(view, operation),
             (Load, _) => self.supports_access(operation, ty),
             (Store, _) => self.supports_access(operation, first()),
@@ -70,15 +54,15 @@ impl Capabilities for Subtarget {
                 use AtomicOp::*;
                 matches!(operation.instruction.atomic_op(), Xchg | Add | Sub | And | Or | Xor)
             }
-            (Add | Sub | Mul | Shl | LShr | AShr | UDiv | URem, _) => is_integer(ty),
-            (SDiv | SRem, _) => is_integer(ty) && self.has(Features::SDIV),
+            (Add | Sub | Mul | Shl | LShr | AShr | UDiv | URem, _) => ty.is_usual_int(),
+            (SDiv | SRem, _) => ty.is_usual_int() && self.has(Features::SDIV),
             (GetElementPtr, _) => {
                 operands[1..].iter().all(|&it| view.type_of(it) == Type::I64 || view.int(it).is_some())
             }
-            (PtrToInt, _) => is_integer(ty),
+            (PtrToInt, _) => ty.is_usual_int(),
             (PtrToAddr, _) => false,
             (IntToPtr, _) => first() == Type::I64,
-            (Switch, _) => first() == Type::I64 || is_integer(first()) && self.compares_halves(),
+            (Switch, _) => first() == Type::I64 || first().is_usual_int() && self.compares_halves(),
             _ => true,
         }
     }

@@ -3,6 +3,7 @@
 //! The verifier is the real machine: code that is right, but that it cannot follow, is wrong. So a value stays in one
 //! register from its bounds check to its use, constant offsets go in the access itself, and spills are whole words.
 
+mod abi;
 mod adapt;
 mod assembler;
 mod btf;
@@ -54,10 +55,10 @@ impl Bpf {
     pub fn new(cpu: &str, changes: &str, settings: Settings) -> (Bpf, Vec<String>) {
         let mut warnings = Vec::new();
         let features = Features::of_cpu(cpu).unwrap_or_else(|| {
-            warnings.push(format!("'{cpu}' is not a known processor; compiling for v1"));
+            warnings.push(lowr_codegen::features::unknown_cpu(cpu, "v1"));
             Features::V1
         });
-        let features = features.changed(changes, &mut warnings);
+        let features = features.changed(changes, |warning| warnings.push(warning));
         (Bpf { subtarget: Subtarget { features, settings, has_btf: false }, types: btf::Types::default() }, warnings)
     }
 }

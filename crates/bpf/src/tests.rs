@@ -1,12 +1,7 @@
 //! For every row of the table, the encoder and the assembler agree with what `llvm-mc` makes of the printer's text.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
-use lowr_mc::assembler::Assembler;
+use judge::code;
 use lowr_mc::{Architecture, Format, Section, SectionKind, Stream, Unit};
-use object::read::elf::ElfFile64;
-use object::{Object, ObjectSection};
 
 use crate::assembler::Parser;
 use crate::instructions::{Form, Op, Word};
@@ -56,20 +51,6 @@ fn written(architecture: &'static Architecture, format: Format, write: impl Fn(&
     if format == Format::Assembly { fragment.text().into() } else { unit.join(format, &[fragment]).unwrap() }
 }
 
-fn code(object: &[u8]) -> Vec<u8> {
-    let file: ElfFile64 = ElfFile64::parse(object).unwrap();
-    file.section_by_name(".text").unwrap().data().unwrap().into()
-}
-
-fn by_llvm(triple: &str, text: &[u8]) -> Vec<u8> {
-    let tool = std::env::var("LLVM_22_BIN").unwrap_or("/usr/lib/llvm-22/bin".into()) + "/llvm-mc";
-    let mut command = Command::new(tool);
-    command.args(["-triple", triple, "-mcpu=v4", "-filetype=obj"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = command.spawn().expect("llvm-mc is installed");
-    child.stdin.take().unwrap().write_all(text).unwrap();
-    code(&child.wait_with_output().unwrap().stdout)
-}
-
 #[test]
 fn every_row_agrees_with_llvm() {
     for (architecture, triple) in [(&LITTLE_ENDIAN, "bpfel"), (&BIG_ENDIAN, "bpfeb")] {
@@ -81,15 +62,8 @@ fn every_row_agrees_with_llvm() {
                 })
             };
             let text = written(architecture, Format::Assembly, write);
-            let assembled = written(architecture, Format::Object, |stream| {
-                let (Stream::Object(stream), mut assembler) = (stream, Assembler::new(&Parser, Default::default(), 0))
-                else {
-                    return;
-                };
-                assembler.assemble(stream, &text, 0, false, 0);
-                assert_eq!(assembler.finish(stream).map_err(|failure| failure.error.0), Ok(true));
-            });
-            let expected = by_llvm(triple, &text);
+            let assembled = judge::assemble(&Unit::new(architecture), &Parser, &text).unwrap();
+            let expected = code(&judge::llvm("llvm-mc", &["-triple", triple, "-mcpu=v4", "-filetype=obj"], &text));
             assert_eq!(code(&written(architecture, Format::Object, write)), expected, "{op:?} is encoded wrongly");
             assert_eq!(code(&assembled), expected, "{op:?} is assembled wrongly");
         }

@@ -164,16 +164,14 @@ impl Emitter<'_, '_> {
 
     /// Makes a remark on the code that is written next.
     pub fn remark(&mut self, origin: u32, anchor: Anchor) {
-        let label = self.stream.labels(1);
+        let label = self.stream.here();
         self.stream.share_labels();
-        self.stream.define(label.into());
         self.remarks.push(Remark { label, origin, anchor });
     }
 
     /// Adds the address of the code that is written next to the section of this name.
     pub fn list_here(&mut self, section: &'static str) {
-        let label = self.stream.labels(1);
-        self.stream.define(label.into());
+        let label = self.stream.here();
         self.listed.push((section, label));
     }
 

@@ -59,8 +59,7 @@ impl Emitter<'_, '_> {
             (action.map(|_| self.label(function.edges_of(block)[1].target)), action.unwrap_or(0));
         let Some(Sites { list, .. }) = &mut self.sites else { return };
         if list.last().is_none_or(|last| (last.landing_pad, last.action) != (landing_pad, action)) {
-            let start = self.stream.labels(1);
-            self.stream.define(start.into());
+            let start = self.stream.here();
             list.push(CallSite { start, landing_pad, action });
         }
     }
@@ -74,8 +73,7 @@ impl Emitter<'_, '_> {
     }
 
     fn write_exception_table(&mut self, Sites { start, table, list, .. }: Sites) {
-        let (handlers, end) = (&self.function.handlers, self.stream.labels(1));
-        self.stream.define(end.into());
+        let (handlers, end) = (&self.function.handlers, self.stream.here());
         self.stream.begin(self.program.exception_section(self.view.function.global), 0);
         self.stream.define(table.into());
         let types = &Vec::from_iter(handlers.types.iter().map(|&holder| self.symbol(holder)));

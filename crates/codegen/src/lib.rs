@@ -4,37 +4,47 @@
 //! stages in [`pipeline`], and joins the results.
 
 pub mod allocate;
+mod arrange;
 pub mod assembly;
 pub mod attributes;
+mod body;
 mod debug;
 pub mod emit;
 mod exceptions;
+pub mod features;
 pub mod frame;
+mod generator;
 pub mod improve;
+mod jobs;
 pub mod legalise;
 mod lower;
 pub mod machine;
 mod module;
 mod options;
+pub mod patchable;
 mod pipeline;
 mod progress;
 mod refine;
-mod schedule;
 pub mod select;
 mod stage;
 mod target;
 mod threads;
+mod weights;
+mod worker;
 
+use jobs::Products;
 pub use lower::text_of;
 use lowr_ir::{Error, Result, Source, verify};
 pub use lowr_mc::Format;
 use lowr_mc::Stream;
 pub use module::{ModuleFlags, Program, Referent, Relocatable};
 pub use options::{FramePointer, Goal, Level, Options, RelocationModel};
-pub use pipeline::Task;
-use schedule::Products;
 pub use stage::{Stage, Timings};
-pub use target::{Generator, Subtarget, Target};
+pub use target::{Code, Generator, Subtarget, Target};
+pub use worker::Task;
+
+/// What a panic becomes.
+pub const INTERNAL_ERROR: &str = "internal error; please report it, with the input and the command line";
 
 pub struct Compiled {
     /// The object file or the assembly.
@@ -56,9 +66,9 @@ pub fn compile<T: Generator>(source: &mut dyn Source<'_>, target: &mut T, option
     target.adapt_module(source)?;
     let mut program = Program::new(source, target, options)?;
     timings.lap(Stage::Join);
-    let mut products = schedule::run_jobs(source, &program, target, &mut timings)?;
+    let mut products = jobs::run(source, &program, target, &mut timings)?;
     if program.learn_foreign_blocks() {
-        products = schedule::run_jobs(source, &program, target, &mut timings)?;
+        products = jobs::run(source, &program, target, &mut timings)?;
     }
     let Products { mut fragments, remarks, debug_parts, dumps } = products;
     let mut stream = Stream::new(&program.unit, options.format);

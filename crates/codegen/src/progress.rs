@@ -3,8 +3,7 @@
 use lowr_ir::{Function, GlobalId, View, print};
 use lowr_mc::Stream;
 
-use crate::machine::{self, MachineFunction};
-use crate::{Program, Stage, Subtarget, Timings};
+use crate::{Code, Program, Stage, Timings};
 
 pub struct Progress<'a> {
     program: &'a Program<'a>,
@@ -28,15 +27,9 @@ impl<'a> Progress<'a> {
     }
 
     #[inline]
-    pub fn machine<T: Subtarget>(&mut self, stage: Stage, function: &MachineFunction) {
-        let module = self.program.module;
-        self.printed_by(stage, |out| machine::print::<T>(module, function, stage, out));
-    }
-
-    #[inline]
-    pub fn printed_by(&mut self, stage: Stage, print: impl FnOnce(&mut Vec<u8>)) {
+    pub fn code(&mut self, stage: Stage, code: &impl Code) {
         if self.passed(stage) {
-            print(&mut self.dump);
+            code.print(self.program.module, stage, &mut self.dump);
         }
     }
 

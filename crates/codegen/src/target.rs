@@ -9,7 +9,7 @@ use crate::emit::Remarks;
 use crate::improve::Costs;
 use crate::legalise::Capabilities;
 use crate::machine::{Instruction, MachineFunction, RegisterFile};
-use crate::{ModuleFlags, Program, Task};
+use crate::{ModuleFlags, Program, Stage, Task};
 
 /// An architecture, with the CPU and features that the user asked for.
 pub trait Target: Sync {
@@ -49,6 +49,9 @@ pub trait Target: Sync {
 pub trait Generator: Target {
     /// What a worker keeps from one function to the next.
     type Buffers: Default;
+    type Code<'c>: Code
+    where
+        Self: 'c;
 
     const SYNTAX: &'static dyn Syntax;
     const HAS_DEBUG_INFO: bool = false;
@@ -57,7 +60,21 @@ pub trait Generator: Target {
     fn adapt_function(subtarget: &Self::Subtarget, _: &Module, _: &mut Function, _: &mut Editor) -> Result<()>;
     fn named_register(name: &[u8]) -> Option<u32>;
 
-    fn generate(&self, subtarget: &Self::Subtarget, task: &mut Task, buffers: &mut Self::Buffers) -> Result<()>;
+    fn select<'c>(&'c self, _: &'c Self::Subtarget, _: &mut Task, _: &'c mut Self::Buffers) -> Result<Self::Code<'c>>;
+}
+
+/// A function's machine code, with a method for each [`Stage`] after selection.
+pub trait Code {
+    type Frame;
+
+    fn refine(&mut self, _: &Task);
+    fn allocate(&mut self, _: &mut Task) -> Result<()>;
+    fn arrange(&mut self, _: &Task);
+    fn frame(&mut self, _: &Task) -> Result<Self::Frame>;
+    fn emit(&mut self, _: &Self::Frame, _: &mut Task) -> Result<()>;
+
+    /// As it is after that stage.
+    fn print(&self, _: &Module, _: Stage, out: &mut Vec<u8>);
 }
 
 pub trait Subtarget: Costs + Capabilities + Assembly + Copy {

@@ -1,4 +1,5 @@
-//! Runs the same work on several threads.
+//! Runs the same work on several threads. They last for one call: the library keeps no pool, and a command has only one
+//! batch of jobs to give it.
 
 use std::sync::mpsc;
 use std::thread;

@@ -141,6 +141,14 @@ impl Constants {
         }
     }
 
+    /// The blocks whose addresses are among them, each with its function.
+    pub fn block_addresses(&self) -> impl Iterator<Item = (GlobalId, Block)> {
+        self.items.iter().filter_map(|constant| match constant.kind {
+            ConstantKind::BlockAddress { function, block } => Some((function, block)),
+            _ => None,
+        })
+    }
+
     pub fn aggregate(&mut self, ty: Type, members: impl IntoIterator<Item = Value>) -> Value {
         let span = Span::extend(&mut self.operands, members);
         self.push(ty, ConstantKind::Aggregate(span))

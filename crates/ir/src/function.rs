@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 
 use crate::{
     Attachment, AttributeListId, Block, CallingConvention, Constants, GlobalId, Instruction, InstructionId, MetadataId,
-    Opcode, Span, Type, Value, keywords,
+    Opcode, Span, Type, Types, Value, keywords,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,19 @@ pub struct CallSite {
     pub argument_count: u32,
     /// In the function's `bundles`.
     pub bundles: Span,
+}
+
+impl CallSite {
+    /// In C's convention, with no attributes or bundles.
+    pub fn plain(types: &Types, result: Type, parameters: &[Type]) -> CallSite {
+        CallSite {
+            signature: types.function(result, parameters, false),
+            attributes: AttributeListId::default(),
+            convention: CallingConvention::C,
+            argument_count: parameters.len() as u32,
+            bundles: Span::default(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -124,6 +137,12 @@ impl Notes {
 }
 
 impl Function {
+    /// Adds the site, and makes the call refer to it.
+    pub fn with_site(&mut self, call: Instruction, site: CallSite) -> Instruction {
+        self.call_sites.push(site);
+        call.with_call_site(self.call_sites.len() as u32 - 1)
+    }
+
     /// Empties the function, keeping its memory, to become the body of `global`.
     pub fn reset(&mut self, global: GlobalId) {
         self.global = global;

@@ -143,6 +143,31 @@ impl Type {
         self.is(TypeKind::Int)
     }
 
+    /// `i8`, `i16`, `i32` or `i64`.
+    #[inline]
+    pub fn is_usual_int(self) -> bool {
+        matches!(self, Type::I32 | Type::I64 | Type::I8 | Type::I16)
+    }
+
+    /// `i32` or `i64`.
+    #[inline]
+    pub fn is_word(self) -> bool {
+        matches!(self, Type::I32 | Type::I64)
+    }
+
+    /// How many bits a float has below its exponent, less the leading one that `x86_fp80` stores.
+    pub fn fraction_bits(self) -> Option<u32> {
+        Some(match self {
+            Type::HALF => 10,
+            Type::BFLOAT => 7,
+            Type::FLOAT => 23,
+            Type::DOUBLE => 52,
+            Type::X86_FP80 => 63,
+            Type::FP128 => 112,
+            _ => return None,
+        })
+    }
+
     #[inline]
     pub fn is_ptr(self) -> bool {
         self.is(TypeKind::Ptr)

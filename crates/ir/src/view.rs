@@ -179,10 +179,46 @@ impl<'a> View<'a> {
         callee.map_or_else(AttributeListId::default, |id| self.module.attribute_list(id))
     }
 
-    /// Whether a call, or the function that it calls, has a function attribute.
+    /// The function attributes of a call, and of the function that it calls.
+    #[inline]
+    pub fn call_attributes(self, call: Call) -> [&'a AttributeSet; 2] {
+        [call.site.attributes, self.callee_attributes(call)].map(|list| self.module.attributes.function(list))
+    }
+
     pub fn call_has(self, call: Call, kind: AttributeKind) -> bool {
-        let lists = [call.site.attributes, self.callee_attributes(call)];
-        lists.into_iter().any(|list| self.module.attributes.function(list).has(kind))
+        self.call_attributes(call).iter().any(|attributes| attributes.has(kind))
+    }
+
+    /// Walks the indices of a `getelementptr` over `element`. Returns the sum of the constant steps, and hands each
+    /// other index to `variable` with the size that it counts in.
+    #[inline]
+    pub fn element_steps(
+        self,
+        element: Type,
+        indices: &[Value],
+        mut variable: impl FnMut(Value, u64) -> Option<()>,
+    ) -> Option<i64> {
+        let (module, mut ty, mut offset) = (self.module, element, 0i64);
+        for (position, &index) in indices.iter().enumerate() {
+            let constant = self.int(index);
+            if position > 0 && ty.is_struct() {
+                let field = usize::try_from(constant?).ok()?;
+                offset = offset.wrapping_add_unsigned(*module.field_offsets(ty).get(field)?);
+                if position + 1 < indices.len() {
+                    ty = module.types.fields(ty)[field];
+                }
+                continue;
+            }
+            if position > 0 {
+                ty = module.types.array_parts(ty).map_or(ty.scalar(), |(element, _)| element);
+            }
+            match constant {
+                Some(0) => {}
+                Some(count) => offset = offset.wrapping_add(count.wrapping_mul(module.layout(ty)?.size as i64)),
+                None => variable(index, module.layout(ty)?.size)?,
+            }
+        }
+        Some(offset)
     }
 
     /// The function's own, as it is declared.

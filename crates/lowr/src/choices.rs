@@ -48,11 +48,11 @@ choice! {
     Level for lowr_codegen::Level {
         /// Compiles soonest.
         O0 = "0",
-        /// For now, the same as `O2`.
+        /// The same as `O2`.
         O1 = "1",
         /// Makes fast code from IR that is already optimised.
         O2 = "2",
-        /// For now, the same as `O2`.
+        /// The same as `O2`.
         O3 = "3",
     }
 }

@@ -64,7 +64,7 @@ pub struct Output {
 /// The first fault in the module, or the first thing in it that lowr does not support. A bug in lowr is an error too,
 /// though the program's panic hook sees it first.
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Box<Diagnostic>> {
-    let internal_error = || Diagnostic::new("internal error; please report it, with the input and the command line");
+    let internal_error = || Diagnostic::new(lowr_codegen::INTERNAL_ERROR);
     catch_unwind(AssertUnwindSafe(|| read_and_translate(input, options))).unwrap_or_else(|_| Err(internal_error()))
 }
 

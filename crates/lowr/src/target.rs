@@ -89,7 +89,7 @@ impl Architecture {
             }),
             #[cfg(feature = "bpf")]
             Architecture::Bpf | Architecture::BpfLittle | Architecture::BpfBig => Some(Target {
-                cpus: || lowr_bpf::features::CPUS.into(),
+                cpus: || lowr_bpf::features::cpu_names().collect(),
                 features: || lowr_bpf::features::feature_names().collect(),
                 compile: |source, options, architecture| {
                     generate(source, bpf(options, architecture), for_loader(options))
@@ -98,7 +98,7 @@ impl Architecture {
             #[cfg(feature = "amdgpu")]
             Architecture::Amdgpu => Some(Target {
                 cpus: || lowr_amdgpu::features::cpu_names().collect(),
-                features: || lowr_amdgpu::features::FEATURES.into(),
+                features: || lowr_amdgpu::features::feature_names().collect(),
                 compile: |source, options, _| {
                     let triple = String::from_utf8_lossy(&source.module().triple);
                     let target = lowr_amdgpu::Amdgpu::new(&triple, &options.cpu, &options.features)?;

@@ -42,8 +42,7 @@ impl ExceptionTable<'_> {
                 stream.bytes(&[0; TYPE_BYTES as usize]);
                 continue;
             };
-            let here = stream.labels(1).into();
-            stream.define(here);
+            let here = stream.here().into();
             stream.address(TYPE_BYTES, holder, Some(here), 0);
         }
         stream.define(types_end.into());

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::assembly::AssemblyFragment;
 use crate::object::ObjectFragment;
-use crate::{AssemblyStream, Label, ObjectStream, Result, Section, Symbol, Unit, Unwind};
+use crate::{AssemblyStream, Label, ObjectStream, Result, Section, SectionKind, Symbol, Unit, Unwind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -23,6 +23,12 @@ pub trait Directives {
     fn named(&mut self, name: &[u8]) -> Symbol;
     /// Puts a symbol here.
     fn define(&mut self, symbol: Symbol);
+    /// A new label for what is written next.
+    fn here(&mut self) -> Label {
+        let label = self.labels(1);
+        self.define(label.into());
+        label
+    }
     /// Gives the listed symbol that was defined last the size that ends here.
     fn end_symbol(&mut self);
     /// Shows a named symbol to other objects, as data of this size.
@@ -85,6 +91,16 @@ impl<'a> Stream<'a> {
             stream.define(start);
         }
         start
+    }
+
+    /// Tells the linker which of the processor's checks on control flow the code is fit for, if any.
+    pub fn note_property(&mut self, kind: u32, features: u32) {
+        const GNU_PROPERTY: u32 = 5;
+        if features != 0 {
+            let words = [4, 16, GNU_PROPERTY, u32::from_le_bytes(*b"GNU\0"), kind, 4, features, 0];
+            self.begin(Section::new(".note.gnu.property", SectionKind::Note), 3);
+            words.into_iter().for_each(|word| self.bytes(&word.to_le_bytes()));
+        }
     }
 
     /// Eight bytes that hold a variable's offset among those of its thread.

@@ -4,7 +4,6 @@ use lowr_codegen::emit::{Emit, Emitter};
 use lowr_codegen::machine::{Anchor, Block, Class, Instruction, MachineFunction, Opcode, Operand, Register, Role};
 use lowr_ir::{Align, Result, View};
 use lowr_mc::{Label, Stream};
-use object::elf;
 
 use crate::features::Features;
 use crate::frame::{Frame, Standing, quad};
@@ -12,8 +11,8 @@ use crate::instructions::{
     Concrete, Condition, Decoration, Encoding, Field, Memory, Op, Pseudo, Reach, Traits, Width, marks,
 };
 use crate::object::ALWAYS;
-use crate::registers::{FILE, RDI, RIP, RSP, is_general, is_mask};
-use crate::{Subtarget, encode, peephole, syntax, upper};
+use crate::registers::{FILE, RIP, RSP, is_general, is_mask};
+use crate::{Subtarget, combine, encode, syntax, zeroupper};
 
 impl Emit for Subtarget {
     type Frame = Frame;
@@ -21,7 +20,7 @@ impl Emit for Subtarget {
     const FUNCTION_ALIGN: Align = Align::new(16);
 
     fn lay_out_frame(&self, view: View, function: &mut MachineFunction) -> Result<Frame> {
-        upper::mark_exits(function);
+        zeroupper::mark_exits(function);
         Frame::lay_out(view, function, self)
     }
 
@@ -64,12 +63,12 @@ impl Emit for Subtarget {
                     rest = following;
                     continue;
                 }
-                (Some(op), _) => peephole::improve(function, writer.real(op, instruction), following),
+                (Some(op), _) => combine::improve(function, writer.real(op, instruction), following),
                 (None, Opcode::MOVE) => {
-                    peephole::improve(function, writer.copy(function.operands_of(instruction), 1), following)
+                    combine::improve(function, writer.copy(function.operands_of(instruction), 1), following)
                 }
                 _ => {
-                    writer.expand(instruction);
+                    writer.other(instruction);
                     rest = following;
                     continue;
                 }
@@ -94,7 +93,7 @@ fn standing_after(function: &MachineFunction, block: Block) -> Standing {
 pub struct Writer<'w, 'e, 'a> {
     pub emitter: &'w mut Emitter<'e, 'a>,
     pub frame: &'w Frame,
-    block: Block,
+    pub block: Block,
     least_encoding: Encoding,
 }
 
@@ -169,7 +168,7 @@ impl Writer<'_, '_, '_> {
     }
 
     #[inline]
-    fn concrete(&mut self, op: Op, width: Width, instruction: &Instruction) -> Concrete {
+    pub fn concrete(&mut self, op: Op, width: Width, instruction: &Instruction) -> Concrete {
         let mut fields = [Register::NONE; Field::Mask as usize + 1];
         for operand in self.emitter.function.operands_of(instruction) {
             fields[usize::from(operand.field)] = operand.register;
@@ -208,10 +207,10 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    fn expand(&mut self, instruction: &Instruction) {
+    /// One that is not in the table.
+    fn other(&mut self, instruction: &Instruction) {
         let (function, block) = (self.emitter.function, self.block);
         let (operands, edges) = (function.operands_of(instruction), function.edges_of(block));
-        let condition = Condition::from_code(instruction.condition);
         match (instruction.opcode, Pseudo::of(instruction.opcode)) {
             (Opcode::SPILL | Opcode::RELOAD, _) => self.access_slot(instruction, &operands[0]),
             (Opcode::JUMP, _) => {
@@ -223,45 +222,19 @@ impl Writer<'_, '_, '_> {
                 self.emitter.assembly::<Subtarget>(self.frame, instruction, block);
             }
             (Opcode::FALL_THROUGH, _) => self.jump(edges[0].target),
-            (_, Some(Pseudo::Branch)) => self.fork(condition, edges[0].target, edges[1].target),
-            (_, Some(Pseudo::Return)) => {
-                self.clean_vectors(instruction);
-                self.leave_frame(block);
-                let freed = instruction.immediate + i64::from(self.frame.headroom);
-                self.put(quad(if freed == 0 { Op::Ret } else { Op::RetNumber }).immediate(freed));
-            }
-            (_, Some(Pseudo::TailCall)) => {
-                self.clean_vectors(instruction);
-                self.leave_frame(block);
-                let is_direct =
-                    instruction.address.anchor != Anchor::None && instruction.address.reach != Reach::GotEntry as u8;
-                let jump = self.concrete(if is_direct { Op::Jmp } else { Op::JmpIndirect }, Width::Qword, instruction);
-                self.jump_with_return_address(jump.immediate(0), instruction.immediate as i32);
-            }
-            (_, Some(Pseudo::SetJump)) => self.set_jump(operands[0].register, operands[1].register),
-            (_, Some(Pseudo::LongJump)) => self.long_jump(operands[0].register),
-            (_, Some(Pseudo::Choose)) => {
-                let done = self.emitter.stream.labels(1);
-                self.branch_if(condition.negated(), done);
-                self.put(self.copy(operands, 2));
-                self.emitter.stream.define(done.into());
-            }
-            (_, Some(Pseudo::ZeroVector)) => self.zero_vector(operands[0].register),
-            (_, Some(Pseudo::GrowStack)) => self.grow_stack(operands[0].register, operands[1].register),
-            (_, Some(Pseudo::GotBase)) => self.got_base(operands[0].register, operands[1].register),
-            (_, Some(Pseudo::ThreadAddress)) => self.thread_address(instruction),
+            (_, Some(pseudo)) => self.expand(pseudo, instruction),
             (_, None) => {}
         }
     }
 
-    fn leave_frame(&mut self, block: Block) {
+    pub fn leave_frame(&mut self, block: Block) {
         if self.emitter.function.takes_frame_down(block) {
             self.epilogue();
         }
     }
 
     /// To the first operand from another.
-    fn copy(&self, operands: &[Operand], source: usize) -> Concrete {
+    pub fn copy(&self, operands: &[Operand], source: usize) -> Concrete {
         let (to, from) = (operands[0], operands[source]);
         let class = self.emitter.function.class(to.value);
         let width = Width::of_bytes(FILE.class(class).spill.size);
@@ -285,7 +258,7 @@ impl Writer<'_, '_, '_> {
         self.put(concrete.reg(operand.register));
     }
 
-    fn zero_vector(&mut self, register: Register) {
+    pub fn zero_vector(&mut self, register: Register) {
         self.put(Concrete { vvvv: register, ..Concrete::new(Op::Xorps, Width::Xmm).reg(register).rm(register) });
     }
 
@@ -294,13 +267,13 @@ impl Writer<'_, '_, '_> {
         operands.iter().all(|operand| operand.role != Role::Reuse && operand.field != Field::Vvvv as u8)
     }
 
-    fn clean_vectors(&mut self, exit: &Instruction) {
-        if upper::is_marked(exit) {
+    pub fn clean_vectors(&mut self, exit: &Instruction) {
+        if zeroupper::is_marked(exit) {
             self.put(Concrete::new(Op::Zeroupper, Width::Xmm));
         }
     }
 
-    fn jump(&mut self, target: Block) {
+    pub fn jump(&mut self, target: Block) {
         if self.emitter.next_block != Some(target) {
             self.branch(None, self.emitter.label(target));
         }
@@ -310,65 +283,5 @@ impl Writer<'_, '_, '_> {
         if !self.emitter.function.is_dead_end(target) {
             self.jump(target);
         }
-    }
-
-    fn fork(&mut self, condition: Condition, taken: Block, other: Block) {
-        let swaps = condition == Condition::FloatEqual
-            || (self.emitter.next_block == Some(taken) && condition != Condition::FloatNotEqual);
-        let (condition, taken, other) =
-            if swaps { (condition.negated(), other, taken) } else { (condition, taken, other) };
-        self.branch_if(condition, self.emitter.label(taken));
-        self.jump(other);
-    }
-
-    fn branch_if(&mut self, condition: Condition, target: Label) {
-        match condition {
-            Condition::FloatNotEqual => {
-                self.branch(Some(Condition::NotEqual), target);
-                self.branch(Some(Condition::Parity), target);
-            }
-            Condition::FloatEqual => {
-                let unordered = self.emitter.stream.labels(1);
-                self.branch(Some(Condition::Parity), unordered);
-                self.branch(Some(Condition::Equal), target);
-                self.emitter.stream.define(unordered.into());
-            }
-            _ => self.branch(Some(condition), target),
-        }
-    }
-
-    fn got_base(&mut self, result: Register, scratch: Register) {
-        /// From the `lea` to the immediate of the `movabs`.
-        const DISTANCE: i64 = 7 + 2;
-        let (here, table) = (self.emitter.stream.labels(1).into(), self.emitter.stream.named(b"_GLOBAL_OFFSET_TABLE_"));
-        self.emitter.stream.define(here);
-        self.put(
-            Concrete::new(Op::Lea, Width::Qword).reg(result).memory(Memory::at(RIP, 0)).symbol(here, Reach::Relative),
-        );
-        match self.emitter.stream {
-            Stream::Object(stream) => {
-                stream.code().extend([0x48 | scratch.0 >> 3, Op::MovAbs.row().opcode | scratch.0 & 7]);
-                stream.fixup(elf::R_X86_64_GOTPC64, table, DISTANCE);
-                stream.code().extend([0; 8]);
-            }
-            Stream::Assembly(stream) => {
-                stream.text("\tmovabsq\t$_GLOBAL_OFFSET_TABLE_-");
-                stream.symbol(here);
-                writeln!(stream, ", %{}", FILE.names[scratch.index()]);
-            }
-        }
-        self.put(Concrete::new(Op::Add, Width::Qword).reg(result).rm(scratch));
-    }
-
-    /// The prefixes do nothing but make the sequence as long as what the linker may replace it with.
-    fn thread_address(&mut self, instruction: &Instruction) {
-        let (argument, callee) =
-            (self.concrete(Op::Lea, Width::Qword, instruction), self.emitter.stream.named(b"__tls_get_addr"));
-        self.emitter.stream.bytes(&[0x66]);
-        self.put(argument.reg(RDI));
-        self.emitter.stream.bytes(&[0x66]);
-        self.emitter.stream.bytes(&[0x66]);
-        self.emitter.stream.bytes(&[0x48]);
-        self.put(Concrete::new(Op::Call, Width::Qword).symbol(callee, Reach::Plt));
     }
 }

@@ -1,6 +1,7 @@
 //! The instruction set extensions that code may use, and the processors that have them.
 
 use bitflags::bitflags;
+use lowr_codegen::features::{Table, changes};
 
 /// Each row is a flag, LLVM's name for it, and the flags that it needs. A row comes after those that it needs.
 macro_rules! features {
@@ -15,8 +16,7 @@ macro_rules! features {
             pub struct Features: u64 { $(const $flag = 1 << Feature::$flag as u32;)* }
         }
 
-        const TABLE: &[(&str, Features, Features)] =
-            &[$(($name, Features::$flag, all(&[$($(Features::$needs),+)?])),)*];
+        const TABLE: Table<Features> = Table(&[$(($name, Features::$flag, all(&[$($(Features::$needs),+)?])),)*]);
 
         #[cfg(target_arch = "x86_64")]
         fn of_host() -> Features {
@@ -210,43 +210,31 @@ impl Features {
         match name {
             "" => Some(Features::BASELINE),
             "native" => Some(of_host()),
-            _ => find(CPUS, name).map(Features::with_needs),
+            _ => find(CPUS, name).map(|features| TABLE.with_needs(features)),
         }
     }
 
     /// Applies a list such as `+avx2,-bmi`.
-    pub fn changed(mut self, changes: &str, mut unknown: impl FnMut(&str)) -> Features {
-        for change in changes.split(',').filter(|change| !change.is_empty()) {
-            let (name, turns_on) = (change.trim_start_matches(['+', '-']), !change.starts_with('-'));
-            match (TABLE.iter().find(|row| row.0 == name), turns_on) {
-                (Some(row), true) => self = (self | row.1).with_needs(),
-                (Some(row), false) => self = (self - row.1).without_dependants(),
-                (None, _) => match find(&UNUSED, name) {
-                    Some(needs) if turns_on => self = (self | needs).with_needs(),
-                    Some(_) => {}
-                    None => unknown(change),
-                },
+    pub fn changed(self, list: &str, mut warn: impl FnMut(String)) -> Features {
+        changes(list).fold(self, |set, change| match (TABLE.find(change.name), find(&UNUSED, change.name)) {
+            (Some(flag), _) => TABLE.turn(set, flag, change.turns_on),
+            (_, Some(needs)) if change.turns_on => TABLE.with_needs(set | needs),
+            (_, Some(_)) => set,
+            (None, None) => {
+                warn(change.ignored());
+                set
             }
-        }
-        self
+        })
     }
 
     /// Such as "the features avx512bw and avx512vl, which are off". Those that the others bring along go unsaid.
     pub fn describe(self) -> String {
-        let brought = self.iter().fold(Features::empty(), |all, one| all | (one.with_needs() - one));
-        let names = Vec::from_iter(TABLE.iter().filter(|row| (self - brought).contains(row.1)).map(|row| row.0));
+        let brought = self.iter().fold(Features::empty(), |all, one| all | (TABLE.with_needs(one) - one));
+        let names = Vec::from_iter(TABLE.names_in(self - brought));
         match names[..] {
             [name] => format!("the feature {name}, which is off"),
             _ => format!("the features {}, which are off", names.join(" and ")),
         }
-    }
-
-    fn with_needs(self) -> Features {
-        TABLE.iter().rev().fold(self, |set, &(_, flag, needs)| if set.contains(flag) { set | needs } else { set })
-    }
-
-    fn without_dependants(self) -> Features {
-        TABLE.iter().fold(self, |set, &(_, flag, needs)| if set.contains(needs) { set } else { set - flag })
     }
 }
 
@@ -255,7 +243,7 @@ pub fn cpu_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn feature_names() -> impl Iterator<Item = &'static str> {
-    TABLE.iter().map(|row| row.0).chain(UNUSED.iter().flat_map(|(names, _)| names.split(' ')))
+    TABLE.names().chain(UNUSED.iter().flat_map(|(names, _)| names.split(' ')))
 }
 
 #[cfg(test)]
@@ -272,8 +260,8 @@ mod tests {
     #[test]
     fn unknown_names_are_reported() {
         let mut unknown = Vec::new();
-        let features = Features::BASELINE.changed("+pku,+nonesuch,+sm4", |name| unknown.push(name.to_owned()));
-        assert_eq!(unknown, ["+nonesuch"]);
+        let features = Features::BASELINE.changed("+pku,+nonesuch,+sm4", |warning| unknown.push(warning));
+        assert_eq!(unknown, ["'+nonesuch' is not a feature that lowr knows; ignoring it"]);
         assert!(features.contains(Features::AVX2));
         assert_eq!(Features::of_cpu("nonesuch"), None);
     }

@@ -17,8 +17,8 @@ use crate::Subtarget;
 use crate::abi::STACK_ALIGN;
 use crate::emit::Writer;
 use crate::features::Features;
-use crate::instructions::{Concrete, Condition, Memory, Op, Reach, Width};
-use crate::registers::{CALLEE_SAVED, GENERAL, R11, RBP, RBX, RIP, RSP, VECTOR, VECTOR_128, dwarf_number};
+use crate::instructions::{Concrete, Condition, Memory, Op, Width};
+use crate::registers::{CALLEE_SAVED, GENERAL, R11, RBP, RBX, RSP, VECTOR, VECTOR_128, dwarf_number};
 
 /// A function that makes no calls may use this much below the stack pointer.
 const RED_ZONE: u64 = 128;
@@ -284,26 +284,6 @@ impl Writer<'_, '_, '_> {
         self.unwind(Unwind::Recall);
     }
 
-    /// The buffer holds the frame pointer, the place to go on from, and the stack pointer.
-    pub fn set_jump(&mut self, result: Register, buffer: Register) {
-        let [again, done] = [(); 2].map(|()| self.emitter.stream.labels(1));
-        let number = |number| Concrete::new(Op::MovNumber, Width::Dword).reg(result).immediate(number);
-        self.put(quad(Op::Lea).reg(result).memory(Memory::at(RIP, 0)).symbol(again.into(), Reach::Relative));
-        self.put(quad(Op::MovTo).reg(result).memory(Memory::at(buffer, 8)));
-        self.put(number(0));
-        self.branch(None, done);
-        self.emitter.stream.define(again.into());
-        self.mark_target();
-        self.put(number(1));
-        self.emitter.stream.define(done.into());
-    }
-
-    pub fn long_jump(&mut self, buffer: Register) {
-        self.put(quad(Op::Mov).reg(RBP).memory(Memory::at(buffer, 0)));
-        self.put(quad(Op::Mov).reg(RSP).memory(Memory::at(buffer, 16)));
-        self.put(quad(Op::JmpIndirect).memory(Memory::at(buffer, 8)));
-    }
-
     pub fn grow_stack(&mut self, scratch: Register, bytes: Register) {
         if self.frame.probes {
             self.put(quad(Op::Mov).reg(scratch).rm(RSP));
@@ -316,8 +296,7 @@ impl Writer<'_, '_, '_> {
 
     /// Lowers the stack pointer a page at a time, touching each, so that it cannot step over a guard page.
     fn probe_down_to(&mut self, target: Register) {
-        let again = self.emitter.stream.labels(1);
-        self.emitter.stream.define(again.into());
+        let again = self.emitter.stream.here();
         self.put(quad(Op::OrNumber).memory(Memory::at(RSP, 0)));
         self.put(quad(Op::SubNumber).rm(RSP).immediate(PAGE as i64));
         self.put(quad(Op::Cmp).reg(RSP).rm(target));

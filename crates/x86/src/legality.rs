@@ -11,16 +11,6 @@ pub use self::vectors::{is_mask_type, lane_bits, vector_width};
 use crate::features::Features;
 use crate::{Subtarget, abi};
 
-/// `i8` to `i64`.
-#[inline]
-fn is_integer(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64 | Type::I8 | Type::I16)
-}
-
-fn is_word(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64)
-}
-
 fn is_sse(ty: Type) -> bool {
     matches!(ty, Type::FLOAT | Type::DOUBLE)
 }
@@ -38,7 +28,7 @@ impl Subtarget {
         let (ty, operands) = (operation.ty(), operation.operands);
         let first = operands.first().map_or(Type::VOID, |&first| view.type_of(first));
         let converts = |integer: Type, float: Type| {
-            is_sse(float) && is_word(integer) || is_computed(float) && integer == Type::I64
+            is_sse(float) && integer.is_word() || is_computed(float) && integer == Type::I64
         };
         match operation.opcode() {
             Invoke | CallBr | VaArg | LandingPad => true,
@@ -51,20 +41,20 @@ impl Subtarget {
             SiToFp => converts(first, ty),
             FpToSi => converts(ty, first),
             FRem | UiToFp | FpToUi | PtrToAddr => false,
-            PtrToInt => is_integer(ty),
-            IntToPtr | Switch => is_integer(first),
+            PtrToInt => ty.is_usual_int(),
+            IntToPtr | Switch => first.is_usual_int(),
             Load if ty == Type::I128 => {
-                self.has(Features::CX16) && self.has(Features::AVX) && is_aligned(operation, ty)
+                self.has(Features::CX16) && self.has(Features::AVX) && operation.is_aligned_for(ty)
             }
             CmpXchg if view.type_of(operands[1]) == Type::I128 => {
-                self.has(Features::CX16) && is_aligned(operation, Type::I128)
+                self.has(Features::CX16) && operation.is_aligned_for(Type::I128)
             }
-            Load => is_atomic(operation, ty) || is_sse(ty) && is_aligned(operation, ty),
-            Store => is_atomic(operation, first) || is_sse(first) && is_aligned(operation, first),
-            CmpXchg => is_atomic(operation, view.type_of(operands[1])),
+            Load => operation.can_be_atomic(ty) || is_sse(ty) && operation.is_aligned_for(ty),
+            Store => operation.can_be_atomic(first) || is_sse(first) && operation.is_aligned_for(first),
+            CmpXchg => operation.can_be_atomic(view.type_of(operands[1])),
             AtomicRmw => {
                 matches!(operation.instruction.atomic_op(), AtomicOp::Xchg | AtomicOp::Add | AtomicOp::Sub)
-                    && is_atomic(operation, ty)
+                    && operation.can_be_atomic(ty)
             }
             _ => true,
         }
@@ -75,44 +65,36 @@ impl Subtarget {
         let first = || view.type_of(operation.operands[0]);
         match intrinsic {
             Target(_) | Pin => true,
+            _ if intrinsic.is_only_a_hint() => true,
             SignBits | MaskedStore | MaskedScatter | MaskedCompressstore => self.supports_on_vectors(view, operation),
             _ if operation.ty().is_vector() => self.supports_on_vectors(view, operation),
             Floor | Ceil | Trunc | Rint | Nearbyint | Roundeven => {
                 is_sse(first()) && self.features.contains(Features::SSE4_1)
             }
-            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | LifetimeStart | LifetimeEnd => true,
-            SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow => is_integer(first()),
-            SmulWithOverflow | UmulWithOverflow => is_word(first()) || first() == Type::I16,
-            Smin | Smax | Umin | Umax | Abs => is_integer(first()),
-            Bswap => is_integer(first()),
-            Ctlz | Cttz | Fshl | Fshr => is_word(first()),
-            Ctpop => is_word(first()) && self.features.contains(Features::POPCNT),
+            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => true,
+            SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow => first().is_usual_int(),
+            SmulWithOverflow | UmulWithOverflow => first().is_word() || first() == Type::I16,
+            Smin | Smax | Umin | Umax | Abs => first().is_usual_int(),
+            Bswap => first().is_usual_int(),
+            Ctlz | Cttz | Fshl | Fshr => first().is_word(),
+            Ctpop => first().is_word() && self.features.contains(Features::POPCNT),
             Sqrt | Fabs => is_computed(first()),
             Fma => is_sse(first()) && self.features.contains(Features::FMA),
             Copysign | Fmuladd => is_sse(first()),
             Expect => true,
             VaStart | VaEnd | VaCopy | Stacksave | Stackrestore | Frameaddress | Returnaddress => true,
             Trap | Debugtrap | Ubsantrap | Prefetch | ThreadlocalAddress => true,
-            Assume | Donothing | Sideeffect | NoaliasScopeDecl | InvariantStart | InvariantEnd => true,
-            FakeUse | VarAnnotation | EhTypeidFor | Stackguard | Stackprotector => true,
+            EhTypeidFor | Stackguard | Stackprotector => true,
             _ => false,
         }
     }
-}
-
-fn is_aligned(operation: Operation, ty: Type) -> bool {
-    8 * operation.instruction.access().align.bytes() >= lane_bits(ty).into()
-}
-
-fn is_atomic(operation: Operation, ty: Type) -> bool {
-    (is_integer(ty) || ty == Type::PTR) && is_aligned(operation, ty)
 }
 
 impl Capabilities for Subtarget {
     #[inline]
     fn holds(&self, ty: Type) -> bool {
         ty.is_ptr()
-            || is_integer(ty)
+            || ty.is_usual_int()
             || matches!(ty, Type::I1 | Type::I128)
             || ty.is_float() && ty != Type::PPC_FP128
             || ty.is_vector() && (self.holds_vector(ty) || self.holds_mask(ty))
@@ -131,12 +113,12 @@ impl Capabilities for Subtarget {
             Argument | Ret | Br | Phi | BitCast | Freeze | ExtractValue | InsertValue => true,
             Load | Store if operation.instruction.access().ordering == Ordering::NotAtomic => true,
             Call => operation.intrinsic.is_none_or(|intrinsic| self.supports_intrinsic(view, intrinsic, operation)),
-            GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| is_integer(view.type_of(index))),
-            Alloca => is_integer(view.type_of(operands[0])),
+            GetElementPtr => ty.is_ptr() && operands[1..].iter().all(|&index| view.type_of(index).is_usual_int()),
+            Alloca => view.type_of(operands[0]).is_usual_int(),
             Select if !ty.is_vector() || view.type_of(operands[0]) == Type::I1 => true,
             _ if ty.is_vector() => self.supports_rare(view, operation),
-            Add | Sub | Mul | Shl | LShr | AShr => is_integer(ty) || ty == Type::I128,
-            UDiv | SDiv | URem | SRem => is_integer(ty),
+            Add | Sub | Mul | Shl | LShr | AShr => ty.is_usual_int() || ty == Type::I128,
+            UDiv | SDiv | URem | SRem => ty.is_usual_int(),
             And | Or | Xor | Trunc | ZExt | SExt => true,
             ICmp => operation.instruction.int_predicate().is_equality() || view.type_of(operands[0]) != Type::I1,
             _ => self.supports_rare(view, operation),

@@ -2,24 +2,21 @@
 
 mod abi;
 mod assembler;
-mod convention;
+mod combine;
 mod emit;
 mod encode;
+mod expand;
 pub mod features;
 mod frame;
 mod instructions;
-mod instrument;
 pub mod intrinsics;
-#[cfg(test)]
-#[path = "../../mc/testing/judge.rs"]
-mod judge;
 mod legality;
 mod object;
-mod peephole;
+mod protection;
 mod registers;
 mod select;
 mod syntax;
-mod upper;
+mod zeroupper;
 
 use lowr_codegen::Program;
 use lowr_codegen::emit::Remarks;
@@ -40,10 +37,10 @@ impl X86 {
     pub fn new(cpu: &str, changes: &str) -> (X86, Vec<String>) {
         let mut warnings = Vec::new();
         let cpu = Features::of_cpu(cpu).unwrap_or_else(|| {
-            warnings.push(format!("'{cpu}' is not a known processor; compiling for x86-64"));
+            warnings.push(lowr_codegen::features::unknown_cpu(cpu, "x86-64"));
             Features::BASELINE
         });
-        cpu.changed(changes, |name| warnings.push(format!("'{name}' is not a feature that lowr knows; ignoring it")));
+        cpu.changed(changes, |warning| warnings.push(warning));
         (X86 { cpu, changes: changes.into() }, warnings)
     }
 }
@@ -64,7 +61,7 @@ impl lowr_codegen::Target for X86 {
     }
 
     fn describe(&mut self, _: &dyn Source<'_>, program: &Program, _: &[Remarks], stream: &mut Stream) -> Result<()> {
-        instrument::note_protection(program, stream);
+        protection::note(program, stream);
         Ok(())
     }
 
@@ -89,7 +86,7 @@ impl lowr_codegen::Target for X86 {
             && features.contains(Features::AVX512VL)
             && number("min-legal-vector-width").is_some_and(|bits| bits <= 256);
         let uses_512_bits = features.contains(Features::AVX512F) && !avoids_512;
-        let entry = instrument::Entry::of(attributes)?;
+        let entry = protection::Entry::of(attributes)?;
         Ok(Subtarget { features, uses_512_bits, volunteers_vectors, entry })
     }
 }
@@ -102,7 +99,7 @@ pub struct Subtarget {
     uses_512_bits: bool,
     /// Whether code that has no floats or vectors may use their registers to move memory.
     volunteers_vectors: bool,
-    entry: instrument::Entry,
+    entry: protection::Entry,
 }
 
 impl Subtarget {
@@ -116,7 +113,7 @@ impl lowr_codegen::Subtarget for Subtarget {
     const REGISTERS: &'static RegisterFile = &registers::FILE;
 
     fn polish(function: &mut MachineFunction) {
-        peephole::drop_repeated_comparisons(function);
+        combine::drop_repeated_comparisons(function);
     }
 
     fn named_register(name: &[u8]) -> Option<u32> {

@@ -3,7 +3,7 @@
 use lowr_codegen::legalise::Operation;
 use lowr_ir::{Intrinsic, Opcode, Type, View};
 
-use super::{is_converted, is_integer};
+use super::is_converted;
 use crate::Subtarget;
 use crate::features::Features;
 use crate::instructions::{Op, Size};
@@ -17,7 +17,7 @@ fn lane_bits(vector: Type) -> u32 {
 pub fn is_vector_of_register(ty: Type) -> bool {
     let lane = ty.scalar();
     ty.is_vector()
-        && (is_integer(lane) || is_converted(lane) || matches!(lane, Type::PTR | Type::BFLOAT))
+        && (lane.is_usual_int() || is_converted(lane) || matches!(lane, Type::PTR | Type::BFLOAT))
         && matches!(lane_bits(ty) * ty.lanes(), 64 | 128)
         && !ty.is_scalable()
 }

@@ -12,7 +12,7 @@ use super::{Selector, float, memory};
 use crate::Subtarget;
 use crate::assembler::Parser;
 use crate::assembler::names::{self, Name};
-use crate::emit::Layout;
+use crate::emit::Plan;
 use crate::instructions::{Condition, Field, Op, Size, immediates};
 use crate::registers::{FILE, GENERAL, GENERAL_64, LR, SCRATCH, SIMD, SIMD_64, SP, run, v};
 use crate::syntax::Spelt;
@@ -108,7 +108,7 @@ impl Assembly for Subtarget {
         Ok(())
     }
 
-    fn print(layout: &Layout, emitter: &Emitter, operand: &Printed, style: Style, out: &mut Vec<u8>) -> bool {
+    fn print(plan: &Plan, emitter: &Emitter, operand: &Printed, style: Style, out: &mut Vec<u8>) -> bool {
         let text = match (operand, style.modifier) {
             (&Printed::Register(register, _), modifier) => spelt(register, modifier),
             (&Printed::Special(code @ FIRST_REGISTER.., _), modifier) => {
@@ -120,7 +120,7 @@ impl Assembly for Subtarget {
             (Printed::Memory(memory, _), None | Some(b'a')) => Some(match memory.base {
                 Some(base) => format!("[{}]", Spelt::Stack(base.0, Size::X)),
                 None => {
-                    let (base, offset) = layout.frame.locate(&emitter.function.slots, memory.address.anchor);
+                    let (base, offset) = plan.frame.locate(&emitter.function.slots, memory.address.anchor);
                     format!("[{}, #{offset}]", Spelt::Stack(base.0, Size::X))
                 }
             }),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use lowr_codegen::machine::{Anchor, Operand, RegisterSet, Virtual};
-use lowr_codegen::select::{AbiPart, Location, Passing};
+use lowr_codegen::select::{AbiPart, Location, Passing, Source, Sources};
 use lowr_ir::{
     Align, AttributeKind, AttributeListId, Call, Flags, Instruction, InstructionId, Layout, Opcode, Result, Type,
     Value, ensure,
@@ -12,10 +12,10 @@ use smallvec::SmallVec;
 
 use super::address::{self, Mem};
 use super::build::{Build, defines, uses};
-use super::{Selector, extension, memory, symbols, transfer};
+use super::{Selector, extension, memory, symbols};
 use crate::abi::{self, Arguments, Convention, RESULT_POINTER};
 use crate::instructions::{Op, RETURNS_TWICE, Reach, Size};
-use crate::registers::{BASE, CALLEE_SAVED, CALLER_SAVED, GENERAL_32, x};
+use crate::registers::{BASE, CALLEE_SAVED, CALLER_SAVED, x};
 
 pub type Operands = SmallVec<[Operand; 12]>;
 
@@ -41,25 +41,24 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
     let call = s.view.call(instruction);
     let (parts, results) = (s.argument_parts(call)?, s.parts(instruction.ty)?);
     let (places, mut operands) = (places_for(s, call, &parts)?, Operands::new());
-    pass_arguments(s, call, &parts, &places, Mem::of(Anchor::Outgoing), &mut operands, |_| None);
-    s.machine.needs.outgoing_size = s.machine.needs.outgoing_size.max(places.stack_size);
+    pass_arguments(s, call, &parts, &places, Mem::of(Anchor::Outgoing), &mut operands, &Sources::VALUES);
+    s.machine.needs.outgoing_size = s.machine.needs.outgoing_size.max(places.stack.size);
     let is_usual = places.convention == Convention::Standard && !s.target.protection.marks_targets;
     let (clobbered, marks) = if is_usual { (CALLER_SAVED, 0) } else { effects_of(s, instruction, &places)? };
     let (jump, to) = (to_callee(s, call.callee)?.into_call().number(marks), s.result(id));
     let Some(registers) = abi::result_registers(results.iter().copied()) else {
         let layout = s.view.module.sized(instruction.ty)?;
-        let room =
-            Mem::of(Anchor::Slot(s.machine.new_slot(Layout { align: layout.align.max(abi::STACK_ALIGN), ..layout })));
+        let room = s.new_slot(Layout { align: layout.align.max(abi::STACK_ALIGN), ..layout });
         operands.push(uses(address::in_register(s, room), RESULT_POINTER));
         emit(s, jump, &operands, clobbered);
-        return memory::load_parts(s, to, instruction.ty, room);
+        return s.load_parts(to, instruction.ty, room);
     };
     let first_result = operands.len();
     for (index, (part, register)) in results.iter().zip(registers).enumerate() {
-        operands.push(defines(arrival(s, to.nth(index), part.ty), register));
+        operands.push(defines(s.arrival(to.nth(index), part.ty, false), register));
     }
     emit(s, jump, &operands, clobbered);
-    operands[first_result..].iter().enumerate().for_each(|(index, arrived)| settle(s, to.nth(index), arrived.value));
+    operands[first_result..].iter().enumerate().for_each(|(index, arrived)| s.settle(to.nth(index), arrived.value));
     Ok(())
 }
 
@@ -68,10 +67,10 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
 fn effects_of(s: &mut Selector, instruction: &Instruction, places: &Arguments) -> Result<(RegisterSet, i64)> {
     let (lost, is_invoke) = (CALLEE_SAVED - places.convention.preserved(), instruction.opcode == Opcode::Invoke);
     s.machine.needs.used |= lost;
-    s.state.overwrites_base |= lost.contains(BASE);
+    s.entry.overwrites_base |= lost.contains(BASE);
     if places.convention == Convention::Tail {
         // The callee may jump to others, which moves the stack pointer that the unwinder works out for this frame.
-        ensure!(!is_invoke || places.stack_size == 0, "an invoke whose callee frees stack arguments is not supported");
+        ensure!(!is_invoke || places.stack.size == 0, "an invoke whose callee frees stack arguments is not supported");
         s.machine.needs.frame_pointer = true;
         s.machine.needs.is_dynamic |= is_invoke;
     }
@@ -83,19 +82,6 @@ fn effects_of(s: &mut Selector, instruction: &Instruction, places: &Arguments) -
     ))
 }
 
-/// The register that a value for `to` arrives in: another one for an `i1`, whose upper bits may be anything.
-#[inline]
-pub fn arrival(s: &mut Selector, to: Virtual, ty: Type) -> Virtual {
-    if ty == Type::I1 { s.temporary(GENERAL_32) } else { to }
-}
-
-#[inline]
-pub fn settle(s: &mut Selector, to: Virtual, arrival: Virtual) {
-    if to != arrival {
-        Op::AndNumber.at(Size::W).to(to).n(arrival).number(1).emit(s);
-    }
-}
-
 /// The first register of `value`, whose first part this is: a whole one, if the attributes ask for an extension.
 #[inline]
 pub fn outgoing(s: &mut Selector, value: Value, part: &AbiPart) -> (Virtual, bool) {
@@ -104,8 +90,7 @@ pub fn outgoing(s: &mut Selector, value: Value, part: &AbiPart) -> (Virtual, boo
     (if extends { extension::extended(s, value, signed, Size::W) } else { s.register(value) }, extends)
 }
 
-/// The stack is written first, so that the values for the registers are not kept waiting. For an argument that is
-/// copied, `bytes_of` may say where to copy it from instead, or that there is no need.
+/// The stack is written first, so that the values for the registers are not kept waiting.
 #[inline]
 pub fn pass_arguments(
     s: &mut Selector,
@@ -114,7 +99,7 @@ pub fn pass_arguments(
     places: &Arguments,
     area: Mem,
     operands: &mut Operands,
-    bytes_of: impl Fn(u32) -> Option<Option<Mem>>,
+    sources: &Sources<Mem>,
 ) {
     // Remembers the latest argument's registers, so that a constant with several parts is made once.
     let mut latest = None;
@@ -125,12 +110,15 @@ pub fn pass_arguments(
         );
         (first.nth(part.index as usize), if is_whole { Type::I32 } else { part.part.ty })
     };
-    for (part, &location) in parts.iter().zip(&places.locations).take_while(|_| places.stack_size > 0) {
+    for (part, &location) in parts.iter().zip(&places.locations).take_while(|_| places.stack.size > 0) {
         let Location::Stack(offset) = location else { continue };
         if let Passing::Copied(layout) = part.passing {
-            let from =
-                bytes_of(part.argument).unwrap_or_else(|| Some(address::of(s, call.arguments[part.argument as usize])));
-            from.into_iter().for_each(|from| transfer::copy_without_calls(s, area.plus(offset), from, layout.size));
+            let from = match sources.of(call, part) {
+                Source::Value(pointer) => address::of(s, pointer),
+                Source::Bytes(place) => place,
+                Source::InPlace => continue,
+            };
+            s.copy_without_calls(area.plus(offset), from, layout.size);
         } else {
             let (value, ty) = load(s, part);
             memory::store_part(s, value, Size::of(ty), area.plus(offset));

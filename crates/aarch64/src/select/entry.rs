@@ -1,15 +1,14 @@
 //! The function's own side of the calling convention: its arguments and its result.
 
 use lowr_codegen::frame;
-use lowr_codegen::machine::{Anchor, Effects, Instruction as Machine, Opcode, Operand, RegisterSet, Virtual};
-use lowr_codegen::select::{AbiPart, AbiParts, Location, Passing};
+use lowr_codegen::machine::{Anchor, Operand, RegisterSet};
+use lowr_codegen::select::{AbiParts, Incoming, Location, Passing};
 use lowr_ir::{InstructionId, Result, Value, ensure};
-use smallvec::SmallVec;
 
 use super::address::Mem;
-use super::build::{self, defines, uses};
+use super::build::{defines, uses};
 use super::call::{self, Operands};
-use super::{Selector, memory, stack, symbols};
+use super::{Selector, stack, symbols};
 use crate::abi::{self, ARGUMENT_REGISTERS, Arguments, Convention, RESULT_POINTER};
 use crate::features::Features;
 use crate::instructions::{Op, Pseudo, Size};
@@ -26,13 +25,8 @@ pub fn parameters(s: &Selector) -> Result<(AbiParts, Arguments)> {
     let places = Arguments::place(convention(s)?, &parts, |index| {
         call::array_align(s, s.view.function[InstructionId(index)].ty, list, index)
     });
-    frame::check_size(places.stack_size)?;
+    frame::check_size(places.stack.size)?;
     Ok((parts, places))
-}
-
-/// The address that the result goes to, if it is a hidden argument.
-pub fn result_pointer(s: &mut Selector) -> Virtual {
-    *s.state.result_pointer.get_or_insert_with(|| s.machine.new_register(GENERAL_64))
 }
 
 /// The definitions of what arrives in the registers that no named argument takes.
@@ -44,45 +38,25 @@ pub fn variadic_registers(s: &mut Selector, taken: &Arguments) -> Vec<Operand> {
             .map(|number| (v(number), SIMD_128));
         general.chain(simd).map(|(register, class)| defines(s.machine.new_register(class), register)).collect()
     };
-    s.state.variadic.get_or_insert_with(make).clone()
+    s.entry.variadic.get_or_insert_with(make).clone()
 }
 
 pub fn enter(s: &mut Selector) -> Result<()> {
     let (parts, places) = parameters(s)?;
     s.machine.needs.preserved = Some(places.convention.preserved()).filter(|&preserved| preserved != CALLEE_SAVED);
-    let mut operands = Operands::from_iter(s.state.result_pointer.map(|pointer| defines(pointer, RESULT_POINTER)));
-    let mut wanted = SmallVec::<[(&AbiPart, Location, Virtual, Virtual); 8]>::new();
-    for (part, &location) in parts.iter().zip(&places.locations) {
-        let id = InstructionId(part.argument);
-        if s.is_wanted(id) {
-            let to = s.result(id).nth(part.index as usize);
-            let arrival = call::arrival(s, to, part.part.ty);
-            if let Location::Register(register) = location {
-                operands.push(defines(arrival, register));
-            }
-            wanted.push((part, location, to, arrival));
-        }
-    }
-    operands.extend(s.state.variadic.iter().flatten().copied());
-    s.emit(Machine::new(Opcode::ENTER), &operands);
-    if s.state.save_area.is_some() {
+    let wanted = s.enter((&parts, &places.locations), RESULT_POINTER, |s, part, to| s.arrival(to, part.part.ty, false));
+    if s.entry.save_area.is_some() {
         stack::save_variadic(s, &places);
     }
-    for (part, location, to, arrival) in wanted {
+    for Incoming { part, location, to, arrival } in wanted {
         match (location, part.passing) {
             (Location::Stack(offset), Passing::Copied(_)) => {
                 symbols::address_of(s, to, Anchor::Incoming, offset as i64)
             }
-            (Location::Stack(offset), _) => {
-                memory::load_part(s, arrival, Size::of(part.part.ty), Mem::of(Anchor::Incoming).plus(offset));
-                // What never changes can be loaded again wherever it is wanted, and needs no slot of its own.
-                if !s.state.overwrites_arguments {
-                    build::set_effects(s, Effects::None);
-                }
-            }
+            (Location::Stack(offset), _) => s.load_argument(arrival, part.part.ty, offset),
             (Location::Register(_), _) => {}
         }
-        call::settle(s, to, arrival);
+        s.settle(to, arrival);
     }
     Ok(())
 }
@@ -107,7 +81,7 @@ pub fn settle_registers(s: &mut Selector) -> Result<()> {
     frame::reserve_registers(s.program, s.view, &mut machine.needs, abi::STACK_ALIGN, [FP, BASE]);
     let has_base = machine.needs.reserved.contains(BASE);
     ensure!(
-        !(has_base && (s.state.overwrites_base || s.target.reserved.contains(BASE))),
+        !(has_base && (s.entry.overwrites_base || s.target.reserved.contains(BASE))),
         "a frame that is both over-aligned and dynamic keeps x19 for itself, and the function needs it"
     );
     if s.target.reserved != RegisterSet::EMPTY {
@@ -124,8 +98,8 @@ pub fn leave(s: &mut Selector, value: Option<Value>) -> Result<()> {
         let parts = s.return_parts(value)?;
         match (abi::result_registers(parts.iter().map(|part| part.part)), parts.first()) {
             (None, _) => {
-                let room = Mem::at(result_pointer(s));
-                memory::store_parts(s, value, room)?;
+                let room = Mem::at(s.result_pointer());
+                s.store_parts(value, room)?;
             }
             (Some(registers), Some(part)) => {
                 let (first, _) = call::outgoing(s, value, part);

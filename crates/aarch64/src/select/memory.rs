@@ -18,7 +18,7 @@ pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Va
         atomic::load(s, to, load, pointer);
     } else if s.target.class(load.ty).is_none() {
         let from = address::of(s, pointer);
-        load_parts(s, to, load.ty, from)?;
+        s.load_parts(to, load.ty, from)?;
     } else {
         let size = Size::of(load.ty).entire();
         let from = address::single(s, pointer, size);
@@ -45,13 +45,6 @@ fn mark_unless_plain(s: &mut Selector, access: &Instruction, start: usize) {
     }
 }
 
-pub fn load_parts(s: &mut Selector, to: Virtual, ty: Type, from: Mem) -> Result<()> {
-    for (index, part) in s.parts(ty)?.iter().enumerate() {
-        load_part(s, to.nth(index), Size::of(part.ty), from.plus(part.offset));
-    }
-    Ok(())
-}
-
 #[inline]
 pub fn load_part(s: &mut Selector, to: Virtual, size: Size, from: Mem) {
     transfer(s.machine.class(to), false).at(size.entire()).to(to).memory(from).emit(s);
@@ -69,7 +62,7 @@ pub fn store(s: &mut Selector, store: &Instruction, value: Value, pointer: Value
         Op::Stlr.at(Size::of(ty)).d(integer::or_zero(s, value)).n(s.register(pointer)).emit(s);
     } else if s.target.class(ty).is_none() {
         let to = address::of(s, pointer);
-        store_parts(s, value, to)?;
+        s.store_parts(value, to)?;
     } else if s.goal == Goal::Quick || !store.is_plain_access() || !vector::lanes::store(s, value, pointer) {
         let size = Size::of(ty).entire();
         let (from, to) = (source(s, value, ty), address::single(s, pointer, size));
@@ -86,14 +79,6 @@ fn source(s: &mut Selector, value: Value, ty: Type) -> Option<Virtual> {
         Some(bits) => (bits != 0).then(|| integer::in_register(s, Size::of(ty).at_least_word(), bits as i64)),
         None => integer::or_zero(s, value),
     }
-}
-
-pub fn store_parts(s: &mut Selector, value: Value, to: Mem) -> Result<()> {
-    let from = s.register(value);
-    for (index, part) in s.parts(s.view.type_of(value))?.iter().enumerate() {
-        store_part(s, from.nth(index), Size::of(part.ty), to.plus(part.offset));
-    }
-    Ok(())
 }
 
 #[inline]

@@ -28,7 +28,7 @@ mod transfer;
 pub mod vector;
 mod wide;
 
-use lowr_codegen::machine::{Anchor, Class, Operand, Register, Virtual};
+use lowr_codegen::machine::{Anchor, Class, Register, Virtual};
 use lowr_codegen::select::{self, Select};
 use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, TypeKind, Value};
 
@@ -44,16 +44,6 @@ const FIRST_ODD_SPACE: u32 = 270;
 /// What the body turns out to need of the function's entry.
 #[derive(Default)]
 pub struct State {
-    /// The address that the result goes to, if it is a hidden argument.
-    result_pointer: Option<Virtual>,
-    /// Where the registers of variadic arguments are saved.
-    save_area: Option<Anchor>,
-    /// What arrives in the registers that no named argument takes, once something has asked for that.
-    variadic: Option<Vec<Operand>>,
-    /// Whether a tail call writes over the function's own stack arguments.
-    overwrites_arguments: bool,
-    /// Whether some call overwrites `x19`, which a frame may need.
-    overwrites_base: bool,
     windows: vector::lists::Windows,
 }
 
@@ -140,6 +130,10 @@ impl Select for Subtarget {
 
     fn load_from_pool(s: &mut Selector, to: Virtual, ty: Type, entry: Anchor) {
         memory::load_from_pool(s, to, Size::of(ty), entry);
+    }
+
+    fn keep_low_bit(s: &mut Selector, to: Virtual, from: Virtual) {
+        Op::AndNumber.at(Size::W).to(to).n(from).number(1).emit(s);
     }
 
     fn widen(s: &mut Selector, to: Virtual, value: Value) {

@@ -5,7 +5,7 @@ use lowr_codegen::select::Select;
 use lowr_ir::{Instruction, InstructionId, Intrinsic, Layout, Opcode, Result, Type, Value};
 
 use super::address::{self, Mem};
-use super::{Selector, build, choice, entry, extension, integer, memory, product, symbols, transfer};
+use super::{Selector, build, choice, entry, extension, integer, memory, product, symbols};
 use crate::abi::{ARGUMENT_REGISTERS, Arguments, STACK_ALIGN};
 use crate::instructions::{Condition, Field, Modifier, Op, Pseudo, Size};
 use crate::registers::{GENERAL_32, GENERAL_64, SIMD, SP, is_general};
@@ -73,7 +73,7 @@ pub fn inspect_frame(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, depth:
 
 fn save_area(s: &mut Selector) -> Mem {
     Mem::of(
-        *s.state
+        *s.entry
             .save_area
             .get_or_insert_with(|| Anchor::Slot(s.machine.new_slot(Layout { size: SIMD_END, align: STACK_ALIGN }))),
     )
@@ -90,13 +90,13 @@ pub fn save_variadic(s: &mut Selector, taken: &Arguments) {
 
 pub fn copy_list(s: &mut Selector, to: Value, from: Value) {
     let (to, from) = (address::of(s, to), address::of(s, from));
-    transfer::copy_without_calls(s, to, from, LIST_BYTES);
+    s.copy_without_calls(to, from, LIST_BYTES);
 }
 
 pub fn start_list(s: &mut Selector, list: Value) -> Result<()> {
     let ((_, taken), list, area) = (entry::parameters(s)?, address::of(s, list), save_area(s));
     entry::variadic_registers(s, &taken);
-    let on_stack = Mem::of(Anchor::Incoming).plus(taken.stack_size);
+    let on_stack = Mem::of(Anchor::Incoming).plus(taken.stack.size);
     for (field, place) in
         [(STACK_ARGUMENTS, on_stack), (GENERAL_TOP, area.plus(GENERAL_END)), (SIMD_TOP, area.plus(SIMD_END))]
     {

@@ -31,7 +31,7 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, ty: Type, arg
         Stackprotector => {
             s.machine.needs.guard = s.slot_of(arguments[1]);
             let slot = address::of(s, arguments[1]);
-            memory::store_parts(s, arguments[0], slot)?;
+            s.store_parts(arguments[0], slot)?;
         }
         ReadRegister | ReadVolatileRegister if matches!(ty, Type::I32 | Type::I64) => {
             read_register(s, to, arguments[0])?

@@ -2,12 +2,12 @@
 
 use lowr_codegen::machine::{Anchor, Register};
 use lowr_codegen::select::{AbiPart, Location, Passing};
-use lowr_ir::{Flags, Instruction, InstructionId, Linkage, Result};
+use lowr_ir::{Flags, Instruction, Linkage, Result};
 
-use super::address::{self, Mem};
+use super::address::Mem;
 use super::build::uses;
 use super::call::{self, Callee, Operands};
-use super::{Selector, entry, transfer};
+use super::{Selector, entry};
 use crate::abi::{self, Convention, RESULT_POINTER};
 use crate::instructions::{Pseudo, Size};
 use crate::registers::x;
@@ -28,7 +28,7 @@ pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
     // A linker turns a jump to a function that is absent into nothing.
     let may_be_absent = call.callee.as_global().is_some_and(|id| s.view.module[id].linkage == Linkage::ExternWeak);
     let is_cheap =
-        !may_be_absent && (places.stack_size == 0 || !(is_variadic || has_copies(&parts) || has_copies(&own_parts)));
+        !may_be_absent && (places.stack.size == 0 || !(is_variadic || has_copies(&parts) || has_copies(&own_parts)));
     let preserved = own.convention.preserved();
     let fits = frees[0] == frees[1]
         && (frees[0] || places.area() <= own.area() && (is_forced || is_cheap))
@@ -48,43 +48,17 @@ pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
         Callee::Indirect(target) => operands.push(uses(target, TARGET)),
     }
     s.machine.needs.headroom = s.machine.needs.headroom.max(-rise.min(0) as u32);
-    s.state.overwrites_arguments |= places.stack_size > 0;
-    // What is copied may lie among the arguments that are overwritten, so it goes by way of a slot, unless it stays.
-    let mut copies = Vec::new();
-    for (part, &location) in parts.iter().zip(&places.locations) {
-        let (Passing::Copied(layout), Location::Stack(offset)) = (part.passing, location) else { continue };
-        let value = call.arguments[part.argument as usize];
-        let stays = own_parts.iter().zip(&own.locations).any(|(own, &at)| {
-            value == InstructionId(own.argument).into()
-                && own.passing == part.passing
-                && at == Location::Stack(offset.wrapping_add_signed(rise))
-        });
-        copies.push((
-            part.argument,
-            (!stays).then(|| {
-                let (slot, from) = (Mem::of(Anchor::Slot(s.machine.new_slot(layout))), address::of(s, value));
-                transfer::copy_without_calls(s, slot, from, layout.size);
-                slot
-            }),
-        ));
-    }
-    let bytes_of = |argument| copies.binary_search_by_key(&argument, |copy| copy.0).ok().map(|index| copies[index].1);
-    call::pass_arguments(
-        s,
-        call,
-        &parts,
-        &places,
-        Mem::of(Anchor::Incoming).plus(rise as u64),
-        &mut operands,
-        bytes_of,
-    );
+    s.entry.overwrites_arguments |= places.stack.size > 0;
+    let sources = s.set_copies_aside(call, [(&parts, &places.locations), (&own_parts, &own.locations)], rise);
+    let area = Mem::of(Anchor::Incoming).plus(rise as u64);
+    call::pass_arguments(s, call, &parts, &places, area, &mut operands, &sources);
     if has_hidden_result {
-        operands.push(uses(entry::result_pointer(s), RESULT_POINTER));
+        operands.push(uses(s.result_pointer(), RESULT_POINTER));
     }
     if is_forced && is_variadic {
         operands.extend(entry::variadic_registers(s, &own).into_iter().map(|it| uses(it.value, it.fixed)));
         if !has_hidden_result && !own.locations.contains(&Location::Register(RESULT_POINTER)) {
-            operands.push(uses(entry::result_pointer(s), RESULT_POINTER));
+            operands.push(uses(s.result_pointer(), RESULT_POINTER));
         }
     }
     s.emit(jump, &operands);

@@ -1,45 +1,53 @@
 //! Copying and filling memory: a few moves for a small constant size, and otherwise a call or a loop.
 
 use lowr_codegen::improve::Costs;
-use lowr_codegen::machine::{Effects, Virtual};
-use lowr_codegen::select::{Moves, covering_moves};
+use lowr_codegen::machine::{Anchor, Class, Effects, Virtual};
+use lowr_codegen::select::{Memory, Moves, covering_moves};
 use lowr_ir::{Intrinsic, Type, Value};
-use smallvec::SmallVec;
 
 use super::address::{self, Mem};
 use super::{Selector, build, call, extension, float, integer, memory};
+use crate::Subtarget;
 use crate::instructions::{Op, Pseudo, Size};
 use crate::registers::{GENERAL_64, PASSING_128};
 
-fn moves(s: &Selector, size: u64, may_use_vectors: bool) -> Option<Moves> {
-    let widest = if may_use_vectors && s.target.volunteers_vectors { 16 } else { 8 };
-    covering_moves(size, if s.target.accesses_unaligned() { widest } else { 1 })
-}
+impl Memory for Subtarget {
+    type Place = Mem;
 
-/// Everything is loaded before anything is stored, so the two places may overlap.
-fn copy_by_moves(s: &mut Selector, to: Mem, from: Mem, moves: &Moves) {
-    let values = SmallVec::<[Virtual; 8]>::from_iter(moves.iter().map(|&(ty, offset)| {
-        let value = s.temporary(if ty == Type::FP128 { PASSING_128 } else { GENERAL_64 });
-        memory::load_part(s, value, Size::of(ty), from.plus(offset));
-        value
-    }));
-    moves
-        .iter()
-        .zip(values)
-        .for_each(|(&(ty, offset), value)| memory::store_part(s, value, Size::of(ty), to.plus(offset)));
-}
+    const MOVE_CLASSES: [Class; 2] = [GENERAL_64, PASSING_128];
 
-pub fn copy_without_calls(s: &mut Selector, to: Mem, from: Mem, size: u64) {
-    match moves(s, size, true) {
-        Some(moves) => copy_by_moves(s, to, from, &moves),
-        None => {
-            let registers = [
-                address::in_register(s, to),
-                address::in_register(s, from),
-                integer::in_register(s, Size::X, size as i64),
-            ];
-            by_loop(s, Pseudo::Copy, Some(size), registers);
+    fn in_frame(anchor: Anchor, offset: u64) -> Mem {
+        Mem::of(anchor).plus(offset)
+    }
+
+    fn pointee(s: &mut Selector, pointer: Value) -> Mem {
+        address::of(s, pointer)
+    }
+
+    fn further(place: Mem, offset: u64) -> Mem {
+        place.plus(offset)
+    }
+
+    fn load_part(s: &mut Selector, to: Virtual, ty: Type, from: Mem) {
+        memory::load_part(s, to, Size::of(ty), from);
+    }
+
+    fn store_part(s: &mut Selector, from: Virtual, ty: Type, to: Mem) {
+        memory::store_part(s, from, Size::of(ty), to);
+    }
+
+    fn widest_move(&self) -> u64 {
+        match self.volunteers_vectors {
+            _ if !self.accesses_unaligned() => 1,
+            true => 16,
+            false => 8,
         }
+    }
+
+    fn copy_by_loop(s: &mut Selector, to: Mem, from: Mem, size: u64) {
+        let [to, from] = [to, from].map(|place| address::in_register(s, place));
+        let count = integer::in_register(s, Size::X, size as i64);
+        by_loop(s, Pseudo::Copy, Some(size), [to, from, count]);
     }
 }
 
@@ -55,14 +63,15 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, arguments: &[Value]) {
     let (to, source, count) = (arguments[0], arguments[1], arguments[2]);
     let (fills, size) = (matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline), s.view.unsigned(count));
     let byte = s.view.unsigned(source);
-    match size.and_then(|size| moves(s, size, !fills || byte == Some(0) && size >= 48)) {
+    let widest = |size| s.target.widest_move().min(if !fills || byte == Some(0) && size >= 48 { 16 } else { 8 });
+    match size.and_then(|size| covering_moves(size, widest(size))) {
         Some(moves) if fills => {
             let (to, pattern) = (address::of(s, to), (byte != Some(0)).then(|| pattern(s, source)));
             fill_by_moves(s, to, pattern, &moves);
         }
         Some(moves) => {
             let (to, from) = (address::of(s, to), address::of(s, source));
-            copy_by_moves(s, to, from, &moves);
+            s.copy_by_moves(to, from, &moves);
         }
         None => {
             let source = if intrinsic == Intrinsic::MemsetInline { pattern(s, source) } else { s.register(source) };

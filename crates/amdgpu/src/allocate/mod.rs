@@ -14,13 +14,14 @@ use lowr_ir::{Result, ensure};
 
 use self::assign::Assigner;
 use self::groups::Groups;
-use crate::Profile;
 use crate::attributes::Convention;
+use crate::generator::Profile;
 use crate::machine::{Function, Operand};
 use crate::registers::{
     Bank, FRAME, LANE_COUNT, RETURN_ADDRESS, Registers, SCALAR_COUNT, SPARE, STACK, Set, VECTOR_COUNT,
 };
 
+#[derive(Default)]
 pub struct Allocation {
     /// Of the three real banks.
     pub used: [Set; 3],

@@ -1,6 +1,5 @@
 //! Addresses: their sums, and the parts of them that an access can take for itself.
 
-use lowr_codegen::select::element_steps;
 use lowr_ir::{Align, Flags, InstructionId, Intrinsic, Opcode, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
@@ -73,7 +72,7 @@ impl Selector<'_> {
             terms.push((index, scale));
             Some(())
         };
-        element_steps(self.view, instruction.element(), &self.view.operands(instruction)[1..], term).unwrap_or(0)
+        self.view.element_steps(instruction.element(), &self.view.operands(instruction)[1..], term).unwrap_or(0)
     }
 
     /// Each index in `size` dwords, the uniform ones first. With `peels`, the constants added to them go to `offset`.

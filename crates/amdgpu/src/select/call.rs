@@ -8,7 +8,7 @@ use super::build::dwords_of;
 use super::entry::WORD;
 use super::memory::Manner;
 use super::values::{pair, size_of, take};
-use super::{Dword, Dwords, Selector, unsupported};
+use super::{Dword, Dwords, Selector};
 use crate::abi::{Assigner, MOST_RESULT_DWORDS, Spot};
 use crate::attributes::{Convention, Input, Inputs};
 use crate::frame;
@@ -90,13 +90,10 @@ impl Selector<'_> {
         if let Some(assembly) = lowr_codegen::assembly::of(self.view, call.callee) {
             return self.assembly(id, assembly);
         }
-        match (self.view.constant(call.callee).map(|it| it.0.kind), call.callee.as_global().map(|id| &module[id])) {
-            (Some(ConstantKind::Runtime(name)), _) => bail!("this needs `{name}`, and a GPU has no such library"),
-            (_, Some(callee)) if callee.is_intrinsic() => {
-                return Err(unsupported(&format!("'{}'", callee.name.escape_ascii())));
-            }
-            _ => {}
+        if let Some(ConstantKind::Runtime(name)) = self.view.constant(call.callee).map(|it| it.0.kind) {
+            bail!("this needs `{name}`, and a GPU has no such library");
         }
+        call.callee.as_global().map_or(Ok(()), |id| lowr_codegen::select::check_callee(module, id, self.goal))?;
         ensure!(Convention::of(call.site.convention)? == Convention::Function, "a kernel or a shader cannot be called");
         ensure!(!module.types.signature(call.site.signature).variadic, "a variadic call is not supported on a GPU");
         ensure!(!instruction.flags.contains(lowr_ir::Flags::MUST_TAIL), "`musttail` is not supported on a GPU");

@@ -33,9 +33,9 @@ use smallvec::SmallVec;
 pub use self::atomic::atomic_instruction;
 use self::build::{Fact, Known};
 use self::values::Home;
-use crate::Profile;
 use crate::attributes::{Input, Inputs};
 use crate::flow::Flow;
+use crate::generator::Profile;
 use crate::machine::{Function, Units};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,6 +79,7 @@ pub struct Buffers {
 
 struct Selector<'s> {
     view: View<'s>,
+    goal: lowr_codegen::Goal,
     decoder: &'s mut dyn Decoder,
     profile: &'s Profile,
     flow: &'s Flow,
@@ -125,6 +126,7 @@ pub fn run(
     let decoder = &mut *task.decoder;
     let mut selector = Selector {
         view,
+        goal: task.goal,
         decoder,
         profile,
         flow,

@@ -12,7 +12,7 @@ use crate::instructions::Op;
 use crate::legality::lane_bits;
 use crate::machine::{Instruction, Operand, Reach, Referent, Role};
 use crate::registers::Bank;
-use crate::{frame, shared};
+use crate::{frame, local_data};
 
 #[derive(Clone, Copy, Default)]
 pub struct Home {
@@ -222,7 +222,7 @@ impl<'s> Selector<'s> {
 
     fn global_address(&mut self, id: GlobalId) -> Dwords {
         let global = &self.view.module[id];
-        if shared::is_shared(self.view.module, id) {
+        if local_data::is_shared(self.view.module, id) {
             let address = self.profile.shared.address(id);
             if address.is_none() {
                 self.fail(Error::new("only a kernel can name a shared variable whose size is given at the launch"));

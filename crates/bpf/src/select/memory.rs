@@ -4,7 +4,6 @@
 //! context's pointer that has been changed.
 
 use lowr_codegen::machine::{Anchor, Virtual};
-use lowr_codegen::select::element_steps;
 use lowr_codegen::{Referent, Relocatable};
 use lowr_ir::{Error, Instruction, InstructionId, Opcode, Ordering, Result, Type, Value, ensure};
 use smallvec::SmallVec;
@@ -55,7 +54,7 @@ fn constant_step(s: &Selector, value: Value) -> Option<(Value, i64)> {
     let instruction = &s.view.function[id];
     let (&first, rest) = s.view.operands(instruction).split_first()?;
     let offset = match instruction.opcode {
-        Opcode::GetElementPtr => element_steps(s.view, instruction.element(), rest, |_, _| None)?,
+        Opcode::GetElementPtr => s.view.element_steps(instruction.element(), rest, |_, _| None)?,
         Opcode::IntToPtr if instruction.ty == Type::PTR => 0,
         Opcode::PtrToInt if s.view.type_of(first) == Type::PTR => 0,
         Opcode::Add => s.view.int(rest[0])?,

@@ -9,6 +9,7 @@ mod bounds;
 mod build;
 mod call;
 mod compare;
+mod entry;
 mod extension;
 mod integer;
 mod intrinsic;
@@ -33,8 +34,6 @@ pub struct State {
     widths: Vec<u8>,
     /// The slot through which callees get what does not fit in registers.
     outgoing: Option<u32>,
-    /// The address of the caller's.
-    incoming: Option<Virtual>,
 }
 
 impl Select for Subtarget {
@@ -62,7 +61,7 @@ impl Select for Subtarget {
             AddrSpaceCast => memory::cast(s, id, instruction)?,
             Call if intrinsic::select(s, id, instruction)? => {}
             Call => call::call(s, id, instruction)?,
-            Ret => call::leave(s, operands.first().copied())?,
+            Ret => entry::leave(s, operands.first().copied())?,
             ICmp => compare::materialise(s, id, instruction),
             Select => compare::select(s, id, instruction)?,
             Trunc | ZExt | SExt => extension::cast(s, id, instruction),
@@ -94,7 +93,7 @@ impl Select for Subtarget {
     }
 
     fn enter(s: &mut Selector) -> Result<()> {
-        call::enter(s)
+        entry::enter(s)
     }
 
     fn number(s: &mut Selector, to: Virtual, ty: Type, bits: u64) {
@@ -109,6 +108,10 @@ impl Select for Subtarget {
     fn load_from_pool(s: &mut Selector, _: Virtual, _: Type, _: Anchor) {
         let error = s.unsupported("on BPF, a constant that is a distance between symbols or another function's label");
         s.fail(error);
+    }
+
+    fn keep_low_bit(s: &mut Selector, to: Virtual, from: Virtual) {
+        extension::clear_above(s, to, from, 1);
     }
 
     fn widen(s: &mut Selector, to: Virtual, value: Value) {

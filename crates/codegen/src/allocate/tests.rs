@@ -150,7 +150,7 @@ fn global_allocations_are_right() {
     for seed in 0..10_000 {
         let mut function = random_function(seed);
         function.needs.makes_calls = true;
-        assert!(refiner.prepare(&mut function, &FILE, Goal::Speed, false) && allocator.run(&mut function, &FILE));
+        assert!(refiner.run(&mut function, &FILE, Goal::Speed, false) && allocator.run(&mut function, &FILE));
         check(&function, &FILE).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
     }
 }

@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 use super::Body;
 use super::sink::{Mobility, mobility};
-use crate::select::element_steps;
 
 /// How far above their use the loads of one number may be.
 const MAX_DISTANCE: usize = 48;
@@ -21,7 +20,7 @@ fn split_address(view: View, mut pointer: Value) -> (Value, i64) {
     let mut offset = 0i64;
     for _ in 0..MAX_STEPS {
         let Some(gep) = view.defined_by(pointer, Opcode::GetElementPtr) else { break };
-        let Some(step) = element_steps(view, gep.element(), &view.operands(gep)[1..], |_, _| None) else { break };
+        let Some(step) = view.element_steps(gep.element(), &view.operands(gep)[1..], |_, _| None) else { break };
         (pointer, offset) = (view.operands(gep)[0], offset.wrapping_add(step));
     }
     (pointer, offset)

@@ -7,7 +7,6 @@ use lowr_ir::{Block, Flags, InstructionId, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Body, Costs, Shape};
-use crate::select::element_steps;
 
 /// How many instructions are looked through from an index to its counter.
 const MAX_STEPS: usize = 4;
@@ -74,7 +73,7 @@ fn linear(body: &Body, shape: Shape, id: InstructionId) -> Option<Linear> {
     let (view, gep, mut variable) = (body.view(), &body.function[id], None);
     let (&base, indices) = view.operands(gep).split_first().filter(|_| gep.ty == Type::PTR)?;
     let only_one = |index, size| variable.replace((index, size as i64)).is_none().then_some(());
-    let mut offset = element_steps(view, gep.element(), indices, only_one)?;
+    let mut offset = view.element_steps(gep.element(), indices, only_one)?;
     let (index, mut scale) = variable.filter(|&(index, _)| view.type_of(index) == Type::I64)?;
     let (mut counter, mut is_derived) = (index.as_local()?, false);
     for _ in 0..MAX_STEPS {

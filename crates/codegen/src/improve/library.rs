@@ -33,10 +33,9 @@ pub(super) fn inline_calls(body: &mut Body, calls: &[InstructionId], target: &im
 fn is_builtin(body: &Body, id: InstructionId, name: &[u8]) -> bool {
     let (view, instruction) = (body.view(), &body.function[id]);
     let (call, own) = (view.call(instruction), view.attributes());
-    let lists = [call.site.attributes, view.callee_attributes(call)].map(|list| body.module.attributes.function(list));
     instruction.opcode == Opcode::Call
         && !instruction.flags.contains(Flags::MUST_TAIL)
-        && !lists.iter().any(|set| set.has(AttributeKind::NoBuiltin) || set.has(AttributeKind::StrictFp))
+        && ![AttributeKind::NoBuiltin, AttributeKind::StrictFp].into_iter().any(|kind| view.call_has(call, kind))
         && own.string("no-builtins").or(own.string(&format!("no-builtin-{}", name.escape_ascii()))).is_none()
 }
 

@@ -4,7 +4,6 @@
 //! [`Body`], which is written out once, and only if something changed. Those that need the graph of blocks come first,
 //! and those that add blocks last.
 
-mod body;
 mod bytes;
 mod division;
 mod dots;
@@ -19,9 +18,9 @@ mod sums;
 
 use lowr_ir::{ControlFlow, Dominators, Editor, Function, InstructionId, Intrinsic, Loops, Opcode, Result, Type};
 
-pub(crate) use self::body::{Body, Buffers};
+use crate::body::{Body, Buffers};
 use crate::legalise::Capabilities;
-use crate::select::Weights;
+use crate::weights::Weights;
 use crate::{Goal, Program};
 
 /// What the passes ask of a target.

@@ -70,11 +70,8 @@ impl Slots {
                 });
             }
         }
-        let returns_twice = |&id: &InstructionId| {
-            let call = view.call(&body.function[id]);
-            let lists = [call.site.attributes, view.callee_attributes(call)];
-            lists.iter().any(|&list| body.module.attributes.function(list).has(AttributeKind::ReturnsTwice))
-        };
+        let returns_twice =
+            |&id: &InstructionId| view.call_has(view.call(&body.function[id]), AttributeKind::ReturnsTwice);
         (self.markers.len() > 2 && !calls.iter().any(returns_twice)).then_some(())
     }
 

@@ -1,9 +1,6 @@
 //! Calls, and how values that are not held cross them: each as its *carrier*, which is held.
 
-use lowr_ir::{
-    AttributeKind, AttributeListId, AttributeSet, CallSite, CallingConvention, ConstantKind, Instruction,
-    InstructionId, Opcode, Span, Type, Value,
-};
+use lowr_ir::{AttributeKind, AttributeSet, CallSite, ConstantKind, Instruction, InstructionId, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::Operation;
@@ -30,13 +27,8 @@ impl Rewriter<'_> {
     }
 
     fn new_call(&self, callee: ConstantKind, result: Type, arguments: &[Value]) -> (Instruction, List) {
-        let site = CallSite {
-            signature: self.signature(result, arguments, false),
-            attributes: AttributeListId::default(),
-            convention: CallingConvention::C,
-            argument_count: arguments.len() as u32,
-            bundles: Span::default(),
-        };
+        let parameters: TypeList = arguments.iter().map(|&argument| self.ty(argument)).collect();
+        let site = CallSite::plain(&self.module().types, result, &parameters);
         let callee = self.make(|pool| pool.push(Type::PTR, callee));
         let operands = [callee].into_iter().chain(arguments.iter().copied()).collect();
         (self.with_site(self.instruction(Opcode::Call, result), site), operands)
@@ -48,9 +40,7 @@ impl Rewriter<'_> {
     }
 
     fn with_site(&self, instruction: Instruction, site: CallSite) -> Instruction {
-        let sites = &mut self.edit.borrow_mut().function.call_sites;
-        sites.push(site);
-        instruction.with_call_site(sites.len() as u32 - 1)
+        self.edit.borrow_mut().function.with_site(instruction, site)
     }
 
     /// Places the arguments, and starts the entry block by taking their values from their carriers.

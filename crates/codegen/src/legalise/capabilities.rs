@@ -33,6 +33,17 @@ impl<'a> Operation<'a> {
         to == 2 * from && counts_from(0) || 2 * to == from && (counts_from(0) || counts_from(to))
     }
 
+    /// Whether an access is aligned to the size of a scalar or a vector.
+    pub fn is_aligned_for(self, ty: Type) -> bool {
+        let lane = if ty.scalar().is_ptr() { 64 } else { u64::from(ty.bits()) };
+        8 * self.instruction.access().align.bytes() >= lane * u64::from(ty.lanes().max(1))
+    }
+
+    /// Whether an access is one that any 64-bit processor makes in one step.
+    pub fn can_be_atomic(self, ty: Type) -> bool {
+        (ty.is_usual_int() || ty == Type::PTR) && self.is_aligned_for(ty)
+    }
+
     /// The type of the result.
     #[inline]
     pub fn ty(self) -> Type {

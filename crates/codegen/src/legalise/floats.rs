@@ -36,13 +36,7 @@ pub fn is_short(ty: Type) -> bool {
 
 /// The bits that hold a float's exponent.
 fn exponent_field(ty: Type) -> std::ops::Range<u32> {
-    let width = match ty {
-        Type::HALF => 5,
-        Type::BFLOAT | Type::FLOAT => 8,
-        Type::DOUBLE => 11,
-        _ => 15,
-    };
-    ty.bits() - 1 - width..ty.bits() - 1
+    ty.fraction_bits().unwrap_or_default() + u32::from(ty == Type::X86_FP80)..ty.bits() - 1
 }
 
 /// The bits of two to the power of `exponent`, or of infinity if that is too large.

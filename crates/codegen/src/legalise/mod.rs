@@ -9,6 +9,7 @@
 //!
 //! The rules aim to be right and few. An operation that a target lacks on a vector ends up one lane at a time.
 
+mod addresses;
 mod arithmetic;
 mod atomics;
 mod bits;

@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use super::Operation;
 use super::rewriter::Rewriter;
 use super::shuffles::Picks;
-use crate::select::element_steps;
 
 impl Rewriter<'_> {
     pub fn vector_intrinsic(&self, intrinsic: Intrinsic, operation: Operation) -> Value {
@@ -96,7 +95,7 @@ impl Rewriter<'_> {
         let words = self.wide_type(ty)?;
         let mut terms = SmallVec::<[(Value, u64); 2]>::new();
         let offset = self.inspect(|view| {
-            element_steps(view, operation.instruction.element(), indices, |index, size| {
+            view.element_steps(operation.instruction.element(), indices, |index, size| {
                 terms.push((index, size));
                 Some(())
             })

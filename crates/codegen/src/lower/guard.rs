@@ -7,7 +7,7 @@ use lowr_ir::{
 use rustc_hash::FxHashSet;
 
 use super::exit_of;
-use crate::improve::Body;
+use crate::body::Body;
 
 /// The fewest characters that `ssp` takes for a buffer, unless the function says otherwise.
 const BUFFER_SIZE: u64 = 8;

@@ -11,8 +11,8 @@ use lowr_ir::{
 };
 
 use crate::Program;
-use crate::improve::{Body, Buffers};
-use crate::select::Weights;
+use crate::body::{Body, Buffers};
+use crate::weights::Weights;
 
 /// One worker's buffers.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use lowr_ir::{AttributeKind, AttributeSet, Block, ConstantKind, Flags, InstructionId, Intrinsic, Result, Type, bail};
 
 use super::exit_of;
-use crate::improve::Body;
+use crate::body::Body;
 
 const ON_ENTRY: &str = "instrument-function-entry-inlined";
 const ON_EXIT: &str = "instrument-function-exit-inlined";

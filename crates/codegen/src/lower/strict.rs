@@ -7,7 +7,7 @@ use lowr_ir::{Decoder, Error, FloatPredicate, InstructionId, Intrinsic, Opcode, 
 use smallvec::SmallVec;
 
 use super::text_of;
-use crate::improve::Body;
+use crate::body::Body;
 
 /// `name` is what follows `constrained.` in the callee's.
 pub(super) fn lower(body: &mut Body, id: InstructionId, name: &[u8], decoder: &mut dyn Decoder) -> Result<()> {

@@ -7,6 +7,7 @@ mod flags;
 mod instruction;
 mod print;
 mod registers;
+mod shape;
 
 use std::borrow::Cow;
 
@@ -16,6 +17,7 @@ pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Meaning, O
 pub use lowr_ir::Block;
 pub(crate) use print::print;
 pub use registers::{Class, ClassInfo, Register, RegisterFile, RegisterSet, Virtual};
+pub(crate) use shape::Shape;
 
 use crate::debug::Holder;
 
@@ -73,6 +75,8 @@ pub struct BlockData {
     pub is_indirect: bool,
     /// Whether it ends the program or calls a cold function.
     pub is_cold: bool,
+    /// Whether it has a call that must not be merged with another, so that its return address tells them apart.
+    pub stays_apart: bool,
     /// Whether its edges' probabilities are the input's, and not guesses.
     pub has_stated_odds: bool,
     /// Whether it runs before the prologue or after the epilogue.

@@ -1,22 +1,22 @@
 //! What all of a module's functions share: its symbols, its sections, and the data outside them.
 
 mod data;
+mod flags;
 mod image;
 mod personalities;
 mod relocatable;
 mod sections;
 mod symbols;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use lowr_ir::metadata::Node;
-use lowr_ir::{
-    Block, CodeModel, ConstantKind, Decoder, Function, GlobalId, Intrinsic, Module, Result, Source, View, bail,
-};
+use lowr_ir::{Block, CodeModel, Function, GlobalId, Intrinsic, Module, Result, Source, View, bail};
 use lowr_mc::{Stream, Symbol, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use data::emit_variable;
+pub use flags::ModuleFlags;
+use flags::{Item, named_tuples};
 pub(crate) use image::Image;
 pub use relocatable::{Referent, Relocatable};
 
@@ -56,6 +56,8 @@ pub struct Program<'a> {
     /// The kind of the attachment `!nontemporal`.
     pub(crate) non_temporal: u32,
     pub(crate) debug_info: Option<DebugInfo>,
+    /// By name, once something has asked for one.
+    definitions: OnceLock<FxHashMap<Box<[u8]>, GlobalId>>,
     no_function: Function,
 }
 
@@ -89,7 +91,7 @@ impl<'a> Program<'a> {
                 comments.push(text);
             }
         }
-        let mut taken_blocks = Vec::from_iter(block_addresses(&module.constants.items));
+        let mut taken_blocks = Vec::from_iter(module.constants.block_addresses());
         taken_blocks.sort_unstable();
         let source_name = module.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let mut program = Program {
@@ -125,6 +127,7 @@ impl<'a> Program<'a> {
                 true => DebugInfo::new(module, &mut *decoder, flag("Dwarf Version"))?,
                 false => None,
             },
+            definitions: OnceLock::new(),
             no_function: Function::default(),
             flags,
         };
@@ -139,6 +142,15 @@ impl<'a> Program<'a> {
 
     pub fn symbol_entry(&self, id: GlobalId) -> &lowr_mc::SymbolEntry<'a> {
         &self.unit.symbols[id.index()]
+    }
+
+    pub fn definition_named(&self, name: &str) -> Option<GlobalId> {
+        let module = self.module;
+        let emitted = module.global_ids().filter(|&id| module[id].is_emitted());
+        self.definitions
+            .get_or_init(|| emitted.map(|id| (module[id].name.as_ref().into(), id)).collect())
+            .get(name.as_bytes())
+            .copied()
     }
 
     /// For the module's own constants.
@@ -161,7 +173,7 @@ impl<'a> Program<'a> {
     pub(crate) fn taken_blocks(&self, function: &Function) -> impl Iterator<Item = Block> {
         let from_module = &self.taken_blocks[self.taken_blocks.partition_point(|taken| taken.0 < function.global)..];
         let is_own = |taken: &(GlobalId, Block)| taken.0 == function.global;
-        let from_body = block_addresses(&function.constants.items).filter(move |taken| {
+        let from_body = function.constants.block_addresses().filter(move |taken| {
             if !is_own(taken) {
                 self.foreign_blocks.lock().unwrap_or_else(PoisonError::into_inner).push(*taken);
             }
@@ -177,60 +189,4 @@ impl<'a> Program<'a> {
         self.taken_blocks.sort_unstable();
         self.taken_blocks.len() > known
     }
-}
-
-fn block_addresses(constants: &[lowr_ir::Constant]) -> impl Iterator<Item = (GlobalId, Block)> {
-    constants.iter().filter_map(|constant| match constant.kind {
-        ConstantKind::BlockAddress { function, block } => Some((function, block)),
-        _ => None,
-    })
-}
-
-/// The tuples of `llvm.module.flags`.
-pub struct ModuleFlags(Vec<Vec<Item>>);
-
-impl ModuleFlags {
-    pub fn read(module: &Module, decoder: &mut dyn Decoder) -> Result<ModuleFlags> {
-        named_tuples(module, decoder, "llvm.module.flags").map(ModuleFlags)
-    }
-
-    fn get(&self, name: &str) -> Option<&Item> {
-        self.0.iter().find_map(|tuple| match &tuple[..] {
-            [_, Item::Text(key), value] if key == name.as_bytes() => Some(value),
-            _ => None,
-        })
-    }
-
-    pub fn number(&self, name: &str) -> Option<i64> {
-        if let Item::Number(number) = self.get(name)? { Some(*number) } else { None }
-    }
-
-    pub fn text(&self, name: &str) -> Option<&[u8]> {
-        if let Item::Text(text) = self.get(name)? { Some(text) } else { None }
-    }
-}
-
-enum Item {
-    Text(Vec<u8>),
-    Number(i64),
-    Other,
-}
-
-/// The strings and numbers in each tuple of some named metadata.
-fn named_tuples(module: &Module, decoder: &mut dyn Decoder, name: &str) -> Result<Vec<Vec<Item>>> {
-    let (mut tuple, mut member, mut holder) = (Node::default(), Node::default(), Function::default());
-    let mut tuples = Vec::new();
-    for &id in module.named_metadata.iter().filter(|named| *named.name == *name.as_bytes()).flat_map(|it| &it.nodes) {
-        decoder.node(id, &mut tuple)?;
-        let mut items = Vec::new();
-        for &id in tuple.as_tuple().unwrap_or_default().iter().flatten() {
-            decoder.node(id, &mut member)?;
-            std::mem::swap(&mut holder.constants, &mut member.constants);
-            let number = member.as_value().and_then(|value| View::new(module, &holder).int(value));
-            let text = member.as_string().map(|text| Item::Text(text.into()));
-            items.push(text.or(number.map(Item::Number)).unwrap_or(Item::Other));
-        }
-        tuples.push(items);
-    }
-    Ok(tuples)
 }

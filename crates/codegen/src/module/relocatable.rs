@@ -3,8 +3,6 @@
 use lowr_ir::limits::MAX_NESTING;
 use lowr_ir::{Block, ConstantKind, Flags, GlobalId, Opcode, Type, Value, View};
 
-use crate::select::element_steps;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Referent {
     Global(GlobalId),
@@ -99,7 +97,7 @@ impl Evaluator<'_> {
         match (opcode, rest) {
             (Opcode::GetElementPtr, _) => {
                 let mut offset = 0i64;
-                let fixed = element_steps(self.view, element, rest, |index, size| {
+                let fixed = self.view.element_steps(element, rest, |index, size| {
                     offset = offset.wrapping_add(self.evaluate(index)?.as_number()?.wrapping_mul(size as i64));
                     Some(())
                 })?;

@@ -116,11 +116,12 @@ impl Program<'_> {
         section
     }
 
-    /// Whether a global may lie out of the reach of a 32-bit address or distance.
+    /// Whether a global may lie out of the reach of a 32-bit address or distance, on a target that sets those apart.
     #[inline]
     pub fn is_far(&self, id: GlobalId) -> bool {
         let global = &self.module[id];
         match global.rare.as_ref().and_then(|rare| rare.code_model).unwrap_or(self.code_model) {
+            _ if self.large_section_flag.is_none() => false,
             CodeModel::Large => true,
             CodeModel::Medium if !global.value_type.is_function() => self
                 .module

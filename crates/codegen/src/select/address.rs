@@ -1,6 +1,6 @@
 //! Takes a pointer apart into what an addressing mode can hold.
 
-use lowr_ir::{Flags, GlobalId, Instruction, Opcode, Type, Value, View};
+use lowr_ir::{Flags, GlobalId, Instruction, Opcode, Type, Value};
 
 use super::{Select, Selector};
 use crate::{Goal, Referent, Relocatable};
@@ -25,42 +25,10 @@ pub enum Base {
     Global(GlobalId),
 }
 
-/// Walks the indices of a `getelementptr` over `element`. Returns the sum of the constant steps, and hands each
-/// other index to `variable` with the size that it counts in.
-#[inline]
-pub fn element_steps(
-    view: View,
-    element: Type,
-    indices: &[Value],
-    mut variable: impl FnMut(Value, u64) -> Option<()>,
-) -> Option<i64> {
-    let (module, mut ty, mut offset) = (view.module, element, 0i64);
-    for (position, &index) in indices.iter().enumerate() {
-        let constant = view.int(index);
-        if position > 0 && ty.is_struct() {
-            let field = usize::try_from(constant?).ok()?;
-            offset = offset.wrapping_add_unsigned(*module.field_offsets(ty).get(field)?);
-            if position + 1 < indices.len() {
-                ty = module.types.fields(ty)[field];
-            }
-            continue;
-        }
-        if position > 0 {
-            ty = module.types.array_parts(ty).map_or(ty.scalar(), |(element, _)| element);
-        }
-        match constant {
-            Some(0) => {}
-            Some(count) => offset = offset.wrapping_add(count.wrapping_mul(module.layout(ty)?.size as i64)),
-            None => variable(index, module.layout(ty)?.size)?,
-        }
-    }
-    Some(offset)
-}
-
 impl<T: Select> Selector<'_, T> {
-    /// See [`element_steps`].
+    /// See [`View::element_steps`].
     pub fn steps(&self, gep: &Instruction, mut variable: impl FnMut(Value, u64)) -> Option<i64> {
-        element_steps(self.view, gep.element(), &self.view.operands(gep)[1..], |index, size| {
+        self.view.element_steps(gep.element(), &self.view.operands(gep)[1..], |index, size| {
             variable(index, size);
             Some(())
         })
@@ -118,7 +86,7 @@ impl<T: Select> Selector<'_, T> {
                 break;
             };
             let (operands, mut found) = (self.view.operands(gep), index);
-            let step = element_steps(self.view, gep.element(), &operands[1..], |value, size| {
+            let step = self.view.element_steps(gep.element(), &operands[1..], |value, size| {
                 let fits = found.is_none() && takes_scale(size) && self.may_fold_index(pointer, gep, value);
                 fits.then(|| found = Some((value, size)))
             });

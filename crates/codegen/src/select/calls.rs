@@ -1,11 +1,13 @@
 //! Arguments and results as a calling convention sees them: one part for each register's worth.
 
 use lowr_ir::{
-    Align, AttributeKind, AttributeSet, Call, CallingConvention, ConstantKind, Error, Layout, Result, Type, Value, bail,
+    Align, AttributeKind, AttributeSet, Call, CallingConvention, ConstantKind, Error, GlobalId, Layout, Module, Result,
+    Type, Value, bail, ensure,
 };
 use smallvec::SmallVec;
 
 use super::{Part, Select, Selector};
+use crate::Goal;
 use crate::machine::{Anchor, Register};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +42,25 @@ pub enum Location {
     Stack(u64),
 }
 
+/// The part of the stack that a call's arguments take.
+#[derive(Clone, Copy, Default)]
+pub struct StackArea {
+    pub size: u64,
+    pub align: Align,
+}
+
+impl StackArea {
+    /// Each argument takes whole words.
+    pub fn place(&mut self, layout: Layout) -> Location {
+        const WORD: Align = Align::new(8);
+        let offset = layout.align.max(WORD).round_up(self.size);
+        // Past the frame's limit the exact size no longer matters, as the function is refused.
+        self.size = WORD.round_up(offset + layout.size).min(u32::MAX.into());
+        self.align = self.align.max(layout.align);
+        Location::Stack(offset)
+    }
+}
+
 pub type AbiParts = SmallVec<[AbiPart; 6]>;
 
 /// The attributes that change how an argument is passed, in ways that no target here follows.
@@ -72,6 +93,20 @@ pub fn unknown_convention(stated: CallingConvention) -> Error {
     })
 }
 
+/// Refuses a call that is left to an intrinsic, or that the input forbids.
+#[inline]
+pub fn check_callee(module: &Module, id: GlobalId, goal: Goal) -> Result<()> {
+    let name = || module[id].name.escape_ascii();
+    ensure!(!module[id].is_intrinsic(), "the intrinsic '{}' is not supported", name());
+    // Unoptimised code may still hold a call that can never run.
+    if goal != Goal::Quick
+        && let Some(reason) = module.function_attributes(id).string("dontcall-error")
+    {
+        bail!("call to '{}' declared with the 'error' attribute: {}", name(), String::from_utf8_lossy(reason));
+    }
+    Ok(())
+}
+
 impl<T: Select> Selector<'_, T> {
     #[inline]
     pub fn own_convention(&self) -> CallingConvention {
@@ -89,18 +124,8 @@ impl<T: Select> Selector<'_, T> {
     pub fn callee_symbol(&mut self, callee: Value) -> Result<Option<(Anchor, bool)>> {
         let module = self.view.module;
         if let Some(id) = callee.as_global().filter(|&id| module[id].thread_local.is_none()) {
-            if module[id].is_intrinsic() {
-                bail!("the intrinsic '{}' is not supported", module[id].name.escape_ascii());
-            }
-            let attributes = module.function_attributes(id);
-            // Unoptimised code may still hold a call that can never run.
-            if self.goal != crate::Goal::Quick
-                && let Some(reason) = attributes.string("dontcall-error")
-            {
-                let (name, reason) = (module[id].name.escape_ascii(), String::from_utf8_lossy(reason));
-                bail!("call to '{name}' declared with the 'error' attribute: {reason}");
-            }
-            return Ok(Some((Anchor::Global(id), attributes.has(AttributeKind::NonLazyBind))));
+            check_callee(module, id, self.goal)?;
+            return Ok(Some((Anchor::Global(id), module.function_attributes(id).has(AttributeKind::NonLazyBind))));
         }
         Ok(match self.view.constant(callee).map(|(constant, _)| constant.kind) {
             Some(ConstantKind::Runtime(name)) => Some((self.machine.runtime(name), self.program.avoids_plt)),

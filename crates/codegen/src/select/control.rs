@@ -22,14 +22,14 @@ struct Argument {
 
 /// The phis' values, by the block that they come from and then by phi.
 #[derive(Default)]
-pub(super) struct Incoming {
+pub(super) struct Arguments {
     unsorted: Vec<(Block, Argument)>,
     sorted: Vec<Argument>,
     /// By block.
     spans: Vec<Span>,
 }
 
-impl Incoming {
+impl Arguments {
     #[inline]
     fn add(&mut self, from: Block, argument: Argument) {
         self.spans[from.index()].len += 1;
@@ -90,21 +90,16 @@ impl<T: Select> Selector<'_, T> {
         for &block in flow.reverse_postorder() {
             let last = view.function.terminator(block).opcode;
             indirect_count += u32::from(last == Opcode::IndirectBr);
-            let mut is_cold = matches!(last, Opcode::Unreachable | Opcode::Resume);
-            for call in view.function.blocks[block.index()]
-                .of(&view.function.instructions)
-                .iter()
-                .filter(|it| it.opcode.is_call())
-            {
-                let call = view.call(call);
-                for attributes in
-                    [call.site.attributes, view.callee_attributes(call)].map(|it| view.module.attributes.function(it))
-                {
-                    is_cold |= attributes.has(AttributeKind::Cold);
+            let data = &mut self.machine.blocks[block.index()];
+            data.is_cold = matches!(last, Opcode::Unreachable | Opcode::Resume);
+            let instructions = view.function.blocks[block.index()].of(&view.function.instructions);
+            for call in instructions.iter().filter(|it| it.opcode.is_call()) {
+                for attributes in view.call_attributes(view.call(call)) {
+                    data.is_cold |= attributes.has(AttributeKind::Cold);
+                    data.stays_apart |= attributes.has(AttributeKind::NoMerge);
                     self.machine.has_wild_edges |= attributes.has(AttributeKind::ReturnsTwice);
                 }
             }
-            self.machine.blocks[block.index()].is_cold = is_cold;
         }
         self.machine.has_wild_edges |= indirect_count > 1;
     }

@@ -1,12 +1,10 @@
 //! What several targets ask of the IR as they select.
 
-use lowr_ir::{ConstantKind, GlobalId, InstructionId, Opcode, Result, TlsModel, Type, Value};
-use smallvec::SmallVec;
+use lowr_ir::{ConstantKind, GlobalId, InstructionId, Opcode, Result, TlsModel, Value};
 
 use super::{Select, Selector};
 use crate::machine::Anchor;
 
-const MAX_MOVES: usize = 8;
 /// The most frames that `llvm.frameaddress` and `llvm.returnaddress` walk up.
 const MAX_FRAME_DEPTH: u64 = 1 << 12;
 
@@ -19,21 +17,6 @@ pub fn constant<T: Select>(s: &Selector<T>, value: Value) -> Option<i64> {
     s.view.int(value).or_else(|| {
         s.view.constant(value).filter(|(it, _)| it.ty.is_ptr() && matches!(it.kind, ConstantKind::Zero)).map(|_| 0)
     })
-}
-
-/// The type that each move has, and its offset.
-pub type Moves = SmallVec<[(Type, u64); MAX_MOVES]>;
-
-/// The moves of up to `widest` bytes that cover `size`, if few enough do. The last may overlap the one before.
-pub fn covering_moves(size: u64, widest: u64) -> Option<Moves> {
-    let (mut moves, mut done) = (Moves::new(), 0);
-    while done < size {
-        let step = (size - done).min(widest).next_power_of_two().min(1 << size.ilog2());
-        let ty = if step == 16 { Type::FP128 } else { Type::int(8 * step as u32) };
-        (moves.len() < MAX_MOVES).then(|| moves.push((ty, done.min(size - step))))?;
-        done += step;
-    }
-    Some(moves)
 }
 
 impl<T: Select> Selector<'_, T> {

@@ -7,9 +7,11 @@
 mod address;
 mod calls;
 mod control;
+mod entry;
 mod exceptions;
 mod holders;
 mod idioms;
+mod memory;
 mod odds;
 mod parts;
 mod switch;
@@ -22,13 +24,15 @@ use lowr_ir::{
 };
 use rustc_hash::FxHashMap;
 
-pub use address::{AddressParts, Base, element_steps};
-pub use calls::{AbiPart, AbiParts, Location, Passing, unknown_convention};
-pub use idioms::{Moves, constant, covering_moves};
-pub(crate) use odds::Weights;
+pub use address::{AddressParts, Base};
+pub use calls::{AbiPart, AbiParts, Location, Passing, StackArea, check_callee, unknown_convention};
+pub use entry::{Incoming, Source, Sources};
+pub use idioms::constant;
+pub use memory::{Memory, Moves, covering_moves};
 pub use parts::Part;
 
 use crate::machine::{self, Anchor, Class, Effects, MachineFunction, Operand, PoolEntry, Register, Role, Virtual};
+use crate::weights::Weights;
 use crate::{Goal, Program, Subtarget, assembly};
 
 /// The target's part of selection. Each function appends the code for one thing, first instruction first.
@@ -77,6 +81,8 @@ pub trait Select: Sized {
     fn load_from_pool(s: &mut Selector<Self>, to: Virtual, ty: Type, entry: Anchor);
     /// The value, a byte or a half-word, zero-extended to a whole register.
     fn widen(s: &mut Selector<Self>, to: Virtual, value: Value);
+    /// Makes an `i1` of a register whose other bits may be anything.
+    fn keep_low_bit(s: &mut Selector<Self>, to: Virtual, from: Virtual);
     /// The sum is zero-extended likewise.
     fn add_constant(s: &mut Selector<Self>, ty: Type, value: Virtual, constant: i64) -> Virtual;
     /// Ends the block, taking its first edge if `value` stands in that relation to `constant` and else its second.
@@ -96,7 +102,7 @@ pub(crate) struct Scratch {
     homes: Vec<values::Home>,
     /// By instruction: whether a load has been asked to extend its result, and with its sign.
     extensions: Vec<Option<bool>>,
-    incoming: control::Incoming,
+    incoming: control::Arguments,
     /// By IR block: where in the postorder the machine blocks that it became lie.
     pieces: Vec<Span>,
     pool_indices: FxHashMap<PoolEntry, u32>,
@@ -110,6 +116,7 @@ pub struct Selector<'a, T: Select> {
     pub view: View<'a>,
     pub target: &'a T,
     pub state: T::State,
+    pub entry: entry::Entry,
     pub machine: &'a mut MachineFunction,
     pub goal: Goal,
     scratch: &'a mut Scratch,
@@ -147,6 +154,7 @@ pub(crate) fn run<T: Subtarget>(
         view: View::new(program.module, function),
         target,
         state: T::State::default(),
+        entry: entry::Entry::default(),
         machine,
         goal: program.goal(function.global),
         scratch,

@@ -9,7 +9,7 @@ pub mod schema;
 
 pub use schema::{Field, FieldSchema, FieldType, Kind, Presence};
 
-use crate::{Constants, MetadataId, Span, Value};
+use crate::{Constants, Function, MetadataId, Module, Span, Value, View};
 
 /// What one field of a specialised node holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -154,6 +154,19 @@ impl Node {
     /// The constant that this node wraps. It belongs to `self.constants`.
     pub fn as_value(&self) -> Option<Value> {
         self.value
+    }
+
+    /// Asks a [`View`] about that constant, by lending the node's pool to a function.
+    pub fn inspect_value<R>(
+        &mut self,
+        module: &Module,
+        ask: impl for<'v> FnOnce(View<'v>, Value) -> Option<R>,
+    ) -> Option<R> {
+        let value = self.value?;
+        let holder = Function { constants: std::mem::take(&mut self.constants), ..Function::default() };
+        let answer = ask(View::new(module, &holder), value);
+        self.constants = holder.constants;
+        answer
     }
 }
 

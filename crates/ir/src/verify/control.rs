@@ -4,9 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::operations::malformed;
 use super::{Place, calls, require, require_kind, require_pointer, require_type, value_type};
-use crate::{
-    Block, ConstantKind, Constants, ControlFlow, Error, GlobalId, InstructionId, Opcode, Result, Type, Value, View,
-};
+use crate::{Block, ConstantKind, ControlFlow, Error, GlobalId, InstructionId, Opcode, Result, Type, Value, View};
 use crate::{Flags, ensure};
 
 #[derive(Default)]
@@ -18,13 +16,6 @@ pub(super) struct ControlChecker {
     last_addressed: Option<FxHashMap<GlobalId, Block>>,
 }
 
-fn block_addresses(pool: &Constants) -> impl Iterator<Item = (GlobalId, Block)> {
-    pool.items.iter().filter_map(|constant| match constant.kind {
-        ConstantKind::BlockAddress { function, block } => Some((function, block)),
-        _ => None,
-    })
-}
-
 impl ControlChecker {
     pub(super) fn start(&mut self, view: View, flow: &ControlFlow) -> Result<()> {
         self.edges.clear();
@@ -33,11 +24,11 @@ impl ControlChecker {
             return Err(Error::new("the entry block cannot be branched to").in_instruction(origin));
         }
         let last_addressed = self.last_addressed.get_or_insert_with(|| {
-            let mut addresses: Vec<_> = block_addresses(&view.module.constants).collect();
+            let mut addresses: Vec<_> = view.module.constants.block_addresses().collect();
             addresses.sort_unstable();
             addresses.into_iter().collect()
         });
-        let own = block_addresses(&view.function.constants).filter(|address| address.0 == view.function.global);
+        let own = view.function.constants.block_addresses().filter(|address| address.0 == view.function.global);
         let mut blocks = own.map(|address| address.1).chain(last_addressed.get(&view.function.global).copied());
         require(blocks.all(|block| block.index() < view.function.blocks.len()), "'blockaddress' names no block")
     }

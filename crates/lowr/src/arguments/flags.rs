@@ -75,14 +75,14 @@ pub static FLAGS: &[Flag] = &[
         let text = if text == "dynamic-no-pic" { "pic" } else { text };
         keyword(RelocationModel::ALL, RelocationModel::name, text).map(|it| command.options.relocation_model = it)
     }),
-    value(["code-model", "MODEL"], "small, kernel, medium or large (default: the module's)", |command, text| {
+    value(["code-model", "MODEL"], "tiny, small, kernel, medium or large (default: the module's)", |command, text| {
         keyword(CodeModel::ALL, CodeModel::name, text).map(|model| command.options.code_model = Some(model))
     }),
     switch("function-sections", "Give each function a section", |command, on| command.options.function_sections = on),
     switch("data-sections", "Give each variable a section", |command, on| command.options.data_sections = on),
     value(
         ["frame-pointer", "KIND"],
-        "Where to keep one: none (default), reserved, non-leaf or all",
+        "Where to keep one: none (default), reserved, non-leaf, non-leaf-no-reserve or all",
         |command, text| {
             keyword(FramePointer::ALL, FramePointer::name, text).map(|kind| command.options.frame_pointer = kind)
         },

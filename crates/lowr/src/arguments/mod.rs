@@ -67,7 +67,10 @@ impl Command {
             (Effect::Path(set), _) => return value().map(|path| set(self, path.into())),
             (Effect::Value(_, set), _) => set(self, &value()?.to_string_lossy()),
             (Effect::Tuning { has_value }, _) => return if has_value { value().map(drop) } else { Ok(()) },
-            (Effect::Switch(set), None) => flags::truth("true").map(|on| set(self, on)),
+            (Effect::Switch(set), None) => {
+                set(self, true);
+                Ok(())
+            }
             (Effect::Switch(set), Some(text)) => flags::truth(&String::from_utf8_lossy(text)).map(|on| set(self, on)),
         };
         outcome.map_err(|problem| format!("for '-{}': {problem}", flag.name))

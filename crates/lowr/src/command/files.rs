@@ -36,7 +36,7 @@ pub fn read(path: Option<&Path>) -> Result<Box<dyn AsRef<[u8]>>, String> {
 fn map(file: &File) -> Option<Mmap> {
     file.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() > 0)?;
     // SAFETY: nothing in this process changes the file while it is in use. Another process that does makes the input
-    // meaningless, as it would for any compiler. Mapping 15 MB took 2 ms where reading it took 29 ms.
+    // meaningless, as it would for any compiler. Mapping 15 MB takes 2 ms, and reading it 29 ms.
     unsafe { MmapOptions::new().populate().map(file) }.ok()
 }
 

@@ -104,15 +104,7 @@ pub fn float(text: &[u8], ty: Type) -> Result<u128> {
 
 /// How LLVM 23 writes what is not finite: `inf`, `qnan`, and `nan` or `snan` with a payload in brackets.
 fn named_float(name: &[u8], ty: Type) -> Option<u128> {
-    let fraction_bits = match ty {
-        Type::HALF => 10,
-        Type::BFLOAT => 7,
-        Type::FLOAT => 23,
-        Type::DOUBLE => 52,
-        Type::X86_FP80 => 63,
-        Type::FP128 => 112,
-        _ => return None,
-    };
+    let fraction_bits = ty.fraction_bits()?;
     let (infinity, quiet) = ((1u128 << (ty.bits() - 1)) - (1 << fraction_bits), 1u128 << (fraction_bits - 1));
     let payload = |prefix: &str| {
         let digits = str::from_utf8(name).ok()?.strip_prefix(prefix)?.strip_suffix(')')?;

@@ -88,7 +88,7 @@ impl<'a> Plan<'a> {
         let stays = change.is_none_or(|change| change.removed_argument().is_some());
         let global = &mut module.globals[id.index()];
         if !stays {
-            (global.name, header) = (Global::RETIRED.into(), FunctionHeader::default());
+            (global.name, header) = (Global::RETIRED.into(), FunctionHeader::default().named(Global::RETIRED));
         }
         global.kind = GlobalKind::Function(header);
         stays

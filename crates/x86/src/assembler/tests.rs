@@ -4,8 +4,8 @@ use lowr_mc::{Format, Unit};
 
 use super::X86Syntax;
 use crate::instructions::tests::{listing, output};
-use crate::judge::{self, llvm};
 use crate::object::ARCHITECTURE;
+use judge::llvm;
 
 fn assemble(text: &[u8]) -> Result<Vec<u8>, String> {
     judge::assemble(&Unit::new(&ARCHITECTURE), &X86Syntax, text)

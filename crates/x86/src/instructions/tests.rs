@@ -8,9 +8,9 @@ use super::{
     Bank, Concrete, Condition, Decoration, Encoding, Form, ImmediateSize, Memory, Modifier, Op, Place, Reach, Segment,
     Spec, Traits, Width,
 };
-use crate::judge::llvm;
 use crate::registers::{RAX, RIP, RSP, mask, xmm};
 use crate::{encode, object, syntax};
+use judge::llvm;
 
 /// Of the vector registers, enough to set each bit alone.
 fn registers(spec: Spec) -> Vec<Register> {

@@ -4,7 +4,7 @@ use lowr_codegen::legalise::Operation;
 use lowr_ir::limits::MAX_LANES;
 use lowr_ir::{Intrinsic, Opcode, Type, View};
 
-use super::{is_integer, is_sse, is_word};
+use super::is_sse;
 use crate::Subtarget;
 use crate::features::Features;
 use crate::instructions::{Op, Traits, Width};
@@ -49,7 +49,7 @@ impl Subtarget {
         };
         has_registers
             && !ty.is_scalable()
-            && (is_integer(lane) || is_sse(lane) || matches!(lane, Type::PTR | Type::HALF))
+            && (lane.is_usual_int() || is_sse(lane) || matches!(lane, Type::PTR | Type::HALF))
     }
 
     pub fn holds_mask(&self, ty: Type) -> bool {
@@ -126,7 +126,7 @@ impl Subtarget {
         let meets_mask = |vector: Type| {
             !is_mask_type(vector) && first.lanes() == ty.lanes() && (self.masks(vector) || self.computes_on(vector))
         };
-        let has_bits = |word: Type, mask: Type| is_word(word) && is_mask_type(mask) && mask.lanes() <= word.bits();
+        let has_bits = |word: Type, mask: Type| word.is_word() && is_mask_type(mask) && mask.lanes() <= word.bits();
         match (operation.opcode(), operation.intrinsic) {
             (_, Some(Intrinsic::SignBits)) => has_bits(ty, first),
             (_, Some(Intrinsic::MaskOfBits)) => has_bits(first, ty),
@@ -158,7 +158,7 @@ impl Subtarget {
             }
             lanes if lane == Type::HALF && lanes < 8 => of_size(XMM_BITS),
             lanes if !lanes.is_power_of_two() => vector(lane, lanes.next_power_of_two().min(MAX_LANES)),
-            lanes if lane.is_int() && !is_integer(lane) => {
+            lanes if lane.is_int() && !lane.is_usual_int() => {
                 let mut wider =
                     [Type::I8, Type::I16, Type::I32, Type::I64].into_iter().filter(|it| it.bits() > lane.bits());
                 wider.find_map(|wider| vector(wider, lanes))

@@ -59,7 +59,7 @@ fn compare_exchange_pair(s: &mut Selector, id: InstructionId, operands: &[Value]
     let values = [uses(expected, RAX), uses(expected.nth(1), RDX), uses(new, RBX), uses(new.nth(1), RCX)];
     Op::LockedCmpxchgPair.sized(Width::Qword).rm(place).emit_with(s, &[&results[..], &values].concat());
     Op::Set.plain().when(Condition::Equal).to(to.nth(2)).emit(s);
-    s.state.overwrites_base = true;
+    s.entry.overwrites_base = true;
 }
 
 /// Processors with AVX read an aligned vector at once. Unlike a swap, that works on memory that cannot be written.

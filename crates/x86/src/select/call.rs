@@ -3,16 +3,15 @@
 use std::borrow::Cow;
 
 use lowr_codegen::machine::{Anchor, Operand, Register, RegisterSet, Virtual};
-use lowr_codegen::select::{AbiPart, Passing};
+use lowr_codegen::select::{AbiPart, Passing, Source, Sources};
 use lowr_ir::{AttributeKind, Call, Flags, Instruction, InstructionId, Opcode, Result, Type, Value, ensure};
 use smallvec::SmallVec;
 
 use super::build::{Mem, Rm, defines, uses};
-use super::{Selector, address, extension, integer, memory, transfer, x87};
-use crate::abi::{self, Arguments, GENERAL_ARGUMENTS, Location};
-use crate::convention::Convention;
+use super::{Selector, address, extension, integer, memory, symbols, x87};
+use crate::abi::{self, Arguments, Convention, GENERAL_ARGUMENTS, Location};
 use crate::instructions::{Op, Reach, Width, marks};
-use crate::registers::{CALLEE_SAVED, CALLER_SAVED, FILE, GENERAL, GENERAL_32, R11, RAX, RBX, xmm};
+use crate::registers::{CALLEE_SAVED, CALLER_SAVED, FILE, GENERAL, R11, RAX, RBX, xmm};
 
 pub type Operands = SmallVec<[Operand; 12]>;
 
@@ -42,13 +41,11 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
         return Err(s.unsupported("a musttail call with these arguments in this calling convention"));
     }
     let area = Mem::in_frame(Anchor::Outgoing);
-    pass_arguments(s, &s.argument_parts(call)?, area, &mut places, &mut operands, |part| {
-        call.arguments[part.argument as usize].into()
-    })?;
+    pass_arguments(s, &s.argument_parts(call)?, area, &mut places, &mut operands, (call, &Sources::VALUES))?;
     let needs = &mut s.machine.needs;
     needs.outgoing_size = needs.outgoing_size.max(places.area());
-    if places.stack_align > abi::STACK_ALIGN {
-        needs.align = needs.align.max(places.stack_align);
+    if places.stack.align > abi::STACK_ALIGN {
+        needs.align = needs.align.max(places.stack.align);
         s.state.aligns_arguments = true;
     }
     count_vectors(s, &places, &mut operands);
@@ -58,24 +55,24 @@ pub fn call(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> R
         // The type may be the carrier of a vector, which a callee from llc stores with the vector's own alignment.
         let mut layout = s.view.module.sized(instruction.ty)?;
         layout.align = lowr_ir::Align::new(layout.size.next_power_of_two().min(64)).max(layout.align);
-        let room = Mem::in_frame(Anchor::Slot(s.machine.new_slot(layout)));
+        let room = s.new_slot(layout);
         operands.push(uses(address::in_register(s, room), places.convention.general()[0]));
         emit(to_value(s, call.callee, &places)?, s, &operands, effects);
         let to = s.result(id);
-        return memory::load_parts(s, to, instruction.ty, room);
+        return s.load_parts(to, instruction.ty, room);
     };
     let callee = to_value(s, call.callee, &places)?;
     let is_clean = s.view.module.attributes.result(call.site.attributes).has(AttributeKind::ZeroExt);
     let to = s.result(id);
     let mut arrivals = SmallVec::<[Virtual; 4]>::new();
     for (index, (part, register)) in results.iter().zip(&registers).enumerate() {
-        arrivals.push(arrival(s, to.nth(index), part.ty, is_clean));
+        arrivals.push(s.arrival(to.nth(index), part.ty, is_clean));
         operands.extend(register.map(|register| defines(arrivals[index], register)));
     }
     emit(callee, s, &operands, effects);
     for (index, (part, register)) in results.iter().zip(&registers).enumerate() {
         match register {
-            Some(_) => settle(s, to.nth(index), arrivals[index]),
+            Some(_) => s.settle(to.nth(index), arrivals[index]),
             None => x87::pop(s, to.nth(index), part.ty),
         }
     }
@@ -89,10 +86,10 @@ fn effects_of(s: &mut Selector, instruction: &Instruction, places: &Arguments) -
     let kept = places.convention.preserved() & if is_invoke { CALLEE_SAVED } else { GENERAL - RAX - R11 };
     let mut effects = Effects { clobbered: (CALLER_SAVED | CALLEE_SAVED) - kept, marks: check_freed(places.freed())? };
     s.machine.needs.used |= CALLEE_SAVED - kept;
-    s.state.overwrites_base |= !kept.contains(RBX);
+    s.entry.overwrites_base |= !kept.contains(RBX);
     if places.convention == Convention::Tail {
         // The callee may jump to others, which moves the stack pointer that the unwinder works out for this frame.
-        ensure!(!is_invoke || places.stack_size == 0, "an invoke whose callee frees stack arguments is not supported");
+        ensure!(!is_invoke || places.stack.size == 0, "an invoke whose callee frees stack arguments is not supported");
         s.machine.needs.frame_pointer = true;
         s.machine.needs.is_dynamic |= is_invoke;
     }
@@ -119,38 +116,11 @@ pub fn count_vectors(s: &mut Selector, places: &Arguments, operands: &mut Operan
     }
 }
 
-/// The register that a value for `to` arrives in: another one for an `i1` whose upper bits may be anything.
-pub fn arrival(s: &mut Selector, to: Virtual, ty: Type, is_clean: bool) -> Virtual {
-    if ty == Type::I1 && !is_clean { s.temporary(GENERAL_32) } else { to }
-}
-
-pub fn settle(s: &mut Selector, to: Virtual, arrival: Virtual) {
-    if to != arrival {
-        Op::AndNumber.plain().to(to).rm(arrival).number(1).emit(s);
-    }
-}
-
 /// The whole register, if `value` is a narrow integer that its attributes ask to be extended.
 pub fn extended(s: &mut Selector, value: Value, argument: &AbiPart) -> Option<Virtual> {
     let (ty, signed) = (argument.part.ty, argument.passing == Passing::SignExtended);
     let extends = (signed || argument.passing == Passing::ZeroExtended) && ty.is_int() && ty.bits() < 32;
     extends.then(|| extension::extended(s, value, signed, Width::Dword))
-}
-
-/// Where an argument comes from.
-#[derive(Clone, Copy)]
-pub enum Source {
-    Value(Value),
-    /// For one that is copied: its bytes are here.
-    Bytes(Mem),
-    /// Likewise, and they are where they belong.
-    InPlace,
-}
-
-impl From<Value> for Source {
-    fn from(value: Value) -> Source {
-        Source::Value(value)
-    }
 }
 
 /// The stack is written first, so that the values for the registers are not kept waiting.
@@ -161,24 +131,24 @@ pub fn pass_arguments(
     area: Mem,
     places: &mut Arguments,
     operands: &mut Operands,
-    source: impl Fn(&AbiPart) -> Source,
+    (call, sources): (Call, &Sources<Mem>),
 ) -> Result<()> {
     let mut in_registers = SmallVec::<[(&AbiPart, Value, Register); 8]>::new();
     let (mut loader, is_windows) = (Loader::default(), places.convention == Convention::Windows);
     check_parts(places, parts)?;
     for part in parts {
-        match (places.place(part), source(part), part.passing) {
+        match (places.place(part), sources.of(call, part), part.passing) {
             (Location::Register(register), Source::Value(value), _) => in_registers.push((part, value, register)),
             (Location::Stack(offset), Source::Value(value), Passing::Copied(layout)) if !is_windows => {
                 let from = address::of(s, value);
-                transfer::copy_without_calls(s, area.plus(offset), from, layout.size);
+                s.copy_without_calls(area.plus(offset), from, layout.size);
             }
             (Location::Stack(offset), Source::Value(value), _) => {
                 let (register, ty) = loader.load(s, places, part, value);
                 memory::store_part(s, register, ty, area.plus(offset));
             }
             (Location::Stack(offset), Source::Bytes(from), Passing::Copied(layout)) => {
-                transfer::copy_without_calls(s, area.plus(offset), from, layout.size);
+                s.copy_without_calls(area.plus(offset), from, layout.size);
             }
             _ => {}
         }
@@ -210,7 +180,7 @@ pub fn check_parts(places: &Arguments, parts: &[AbiPart]) -> Result<()> {
 #[inline]
 pub fn check_places(s: &mut Selector, places: &Arguments) -> Result<()> {
     if places.convention == Convention::Haskell {
-        ensure!(places.stack_size == 0, "the convention 'ghccc' has no register for one of these arguments");
+        ensure!(places.stack.size == 0, "the convention 'ghccc' has no register for one of these arguments");
         s.state.overwrites_frame_pointer = true;
     }
     Ok(())
@@ -240,15 +210,14 @@ impl Loader {
 }
 
 /// Puts in a new slot what `register` points to, if the part is one that is copied, and otherwise what it holds.
-pub fn copy_of(s: &mut Selector, part: &AbiPart, register: Virtual) -> Mem {
-    let mut slot = |layout| Mem::in_frame(Anchor::Slot(s.machine.new_slot(layout)));
+fn copy_of(s: &mut Selector, part: &AbiPart, register: Virtual) -> Mem {
     if let Passing::Copied(layout) = part.passing {
-        let copy = slot(layout);
-        transfer::copy_without_calls(s, copy, Mem::at(register), layout.size);
+        let copy = s.new_slot(layout);
+        s.copy_without_calls(copy, Mem::at(register), layout.size);
         return copy;
     }
     let size = FILE.class(part.part.class).spill.size;
-    let copy = slot(lowr_ir::Layout { size, align: lowr_ir::Align::new(size) });
+    let copy = s.new_slot(lowr_ir::Layout { size, align: lowr_ir::Align::new(size) });
     memory::store_part(s, register, part.part.ty, copy);
     copy
 }
@@ -272,8 +241,8 @@ fn to_runtime(s: &mut Selector, name: impl Into<Cow<'static, str>>) -> Callee {
 }
 
 fn to_symbol(s: &mut Selector, anchor: Anchor, avoids_plt: bool) -> Callee {
-    if address::is_far(s, anchor) {
-        let callee = address::anchored(s, anchor);
+    if symbols::is_far(s, anchor) {
+        let callee = symbols::anchored(s, anchor);
         Callee::Indirect(address::in_register(s, callee).into())
     } else if s.is_local(anchor) {
         Callee::Direct(anchor, Reach::Absolute)

@@ -4,7 +4,7 @@ use lowr_codegen::machine::{Anchor, Effects, Instruction as Machine, Operand, Ro
 use lowr_ir::{FloatPredicate, Instruction, InstructionId, IntPredicate, Opcode, Result, Type, Value};
 
 use super::build::{Mem, Rm};
-use super::{Selector, address, float, integer, memory, wide, x87};
+use super::{Selector, address, float, integer, memory, symbols, wide, x87};
 use crate::instructions::{Condition, Op, Pseudo, Width, marks};
 use crate::registers::{GENERAL_64, is_general};
 
@@ -191,7 +191,7 @@ pub fn choose(s: &mut Selector, width: Width, condition: Condition, to: Virtual,
 
 pub fn jump_through_table(s: &mut Selector, ty: Type, index: Virtual, table: Anchor) {
     let index = if ty == Type::I64 { index } else { Op::Mov.plain().rm(index).make(s, GENERAL_64) };
-    let table = address::anchored(s, table);
+    let table = symbols::anchored(s, table);
     let target = if s.program.has_relative_tables() {
         let table = address::in_register(s, table);
         let distance = Op::MovSignDword.sized(Width::Qword).rm(Mem::at(table).indexed(index, 2)).value(s);

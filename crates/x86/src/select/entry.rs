@@ -1,15 +1,14 @@
 //! The function's own side of the calling convention: its arguments and its result.
 
-use lowr_codegen::machine::{Anchor, Effects, Instruction as Machine, Opcode, Operand, RegisterSet, Virtual};
-use lowr_codegen::select::{AbiPart, AbiParts, Passing};
+use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, RegisterSet};
+use lowr_codegen::select::{AbiParts, Incoming, Passing};
 use lowr_ir::{InstructionId, Result, Type, Value, ensure};
 use smallvec::SmallVec;
 
 use super::build::{Mem, defines, uses};
 use super::call::{self, Operands};
 use super::{Selector, address, memory, stack, x87};
-use crate::abi::{self, Arguments, Location, VECTOR_ARGUMENTS};
-use crate::convention::Convention;
+use crate::abi::{self, Arguments, Convention, Location, VECTOR_ARGUMENTS};
 use crate::instructions::Pseudo;
 use crate::registers::{CALLEE_SAVED, GENERAL, GENERAL_32, GENERAL_64, RAX, VECTOR, VECTOR_128, xmm};
 
@@ -60,13 +59,8 @@ pub fn parameters(s: &Selector) -> Result<Parameters> {
     let mut taken = Arguments::new(convention(s)?, s.view.signature().variadic, results.is_none());
     call::check_parts(&taken, &parts)?;
     let locations = parts.iter().map(|part| taken.place(part)).collect();
-    lowr_codegen::frame::check_size(taken.stack_size)?;
+    lowr_codegen::frame::check_size(taken.stack.size)?;
     Ok(Parameters { parts, locations, taken, results })
-}
-
-/// The address that the result goes to, if it is a hidden argument.
-pub fn result_pointer(s: &mut Selector) -> Virtual {
-    *s.state.result_pointer.get_or_insert_with(|| s.machine.new_register(GENERAL_64))
 }
 
 /// The definitions of what arrives in the registers that no named argument takes.
@@ -81,7 +75,7 @@ pub fn variadic_registers(s: &mut Selector, taken: &Arguments) -> Vec<Operand> {
         let all = general.map(|&register| (register, GENERAL_64)).chain(vectors).chain(count);
         all.map(|(register, class)| defines(s.machine.new_register(class), register)).collect()
     };
-    s.state.variadic.get_or_insert_with(make).clone()
+    s.entry.variadic.get_or_insert_with(make).clone()
 }
 
 pub fn enter(s: &mut Selector) -> Result<()> {
@@ -96,53 +90,32 @@ pub fn enter(s: &mut Selector) -> Result<()> {
     let own = parameters(s)?;
     call::check_places(s, &own.taken)?;
     s.machine.needs.preserved = Some(own.preserved(s)).filter(|&preserved| preserved != CALLEE_SAVED);
-    let mut operands = Operands::new();
-    if let Some(pointer) = s.state.result_pointer {
-        operands.push(defines(pointer, own.taken.convention.general()[0]));
-    }
-    let mut wanted = SmallVec::<[(&AbiPart, Location, Virtual, Virtual); 8]>::new();
-    for (part, &location) in own.parts.iter().zip(&own.locations) {
-        let id = InstructionId(part.argument);
-        if s.is_wanted(id) {
-            let to = s.result(id).nth(part.index as usize);
-            let arrival = match own.taken.is_by_address(part) && !part.part.ty.is_ptr() {
-                true => s.temporary(GENERAL_64),
-                false => call::arrival(s, to, part.part.ty, part.passing == Passing::ZeroExtended),
-            };
-            if let Location::Register(register) = location {
-                operands.push(defines(arrival, register));
-            }
-            wanted.push((part, location, to, arrival));
+    let wanted = s.enter((&own.parts, &own.locations), own.taken.convention.general()[0], |s, part, to| {
+        match own.taken.is_by_address(part) && !part.part.ty.is_ptr() {
+            true => s.temporary(GENERAL_64),
+            false => s.arrival(to, part.part.ty, part.passing == Passing::ZeroExtended),
         }
-    }
-    operands.extend(s.state.variadic.iter().flatten().copied());
-    s.emit(Machine::new(Opcode::ENTER), &operands);
-    if s.state.save_area.is_some() {
+    });
+    if s.entry.save_area.is_some() {
         stack::save_variadic(s, &own.taken);
     }
-    wanted.into_iter().for_each(|(part, location, to, arrival)| receive(s, &own.taken, part, location, to, arrival));
+    wanted.into_iter().for_each(|incoming| receive(s, &own.taken, incoming));
     Ok(())
 }
 
 #[inline]
-fn receive(s: &mut Selector, taken: &Arguments, part: &AbiPart, location: Location, to: Virtual, arrival: Virtual) {
+fn receive(s: &mut Selector, taken: &Arguments, Incoming { part, location, to, arrival }: Incoming) {
     let (ty, is_by_address) = (part.part.ty, taken.is_by_address(part));
     if let Location::Stack(offset) = location {
         if matches!(part.passing, Passing::Copied(_)) && !is_by_address {
             return address::address_of(s, to, Anchor::Incoming, offset as i64);
         }
-        let from = Mem::in_frame(Anchor::Incoming).plus(offset);
-        memory::load_part(s, arrival, if is_by_address { Type::PTR } else { ty }, from);
-        // What never changes can be loaded again wherever it is wanted, and needs no slot of its own.
-        let load = s.machine.instructions.last_mut().filter(|load| load.operand_range().len() == 1);
-        if let Some(load) = load.filter(|_| !s.state.overwrites_arguments) {
-            load.effects = Effects::None;
-        }
+        s.load_argument(arrival, if is_by_address { Type::PTR } else { ty }, offset);
     }
     if is_by_address && to != arrival {
         memory::load_part(s, to, ty, Mem::at(arrival));
     } else {
-        call::settle(s, to, arrival);
+        s.settle(to, arrival);
     }
 }
 
@@ -167,7 +140,7 @@ pub fn leave(s: &mut Selector, value: Option<Value>) -> Result<()> {
 fn pass_result(s: &mut Selector, value: Value, operands: &mut Operands) -> Result<()> {
     let parts = s.return_parts(value)?;
     let Some(registers) = abi::result_registers(parts.iter().map(|part| part.part)) else {
-        let pointer = result_pointer(s);
+        let pointer = s.result_pointer();
         operands.push(uses(pointer, RAX));
         return memory::store_value(s, value, s.view.type_of(value), Mem::at(pointer));
     };

@@ -6,7 +6,7 @@ use lowr_ir::{FloatPredicate, Instruction, InstructionId, Intrinsic, Opcode, Res
 
 use super::build::{Mem, Rm};
 use super::vector::{CURRENT_ROUNDING, FloatMask, fused, rounding_mode};
-use super::{Selector, address, integer, memory, x87};
+use super::{Selector, integer, memory, symbols, x87};
 use crate::features::Features;
 use crate::instructions::{Op, Pseudo, Width};
 use crate::registers::VECTOR_128;
@@ -18,7 +18,7 @@ fn either(ty: Type, ops: [Op; 2]) -> Op {
 
 pub fn pooled(s: &mut Selector, bits: u128, size: u8) -> Mem {
     let entry = s.pooled(PoolEntry::Bits { bits, size });
-    address::anchored(s, entry)
+    symbols::anchored(s, entry)
 }
 
 pub fn number(s: &mut Selector, to: Virtual, ty: Type, bits: u64) {

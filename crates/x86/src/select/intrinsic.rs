@@ -4,7 +4,9 @@ use lowr_codegen::machine::{Anchor, Virtual};
 use lowr_ir::{InstructionId, IntPredicate, Intrinsic, Result, Type, Value};
 
 use super::build::{Mem, defines, general_class, uses};
-use super::{Selector, address, call, compare, extension, float, integer, memory, stack, state, transfer, vector, x87};
+use super::{
+    Selector, address, call, compare, extension, float, integer, memory, stack, state, symbols, transfer, vector, x87,
+};
 use crate::features::Features;
 use crate::instructions::{Condition, Op, Width};
 use crate::registers::{RAX, RCX, RDX};
@@ -68,7 +70,7 @@ pub fn select(s: &mut Selector, id: InstructionId, intrinsic: Intrinsic, argumen
         Prefetch => prefetch(s, arguments),
         ThreadlocalAddress | ThreadPointer => {
             let address =
-                if intrinsic == ThreadPointer { address::thread_pointer(s) } else { s.register(arguments[0]) };
+                if intrinsic == ThreadPointer { symbols::thread_pointer(s) } else { s.register(arguments[0]) };
             s.copy(to, address);
         }
         _ => state::select(s, intrinsic, to, ty, arguments)?,

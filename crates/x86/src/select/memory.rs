@@ -46,7 +46,7 @@ pub fn load(s: &mut Selector, id: InstructionId, load: &Instruction, pointer: Va
         return Ok(());
     }
     atomic::check_is_not_atomic(s, load)?;
-    load_parts(s, to, load.ty, from)
+    s.load_parts(to, load.ty, from)
 }
 
 /// The instruction for a load or a store that is non-temporal, if there is one for its type and alignment.
@@ -74,13 +74,6 @@ fn special_store(s: &Selector, store: &Instruction, value: Value, ty: Type) -> O
             .then(|| (Op::MovbeTo.sized(Width::exact(ty)), call.operands[0]))
     };
     bypassing_caches(s, store, ty).map(|op| (op, value)).or_else(|| s.target.has(Features::MOVBE).then(swapped)?)
-}
-
-pub fn load_parts(s: &mut Selector, to: Virtual, ty: Type, from: Mem) -> Result<()> {
-    for (index, part) in s.parts(ty)?.iter().enumerate() {
-        load_part(s, to.nth(index), part.ty, from.plus(part.offset));
-    }
-    Ok(())
 }
 
 /// A narrow integer is zero-extended, as writing a part of a register is slow.
@@ -142,14 +135,11 @@ pub fn store_value(s: &mut Selector, value: Value, ty: Type, to: Mem) -> Result<
         Op::MovNumberTo.sized(Width::exact(ty)).rm(to).number((bits as i32).into()).emit(s);
         return Ok(());
     }
-    let from = s.register(value);
-    if s.target.class(ty).is_some() {
-        store_part(s, from, ty, to);
-    } else {
-        for (index, part) in s.parts(ty)?.iter().enumerate() {
-            store_part(s, from.nth(index), part.ty, to.plus(part.offset));
-        }
+    if s.target.class(ty).is_none() {
+        return s.store_parts(value, to);
     }
+    let from = s.register(value);
+    store_part(s, from, ty, to);
     Ok(())
 }
 

@@ -18,6 +18,7 @@ mod intrinsic;
 mod memory;
 mod stack;
 mod state;
+mod symbols;
 mod tail;
 mod transfer;
 pub mod vector;
@@ -25,7 +26,7 @@ mod wide;
 mod x87;
 
 use lowr_codegen::frame::reserve_registers;
-use lowr_codegen::machine::{Anchor, Class, Operand, Register, Virtual};
+use lowr_codegen::machine::{Anchor, Class, Register, Virtual};
 use lowr_codegen::select::{self, Select};
 use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, TypeKind, Value, ensure};
 
@@ -49,24 +50,14 @@ const FS_SPACE: u32 = 257;
 /// What the body turns out to need of the function's entry.
 #[derive(Default)]
 pub struct State {
-    /// The address that the result goes to, which is also returned.
-    result_pointer: Option<Virtual>,
-    /// Where the registers of variadic arguments are saved.
-    save_area: Option<Anchor>,
     /// The slot through which values pass to and from the x87 unit.
     x87_scratch: Option<u32>,
     /// Whether some call passes an argument on the stack with more than the stack's own alignment.
     aligns_arguments: bool,
-    /// What arrives in the registers that no named argument takes, once something has asked for that.
-    variadic: Option<Vec<Operand>>,
     /// Whether the body looks for its own frame pointer, and the return address beside it.
     reads_frame: bool,
-    /// Whether some instruction overwrites `rbx`, which a frame may need.
-    overwrites_base: bool,
     /// Whether a convention has another use for `rbp`.
     overwrites_frame_pointer: bool,
-    /// Whether a tail call writes over the function's own stack arguments.
-    overwrites_arguments: bool,
 }
 
 impl Select for Subtarget {
@@ -142,7 +133,7 @@ impl Select for Subtarget {
         ensure!(s.target.has(Features::SSE2) || !needs_sse(), "floats and vectors need the sse2 feature, which is off");
         reserve_registers(s.program, s.view, &mut s.machine.needs, STACK_ALIGN, [RBP, RBX]);
         ensure!(
-            !(s.state.overwrites_base && s.machine.needs.reserved.contains(RBX)),
+            !(s.entry.overwrites_base && s.machine.needs.reserved.contains(RBX)),
             "a frame that is both over-aligned and dynamic keeps rbx for itself, and the function's code needs it"
         );
         ensure!(
@@ -167,8 +158,12 @@ impl Select for Subtarget {
     }
 
     fn load_from_pool(s: &mut Selector, to: Virtual, ty: Type, entry: Anchor) {
-        let from = address::anchored(s, entry);
+        let from = symbols::anchored(s, entry);
         if is_mask_type(ty) { vector::masks::load(s, to, ty.lanes(), from) } else { memory::load_part(s, to, ty, from) }
+    }
+
+    fn keep_low_bit(s: &mut Selector, to: Virtual, from: Virtual) {
+        Op::AndNumber.plain().to(to).rm(from).number(1).emit(s);
     }
 
     fn widen(s: &mut Selector, to: Virtual, value: Value) {

@@ -4,9 +4,8 @@ use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Role, Virtu
 use lowr_ir::{Align, Instruction, InstructionId, Layout, Result, Type, Value};
 
 use super::build::Mem;
-use super::{Selector, address, compare, entry, extension, integer, memory, transfer};
-use crate::abi::{Arguments, GENERAL_ARGUMENTS, STACK_ALIGN, VECTOR_ARGUMENTS};
-use crate::convention::Convention;
+use super::{Selector, address, compare, entry, extension, integer, memory};
+use crate::abi::{Arguments, Convention, GENERAL_ARGUMENTS, STACK_ALIGN, VECTOR_ARGUMENTS};
 use crate::instructions::{Condition, Field, Op, Pseudo, Width};
 use crate::registers::{GENERAL_64, RSP, VECTOR, xmm};
 
@@ -63,7 +62,7 @@ pub fn frame(s: &mut Selector, depth: Value) -> Result<Mem> {
 
 /// On Windows the registers go to the words that the caller left for them.
 fn save_area(s: &mut Selector, taken: &Arguments) -> Mem {
-    Mem::in_frame(*s.state.save_area.get_or_insert_with(|| match taken.convention {
+    Mem::in_frame(*s.entry.save_area.get_or_insert_with(|| match taken.convention {
         Convention::Windows => Anchor::Incoming,
         _ => Anchor::Slot(s.machine.new_slot(Layout { size: VECTOR_END, align: Align::new(16) })),
     }))
@@ -85,13 +84,13 @@ pub fn save_variadic(s: &mut Selector, taken: &Arguments) {
 pub fn copy_list(s: &mut Selector, to: Value, from: Value) -> Result<()> {
     let (to, from) = (address::of(s, to), address::of(s, from));
     let size = if entry::convention(s)? == Convention::Windows { 8 } else { LIST_BYTES };
-    transfer::copy_without_calls(s, to, from, size);
+    s.copy_without_calls(to, from, size);
     Ok(())
 }
 
 pub fn start_list(s: &mut Selector, list: Value) -> Result<()> {
     let (taken, list) = (entry::parameters(s)?.taken, address::of(s, list));
-    let (area, on_stack) = (save_area(s, &taken), Mem::in_frame(Anchor::Incoming).plus(taken.stack_size));
+    let (area, on_stack) = (save_area(s, &taken), Mem::in_frame(Anchor::Incoming).plus(taken.stack.size));
     entry::variadic_registers(s, &taken);
     if taken.convention == Convention::Windows {
         let next = address::in_register(s, on_stack);

@@ -4,7 +4,7 @@ use lowr_codegen::machine::{Anchor, Instruction as Machine, Operand, Register, V
 use lowr_ir::{Align, CodeModel, Intrinsic, Layout, Result, Type, Value, bail, ensure};
 
 use super::build::{Mem, defines, uses};
-use super::{FS_SPACE, GS_SPACE, Selector, address, integer, memory, stack};
+use super::{FS_SPACE, GS_SPACE, Selector, address, integer, memory, stack, symbols};
 use crate::instructions::{Field, Op, Pseudo, Reach, Width};
 use crate::registers::{CALLEE_SAVED, CALLER_SAVED, GENERAL_32, GENERAL_64, RAX, RBP, RCX, RDI, RDX, RSP};
 
@@ -86,7 +86,7 @@ fn guard(s: &mut Selector) -> Result<Mem> {
     let place = match (flags.text("stack-protector-guard").unwrap_or_default(), symbol) {
         (b"global", _) => {
             let anchor = s.machine.runtime("__stack_chk_guard");
-            return Ok(address::anchored(s, anchor));
+            return Ok(symbols::anchored(s, anchor));
         }
         (b"" | b"tls", Some(name)) => {
             Mem::of(s.machine.runtime(String::from_utf8_lossy(name).into_owned()), Reach::Relative)
@@ -151,7 +151,7 @@ fn far_jump(s: &mut Selector, intrinsic: Intrinsic, to: Virtual, buffer: Value) 
     mark.clobbers = s.machine.clobbering((CALLER_SAVED | CALLEE_SAVED) - RBP);
     s.emit(mark, &[defines(to, RAX), buffer]);
     s.machine.needs.used |= CALLEE_SAVED;
-    (s.machine.needs.frame_pointer, s.machine.has_wild_edges, s.state.overwrites_base) = (true, true, true);
+    (s.machine.needs.frame_pointer, s.machine.has_wild_edges, s.entry.overwrites_base) = (true, true, true);
     Ok(())
 }
 

@@ -6,10 +6,9 @@ use lowr_ir::{Call, Flags, Instruction, InstructionId, Result};
 
 use super::Selector;
 use super::build::{Mem, Rm, uses};
-use super::call::{self, Callee, Operands, Source};
+use super::call::{self, Callee, Operands};
 use super::entry::{self, Parameters};
-use crate::abi::{self, Arguments, Location};
-use crate::convention::Convention;
+use crate::abi::{self, Arguments, Convention, Location};
 use crate::instructions::{Field, Op, Pseudo, Reach, Width};
 use crate::registers::{R10, R11, RAX};
 
@@ -60,17 +59,13 @@ pub fn jump_to(s: &mut Selector, instruction: &Instruction) -> Result<bool> {
     }
     jump.immediate = call::check_freed(own.taken.freed())? - call::check_freed(places.freed())?;
     s.machine.needs.headroom = s.machine.needs.headroom.max(-jump.immediate.min(0) as u32);
-    s.state.overwrites_arguments |= places.stack_size > 0;
-    let copies = set_copies_aside(s, call, &own, parts.iter().zip(locations), jump.immediate);
-    let source = |part: &AbiPart| match copies.binary_search_by_key(&part.argument, |copy| copy.0) {
-        Ok(index) => copies[index].1,
-        Err(_) => call.arguments[part.argument as usize].into(),
-    };
+    s.entry.overwrites_arguments |= places.stack.size > 0;
+    let sources = s.set_copies_aside(call, [(&parts, &locations), (&own.parts, &own.locations)], jump.immediate);
     let area = Mem::in_frame(Anchor::Incoming).plus(jump.immediate as u64);
     let mut places = call::places_for(s, call, own.has_hidden_result())?;
-    call::pass_arguments(s, &parts, area, &mut places, &mut operands, source)?;
+    call::pass_arguments(s, &parts, area, &mut places, &mut operands, (call, &sources))?;
     if own.has_hidden_result() {
-        operands.push(uses(entry::result_pointer(s), places.convention.general()[0]));
+        operands.push(uses(s.result_pointer(), places.convention.general()[0]));
     }
     if is_forced && places.is_variadic {
         operands.extend(entry::variadic_registers(s, &own.taken).into_iter().map(|it| uses(it.value, it.fixed)));
@@ -94,31 +89,4 @@ fn is_simple(own: &Parameters, parts: &[AbiPart], places: &Arguments) -> bool {
     parts.iter().all(|part| !matches!(part.passing, Passing::Copied(_)))
         && (places.area() == 0 || has_room())
         && !own.returns_pointer()
-}
-
-/// What is copied may lie among the arguments that are about to be overwritten, so it goes by way of a slot, unless
-/// it stays where it is. `rise` is how far above the function's own arguments the callee's start.
-fn set_copies_aside<'p>(
-    s: &mut Selector,
-    call: Call,
-    own: &Parameters,
-    placed: impl Iterator<Item = (&'p AbiPart, Location)>,
-    rise: i64,
-) -> Vec<(u32, Source)> {
-    let mut copies = Vec::new();
-    for (part, location) in placed {
-        let (Passing::Copied(_), Location::Stack(offset)) = (part.passing, location) else { continue };
-        let value = call.arguments[part.argument as usize];
-        let stays = own.parts.iter().zip(&own.locations).any(|(own, &location)| {
-            value == InstructionId(own.argument).into()
-                && own.passing == part.passing
-                && matches!(location, Location::Stack(at) if at == offset.wrapping_add_signed(rise))
-        });
-        let set_aside = |s: &mut Selector| {
-            let pointer = s.register(value);
-            Source::Bytes(call::copy_of(s, part, pointer))
-        };
-        copies.push((part.argument, if stays { Source::InPlace } else { set_aside(s) }));
-    }
-    copies
 }

@@ -1,40 +1,52 @@
 //! Copying and filling memory: a few moves for a small constant size, and otherwise a call or a string instruction.
 
-use lowr_codegen::machine::{RegisterSet, Virtual};
-use lowr_codegen::select::{Moves, covering_moves};
+use lowr_codegen::machine::{Anchor, Class, RegisterSet, Virtual};
+use lowr_codegen::select::{Memory, Moves, covering_moves};
 use lowr_ir::{Intrinsic, Type, Value};
-use smallvec::SmallVec;
 
 use super::build::{Mem, uses};
 use super::{GS_SPACE, Selector, address, call, extension, float, integer, memory};
+use crate::Subtarget;
 use crate::instructions::{Op, Width};
 use crate::registers::{GENERAL_64, RAX, RCX, RDI, RSI, VECTOR_128};
 
-fn moves(s: &Selector, size: u64, may_use_vectors: bool) -> Option<Moves> {
-    covering_moves(size, if may_use_vectors && s.target.volunteers_vectors { 16 } else { 8 })
-}
+impl Memory for Subtarget {
+    type Place = Mem;
 
-/// Everything is loaded before anything is stored, so the two places may overlap.
-fn copy_by_moves(s: &mut Selector, to: Mem, from: Mem, moves: &Moves) {
-    let values = SmallVec::<[Virtual; 8]>::from_iter(moves.iter().map(|&(ty, offset)| {
-        let value = s.temporary(if ty == Type::FP128 { VECTOR_128 } else { GENERAL_64 });
-        memory::load_part(s, value, ty, from.plus(offset));
-        value
-    }));
-    moves.iter().zip(values).for_each(|(&(ty, offset), value)| memory::store_part(s, value, ty, to.plus(offset)));
-}
+    const MOVE_CLASSES: [Class; 2] = [GENERAL_64, VECTOR_128];
 
-pub fn copy_without_calls(s: &mut Selector, to: Mem, from: Mem, size: u64) {
-    match moves(s, size, true) {
-        Some(moves) => copy_by_moves(s, to, from, &moves),
-        None => {
-            let registers = [
-                address::in_register(s, to),
-                address::in_register(s, from),
-                integer::in_register(s, Width::Qword, size as i64),
-            ];
-            string_instruction(s, Op::RepMovs, registers);
-        }
+    #[inline]
+    fn in_frame(anchor: Anchor, offset: u64) -> Mem {
+        Mem::in_frame(anchor).plus(offset)
+    }
+
+    fn pointee(s: &mut Selector, pointer: Value) -> Mem {
+        address::of(s, pointer)
+    }
+
+    #[inline]
+    fn further(place: Mem, offset: u64) -> Mem {
+        place.plus(offset)
+    }
+
+    #[inline]
+    fn load_part(s: &mut Selector, to: Virtual, ty: Type, from: Mem) {
+        memory::load_part(s, to, ty, from);
+    }
+
+    #[inline]
+    fn store_part(s: &mut Selector, from: Virtual, ty: Type, to: Mem) {
+        memory::store_part(s, from, ty, to);
+    }
+
+    fn widest_move(&self) -> u64 {
+        if self.volunteers_vectors { 16 } else { 8 }
+    }
+
+    fn copy_by_loop(s: &mut Selector, to: Mem, from: Mem, size: u64) {
+        let [to, from] = [to, from].map(|place| address::in_register(s, place));
+        let count = integer::in_register(s, Width::Qword, size as i64);
+        string_instruction(s, Op::RepMovs, [to, from, count]);
     }
 }
 
@@ -50,11 +62,12 @@ pub fn select(s: &mut Selector, intrinsic: Intrinsic, arguments: &[Value]) {
     let (to, source, size) = (arguments[0], arguments[1], arguments[2]);
     let fills = matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline);
     let byte = s.view.unsigned(source);
-    let moves = s.view.unsigned(size).and_then(|size| moves(s, size, !fills || byte == Some(0)));
+    let widest = if fills && byte != Some(0) { 8 } else { s.target.widest_move() };
+    let moves = s.view.unsigned(size).and_then(|size| covering_moves(size, widest));
     match (moves, byte) {
         (Some(moves), _) if !fills => {
             let (to, from) = (address::of(s, to), address::of(s, source));
-            copy_by_moves(s, to, from, &moves);
+            s.copy_by_moves(to, from, &moves);
         }
         (Some(moves), Some(byte)) => {
             let to = address::of(s, to);

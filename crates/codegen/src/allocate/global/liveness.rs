@@ -5,7 +5,7 @@ use lowr_ir::Span;
 use super::sorted_set::SortedSet;
 use super::touches::Touch;
 use super::{Point, Range, clip};
-use crate::machine::{Block, MachineFunction, Register, Virtual};
+use crate::machine::{Block, MachineFunction, Register, RegisterFile, Virtual};
 
 /// How many points of life a function may have for each of its own, and beyond that.
 const BUDGET_PER_POINT: u64 = 300;
@@ -111,11 +111,11 @@ impl Liveness {
         })
     }
 
-    /// May swap the operands of instructions that commute. Returns false if the lives are too long in all.
-    pub fn compute(&mut self, function: &mut MachineFunction) -> bool {
+    /// May swap or fix operands. Returns false if the lives are too long in all.
+    pub fn compute(&mut self, function: &mut MachineFunction, file: &RegisterFile) -> bool {
         self.number_points(function);
         self.list_arrivals(function);
-        self.find_definitions(function);
+        self.find_definitions(function, file);
         self.list_touches(function);
         self.ranges.clear();
         self.marks.clear();

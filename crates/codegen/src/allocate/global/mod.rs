@@ -78,7 +78,7 @@ pub struct GlobalAllocator {
 impl GlobalAllocator {
     /// Needs the blocks' frequencies, and no copies. Returns false, with nothing allocated, if the function is too large.
     pub fn run(&mut self, function: &mut MachineFunction, file: &RegisterFile) -> bool {
-        if !self.liveness.compute(function) {
+        if !self.liveness.compute(function, file) {
             return false;
         }
         self.webs.join(function, file, &self.liveness);

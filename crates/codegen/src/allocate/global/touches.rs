@@ -8,7 +8,9 @@ use lowr_ir::Span;
 
 use super::Point;
 use super::liveness::{Life, Liveness};
-use crate::machine::{Block, Instruction, MachineFunction, Operand, Register, Role, Virtual};
+use crate::machine::{
+    Block, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, RegisterSet, Role, Virtual,
+};
 
 /// A place where a value is read or written.
 #[derive(Clone, Copy)]
@@ -29,7 +31,7 @@ pub struct Touch {
 
 impl Liveness {
     /// Of two operands that commute, the one that carries a loop's variable on is tied, so that it stays in place.
-    pub fn find_definitions(&mut self, function: &mut MachineFunction) {
+    pub fn find_definitions(&mut self, function: &mut MachineFunction, file: &RegisterFile) {
         let (ranges, touches, home, arrives_in) = (Span::default(), Span::default(), Block(0), Register::NONE);
         self.lives.clear();
         self.lives.resize(
@@ -46,6 +48,13 @@ impl Liveness {
                 let instruction = &function.instructions[index];
                 let operands = &mut function.operands[instruction.operand_range()];
                 point += 2;
+                if instruction.clobbers != 0 && instruction.opcode != Opcode::ASSEMBLY {
+                    let (clobbered, reserved) =
+                        (function.clobber_sets[usize::from(instruction.clobbers)], function.needs.reserved);
+                    fix_doomed_uses(operands, clobbered, |value| {
+                        file.class(function.classes[value.index()]).registers - reserved
+                    });
+                }
                 let continues = |operand: &Operand| self.lives[operand.value.index()].continues_parameter;
                 if instruction.freedom.commutes() && continues(&operands[2]) && !continues(&operands[1]) {
                     swap_values(operands);
@@ -206,6 +215,23 @@ impl Liveness {
         let near = touches.partition_point(|touch| touch.point + 1 < point);
         let found = touches[near..].iter_mut().find(|touch| touch.point == point);
         found.expect("a value has a touch for each of its operands")
+    }
+}
+
+/// A value changes place only between instructions, so one that outlives an instruction cannot be read from its own
+/// register if the instruction leaves none intact. It is moved to a fixed one, as for a call that preserves nothing.
+#[inline]
+fn fix_doomed_uses(operands: &mut [Operand], clobbered: RegisterSet, candidates: impl Fn(Virtual) -> RegisterSet) {
+    for position in 0..operands.len() {
+        let Operand { role: Role::Use, fixed: Register::NONE, value, .. } = operands[position] else { continue };
+        let fixed = operands.iter().filter_map(|it| Some((it.role, it.fixed.get()?)));
+        let all = fixed.clone().fold(RegisterSet::EMPTY, |all, (_, register)| all | register);
+        if (candidates(value) - clobbered - all).is_empty() {
+            let unread = fixed
+                .filter(|&(role, _)| role == Role::Use)
+                .fold(candidates(value) & clobbered, |rest, it| rest - it.1);
+            operands[position].fixed = unread.first().unwrap_or(Register::NONE);
+        }
     }
 }
 

@@ -8,7 +8,9 @@ use std::path::Path;
 use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
 use object::read::archive::ArchiveFile;
 
-use super::batch::{Batch, is_bitcode};
+use lowr_read::is_bitcode;
+
+use super::batch::Batch;
 use crate::command::{Outcome, files};
 
 /// The same archive with code for its bitcode, and a new index. `None` if it has no bitcode.

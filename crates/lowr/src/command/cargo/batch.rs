@@ -18,10 +18,6 @@ pub struct Batch {
     pub cache: Option<Cache>,
 }
 
-pub fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"BC\xc0\xde")
-}
-
 impl Batch {
     /// To be made while this process has no file open.
     #[allow(unsafe_code)]

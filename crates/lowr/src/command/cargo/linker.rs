@@ -6,7 +6,9 @@ use std::path::Path;
 use std::process::Command;
 
 use super::archive;
-use super::batch::{Batch, is_bitcode};
+use lowr_read::is_bitcode;
+
+use super::batch::Batch;
 use super::cache::Cache;
 use crate::command::{Outcome, files, tools};
 
@@ -36,10 +38,20 @@ pub fn run(linker: &OsStr, arguments: Vec<OsString>) -> Outcome {
     tools::run(Command::new(linker).args(arguments))
 }
 
-/// The inputs stay as they are, as rustc keeps them for its next run. Each result has its input's name, in `scratch`.
+/// The inputs stay as they are, as rustc keeps them for its next run. Each result has its input's name, in `scratch`,
+/// or in a folder of its own there if another has that name.
 fn compile_inputs(arguments: &mut [OsString], batch: &Batch, scratch: &Path) -> Outcome {
-    let replace = |argument: &mut OsString, bytes: &[u8]| -> Outcome {
-        *argument = scratch.join(Path::new(argument).file_name().unwrap_or_default()).into();
+    let mut folders = (0..).map(|number: u32| scratch.join(number.to_string()));
+    let mut replace = |argument: &mut OsString, bytes: &[u8]| -> Outcome {
+        let name = Path::new(argument).file_name().unwrap_or_default();
+        let mut path = scratch.join(name);
+        if path.exists()
+            && let Some(folder) = folders.next()
+        {
+            _ = std::fs::create_dir(&folder);
+            path = folder.join(name);
+        }
+        *argument = path.into();
         Ok(files::write(Some(argument.as_ref()), bytes)?)
     };
     let mut objects = Vec::new();

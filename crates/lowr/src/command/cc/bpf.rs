@@ -29,7 +29,7 @@ pub fn adapt(job: &mut Job) {
     let Some(options) = backend::options_of(job).ok().filter(|_| job.is_for_bpf()) else { return };
     // Clang will name a CPU that is unknown.
     let Some(base) = Features::of_cpu(&options.cpu) else { return };
-    let features = base.changed(&options.features, &mut Vec::new());
+    let features = base.changed(&options.features, |_| {});
     let version =
         1 + [Features::LESS, Features::JMP32, Features::MOVSX].iter().filter(|&&it| base.contains(it)).count();
     let mut macros = vec!["-U__BPF_CPU_VERSION__".into(), format!("-D__BPF_CPU_VERSION__={version}")];

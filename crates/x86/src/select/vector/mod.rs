@@ -27,7 +27,7 @@ pub use self::shuffle::{Shuffle, shuffle};
 use self::step::Step;
 pub use self::step::fused;
 use super::build::{Build, Mem, Rm};
-use super::{Selector, address, float, integer, memory};
+use super::{Selector, address, float, integer, memory, symbols};
 use crate::Subtarget;
 use crate::features::Features;
 use crate::instructions::{Field, Op, Width};
@@ -165,7 +165,7 @@ impl<'v, 'a> Vectors<'v, 'a> {
             return self.register(value).into();
         }
         let entry = self.with(|s| s.pooled(PoolEntry::Value(value)));
-        self.with(|s| address::anchored(s, entry)).into()
+        self.with(|s| symbols::anchored(s, entry)).into()
     }
 
     /// The vector that `value` is only another view of.
@@ -204,7 +204,7 @@ impl<'v, 'a> Vectors<'v, 'a> {
         self.with(|s| {
             let bytes = Span::extend(&mut s.machine.pool_bytes, (0..self.width.bytes()).map(byte));
             let entry = s.pooled(PoolEntry::Bytes(bytes));
-            address::anchored(s, entry).into()
+            symbols::anchored(s, entry).into()
         })
     }
 

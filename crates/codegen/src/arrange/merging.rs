@@ -26,7 +26,7 @@ impl Merger {
         self.jumpers.clear();
         for &block in &function.layout {
             let data = &function.blocks[block.index()];
-            if data.instructions.len > 1 && function.ends_in_jump(block) {
+            if data.instructions.len > 1 && !data.stays_apart && function.ends_in_jump(block) {
                 self.jumpers.push(((function.edges_of(block)[0].target, data.is_frameless), block));
             }
         }

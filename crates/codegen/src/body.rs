@@ -4,13 +4,13 @@
 //! function's own `blocks` go on describing the body as it came, whose phis and terminators never move.
 
 use lowr_ir::{
-    AttributeListId, Block, CallSite, CallingConvention, ConstantKind, Editor, Function, Instruction, InstructionId,
-    IntPredicate, Intrinsic, Module, Opcode, Result, Span, Type, Value, View,
+    Block, CallSite, ConstantKind, Editor, Function, Instruction, InstructionId, IntPredicate, Intrinsic, Module,
+    Opcode, Result, Span, Type, Value, View,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::select::Weights;
+use crate::weights::Weights;
 
 const END: InstructionId = InstructionId(u32::MAX);
 
@@ -215,14 +215,8 @@ impl<'b> Body<'b> {
 
     pub fn call(&mut self, callee: ConstantKind, ty: Type, arguments: &[Value]) -> Value {
         let parameters: SmallVec<[Type; 2]> = arguments.iter().map(|&argument| self.view().type_of(argument)).collect();
-        let call = self.instruction(Opcode::Call, ty).with_call_site(self.function.call_sites.len() as u32);
-        self.function.call_sites.push(CallSite {
-            signature: self.module.types.function(ty, &parameters, false),
-            attributes: AttributeListId::default(),
-            convention: CallingConvention::C,
-            argument_count: arguments.len() as u32,
-            bundles: Span::default(),
-        });
+        let call = self.instruction(Opcode::Call, ty);
+        let call = self.function.with_site(call, CallSite::plain(&self.module.types, ty, &parameters));
         let callee = self.function.constants.push(Type::PTR, callee);
         self.insert(call, &[callee].iter().chain(arguments).copied().collect::<SmallVec<[Value; 3]>>()).into()
     }

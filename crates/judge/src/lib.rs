@@ -1,10 +1,12 @@
-//! What the tests of the targets' instructions share. They include this file by its path.
+//! What the tests of the targets' instructions share.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
 use lowr_mc::assembler::{Assembler, Syntax};
 use lowr_mc::{Format, Section, SectionKind, Stream, Unit};
+use object::read::elf::ElfFile64;
+use object::{Object, ObjectSection};
 
 pub fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     let folder = std::env::var("LLVM_22_BIN").unwrap_or("/usr/lib/llvm-22/bin".into());
@@ -18,6 +20,12 @@ pub fn llvm(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     });
     assert!(done.status.success(), "{tool} failed");
     done.stdout
+}
+
+/// The bytes of an object's `.text`.
+pub fn code(object: &[u8]) -> Vec<u8> {
+    let file: ElfFile64 = ElfFile64::parse(object).unwrap();
+    file.section_by_name(".text").unwrap().data().unwrap().into()
 }
 
 /// The object that some text makes, or the error.

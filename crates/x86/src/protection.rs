@@ -1,8 +1,8 @@
 //! What is added for others' sake: marks on the targets of indirect branches, and room for tracers at an entry.
 
 use lowr_codegen::Program;
-use lowr_codegen::attributes::{Patchable, note_property};
 use lowr_codegen::emit::Emitter;
+use lowr_codegen::patchable::Patchable;
 use lowr_ir::{AttributeKind, AttributeSet, Result};
 use lowr_mc::Stream;
 use object::elf;
@@ -58,9 +58,9 @@ impl Writer<'_, '_, '_> {
 }
 
 /// Tells the linker which of the processor's checks on control flow the code is fit for.
-pub fn note_protection(program: &Program, stream: &mut Stream) {
+pub fn note(program: &Program, stream: &mut Stream) {
     let has_shadow_stack = program.flags.number("cf-protection-return").is_some_and(|value| value != 0);
     let features = u32::from(program.protects_branches) * elf::GNU_PROPERTY_X86_FEATURE_1_IBT
         + u32::from(has_shadow_stack) * elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK;
-    note_property(elf::GNU_PROPERTY_X86_FEATURE_1_AND, features, stream);
+    stream.note_property(elf::GNU_PROPERTY_X86_FEATURE_1_AND, features);
 }

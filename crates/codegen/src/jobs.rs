@@ -15,7 +15,7 @@ use lowr_ir::{Error, GlobalId, MetadataId, Result, Source};
 use lowr_mc::Fragment;
 
 use crate::emit::{Remark, Remarks};
-use crate::pipeline::Worker;
+use crate::worker::Worker;
 use crate::{Generator, Program, Timings, debug, threads};
 
 /// Most variables are too small to be worth a job each.
@@ -73,7 +73,7 @@ impl Queue {
     }
 }
 
-pub(crate) fn run_jobs<T: Generator>(
+pub(crate) fn run<T: Generator>(
     source: &dyn Source<'_>,
     program: &Program,
     target: &T,
@@ -170,7 +170,7 @@ fn largest_first(source: &dyn Source<'_>, jobs: &[Job]) -> Vec<usize> {
 }
 
 fn internal_error(job: Job) -> Error {
-    let error = Error::new("internal error; please report it, with the input and the command line");
+    let error = Error::new(crate::INTERNAL_ERROR);
     match job {
         Job::Function(id) => error.in_global(id),
         Job::Assembly | Job::Variables(_) | Job::Nodes(_) => error,
