@@ -1,7 +1,7 @@
 //! Runs through a text's statements, as its conditions, repetitions and macros direct.
 
 use super::macros::{self, Macro};
-use super::{Assembler, Cursor, Statement, source};
+use super::{Assembler, Cursor, MAX_EXPANSION, Statement, source};
 use crate::{Error, ObjectStream, Result, refuse};
 
 /// Of macros and repetitions within each other.
@@ -143,6 +143,10 @@ impl Statement<'_> {
             (self.number()?.max(0) as usize, None, Vec::new())
         };
         self.expect_end()?;
+        let may_leave = [&b".exitm"[..], b".end\n"].iter().any(|word| memchr::memmem::find(&body, word).is_some());
+        if count as u64 > MAX_EXPANSION && !may_leave {
+            return self.assembler.pass.charge_expansion(count);
+        }
         for index in 0..count {
             let value = values.get(index).copied().unwrap_or_default();
             let value_of = |name: &[u8]| (parameter.as_deref() == Some(name)).then_some(value);

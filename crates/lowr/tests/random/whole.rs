@@ -7,7 +7,7 @@ use crate::{AARCH64, AARCH64_REFUSES, Machine, by_lowr_with, compare, driver, fu
 /// What `opt` makes of the functions: variables in memory, plain SSA, and what a front end would hand on.
 const PIPELINES: [&str; 3] = ["always-inline", "always-inline,mem2reg,dce", "default<O2>"];
 
-const CONVENTIONS: [&str; 3] = ["coldcc", "preserve_mostcc", "tailcc"];
+const CONVENTIONS: [&str; 4] = ["coldcc", "preserve_mostcc", "tailcc", "preserve_nonecc"];
 
 fn check(
     name: &str,
@@ -51,14 +51,18 @@ fn on_aarch64() {
 
 #[test]
 fn on_bpf() {
-    let forbidden = [&BPF_REFUSES[..], &CONVENTIONS, &["external", "byval"]].concat();
+    let forbidden = [&BPF_REFUSES[..], &CONVENTIONS, &["external", "indirect", "byval"]].concat();
     check("whole-bpf", 6, &forbidden, &["-mcpu=v1", "-mcpu=v3", "-mcpu=v4"], results_on_bpf);
 }
 
 /// The emulator is slow, above all on the loops that wide integers need.
 #[test]
 fn on_a_gpu() {
-    let forbidden =
-        [&GPU_REFUSES[..], &CONVENTIONS, &["byval", "i129", "i192", "i256", "i300", "i512", "x i128", "frem"]].concat();
+    let forbidden = [
+        &GPU_REFUSES[..],
+        &CONVENTIONS,
+        &["indirect", "byval", "i129", "i192", "i256", "i300", "i512", "x i128", "frem"],
+    ]
+    .concat();
     check("whole-gpu", 2, &forbidden, &["-O0", "-O2"], results_on_a_gpu);
 }

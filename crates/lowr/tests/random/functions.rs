@@ -366,8 +366,9 @@ impl<'a> Maker<'a> {
         let most = pick(self.random, &[3, 12, 24]);
         let (values, packed) = (self.some_values(most), self.some_values(3));
         let linkage = self.allowed_word("internal external");
-        let convention = self.allowed_word("ccc ccc fastcc tailcc coldcc preserve_mostcc");
-        let copied = self.allowed_word("noundef byval([40xi8])").replace('x', " x ");
+        let convention = self.allowed_word("ccc ccc fastcc tailcc coldcc preserve_mostcc preserve_nonecc");
+        let copied = if convention == "preserve_nonecc" { "noundef" } else { "noundef byval([40xi8])" };
+        let copied = self.allowed_word(copied).replace('x', " x ");
         let name = format!("{}.{}", self.name, self.callees.len());
 
         let mut callee = Maker::new(self.random, self.forbidden, name.clone(), self.depth - 1);
@@ -385,9 +386,16 @@ impl<'a> Maker<'a> {
         self.callees += &callee.finish(&format!("{linkage} {result}"), &parameters, &format!("ret {whole}"));
 
         let (values, packed) = (list(values), self.pack(&packed));
-        let whole =
-            self.named(&format!("call {result} @{name}(ptr %in, ptr %out, {values}, ptr {copied} %local, {packed})"));
-        self.unpack(&whole, &results);
+        let (mut target, mut count) = (format!("@{name}"), 1);
+        if self.allowed_word("plain plain indirect") == "indirect" {
+            self.callees += &format!("@{name}.address = internal global ptr {target}\n");
+            (target, count) = (self.named(&format!("load volatile ptr, ptr @{name}.address")), self.random.u32(1..3));
+        }
+        for _ in 0..count {
+            let call = format!("call {result} {target}(ptr %in, ptr %out, {values}, ptr {copied} %local, {packed})");
+            let whole = self.named(&call);
+            self.unpack(&whole, &results);
+        }
     }
 
     /// A way back uses up fuel, so that every loop ends.
