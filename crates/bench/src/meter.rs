@@ -19,6 +19,12 @@ pub struct Cost {
     pub memory: f64,
 }
 
+impl Cost {
+    pub fn least(self, other: Cost) -> Cost {
+        if self.wall < other.wall { self } else { other }
+    }
+}
+
 pub fn cost(command: &mut Command) -> Result<Cost> {
     let start = Instant::now();
     let ended = command.stdout(Stdio::null()).spawn().with_context(|| format!("cannot run {command:?}"))?.wait4()?;
@@ -29,7 +35,7 @@ pub fn cost(command: &mut Command) -> Result<Cost> {
 
 /// The cost of the quickest of several runs.
 pub fn least_of(runs: usize, run: impl Fn() -> Result<Cost>) -> Result<Cost> {
-    (1..runs).try_fold(run()?, |least, _| run().map(|cost| if cost.wall < least.wall { cost } else { least }))
+    (1..runs).try_fold(run()?, |least, _| run().map(|cost| cost.least(least)))
 }
 
 /// The commands that `work` starts are kept to one core.

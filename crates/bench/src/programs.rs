@@ -7,10 +7,12 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::tools::{Tools, cached, output};
+use crate::tools::{Target, Tools, cached, output};
 
 pub struct Program {
-    pub name: &'static str,
+    /// In `programs/`: a source file, or a Cargo project.
+    file: &'static str,
+    pub targets: &'static [Target],
     /// The argument that makes optimised code run for about half a second.
     pub scale: u32,
     library: Option<Library>,
@@ -20,64 +22,108 @@ pub struct Program {
 struct Library {
     package: &'static str,
     version: &'static str,
-    /// Holds the sources and their headers.
+    /// Holds the headers.
     folder: &'static str,
-    /// What the names of the sources start with.
-    prefix: &'static str,
+    /// Within that: what the paths of the sources start with.
+    prefixes: &'static [&'static str],
     flags: &'static [&'static str],
 }
 
+/// What the front end is asked for.
+#[derive(Clone, Copy, Default)]
+pub struct Form {
+    pub has_debug_info: bool,
+    pub is_text: bool,
+}
+
+const SYSTEMS: &[Target] = &[Target::X86, Target::AArch64];
+
+const SQLITE: Library =
+    Library { package: "libsqlite3-sys", version: "0.41.0", folder: "sqlite3", prefixes: &["sqlite3"], flags: &[] };
+const LUA: Library = Library {
+    package: "lua-src",
+    version: "551.1.1",
+    folder: "lua-5.4.9",
+    prefixes: &["l"],
+    flags: &["-DLUA_USE_POSIX"],
+};
+const ZSTD: Library = Library {
+    package: "zstd-sys",
+    version: "2.2.1",
+    folder: "zstd/lib",
+    prefixes: &["common/", "compress/", "decompress/"],
+    flags: &["-DZSTD_DISABLE_ASM"],
+};
+
 pub static PROGRAMS: &[Program] = &[
-    Program {
-        name: "sqlite",
-        scale: 100,
-        library: Some(Library {
-            package: "libsqlite3-sys",
-            version: "0.41.0",
-            folder: "sqlite3",
-            prefix: "sqlite3",
-            flags: &[],
-        }),
-    },
-    Program {
-        name: "lua",
-        scale: 100,
-        library: Some(Library {
-            package: "lua-src",
-            version: "551.1.1",
-            folder: "lua-5.4.9",
-            prefix: "l",
-            flags: &["-DLUA_USE_POSIX"],
-        }),
-    },
-    Program { name: "numeric", scale: 40, library: None },
+    Program { file: "sqlite.c", targets: SYSTEMS, scale: 100, library: Some(SQLITE) },
+    Program { file: "lua.c", targets: SYSTEMS, scale: 100, library: Some(LUA) },
+    Program { file: "zstd.c", targets: SYSTEMS, scale: 100, library: Some(ZSTD) },
+    Program { file: "stl.cpp", targets: SYSTEMS, scale: 100, library: None },
+    Program { file: "rust", targets: &[Target::X86], scale: 200, library: None },
+    Program { file: "numeric.c", targets: SYSTEMS, scale: 40, library: None },
+    Program { file: "filter.c", targets: &[Target::Bpf], scale: 0, library: None },
+    Program { file: "../../../tests/run-gpu/typical.cl", targets: &[Target::Gpu], scale: 0, library: None },
 ];
 
 impl Program {
-    /// Whether its compile time says more than how long a compiler takes to start.
-    pub fn is_large(&self) -> bool {
-        self.library.is_some()
+    pub fn name(&self) -> &'static str {
+        Path::new(self.file).file_stem().and_then(OsStr::to_str).unwrap_or(self.file)
+    }
+
+    /// Whether it is of the size that its target's programs have, so that its compile time counts.
+    pub fn is_typical(&self) -> bool {
+        self.name() != "numeric"
     }
 
     /// What the front end makes of it at `level`.
-    pub fn bitcode(&self, tools: &Tools, level: &str) -> Result<PathBuf> {
-        cached(tools.cache.join(format!("{}{level}.bc", self.name)), |module| {
-            eprintln!("Making the bitcode of {} at {level}", self.name);
+    pub fn module(&self, tools: &Tools, level: &str, form: Form) -> Result<PathBuf> {
+        let stem = format!("{}-{:?}{level}{}", self.name(), tools.target, if form.has_debug_info { "-g" } else { "" });
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs").join(self.file);
+        let bitcode = cached(tools.cache.join(format!("{stem}.bc")), |module| {
+            eprintln!("Making the bitcode of {} at {level}", self.name());
             let parts = module.with_extension("parts");
             fs::create_dir_all(&parts)?;
-            let mut sources = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("programs/{}.c", self.name))];
-            let mut clang = tools.clang();
-            clang.current_dir(&parts).args([level, "-w", "-fPIE", "-ffp-contract=off", "-emit-llvm", "-c"]);
-            if let Some(library) = &self.library {
-                let folder = library.fetch(tools)?.join(library.folder);
-                clang.args(library.flags).arg("-I").arg(&folder);
-                sources.extend(files_in(&folder, library.prefix, ".c")?);
+            match source.is_dir() {
+                true => run_cargo(tools, &source, level, form, &parts)?,
+                false => self.run_clang(tools, source, level, form, &parts)?,
             }
-            output(clang.args(sources))?;
             output(Command::new(tools.llvm("llvm-link")).args(files_in(&parts, "", ".bc")?).arg("-o").arg(module))?;
             Ok(fs::remove_dir_all(parts)?)
-        })
+        })?;
+        let print =
+            |text: &Path| output(Command::new(tools.llvm("llvm-dis")).arg(&bitcode).arg("-o").arg(text)).map(drop);
+        if form.is_text { cached(tools.cache.join(format!("{stem}-text.ll")), print) } else { Ok(bitcode) }
     }
+
+    fn run_clang(&self, tools: &Tools, driver: PathBuf, level: &str, form: Form, parts: &Path) -> Result<()> {
+        let (mut clang, mut sources) = (tools.clang(), vec![driver]);
+        clang.current_dir(parts).args([level, "-w", "-ffp-contract=off", "-emit-llvm", "-c"]);
+        if let Some(library) = &self.library {
+            let folder = library.fetch(tools)?.join(library.folder);
+            clang.args(library.flags).arg("-I").arg(&folder);
+            for prefix in library.prefixes {
+                let (within, start) = prefix.rsplit_once('/').unwrap_or(("", prefix));
+                sources.extend(files_in(&folder.join(within), start, ".c")?);
+            }
+        }
+        output(clang.args(form.has_debug_info.then_some("-g")).args(sources)).map(drop)
+    }
+}
+
+/// Link-time optimisation makes one module of all the crates. The standard library brings debug info of its own.
+fn run_cargo(tools: &Tools, project: &Path, level: &str, form: Form, parts: &Path) -> Result<()> {
+    let (profile, folder) = if level == "-O0" { ("dev", "debug") } else { ("release", "release") };
+    for file in ["Cargo.toml", "main.rs"] {
+        fs::copy(project.join(file), parts.join(file))?;
+    }
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(parts).args(["rustc", "--target-dir=target", "--profile", profile]);
+    cargo.arg(format!("--config=profile.{profile}.debug={}", form.has_debug_info));
+    output(cargo.args(["--", "--emit=llvm-bc"]))?;
+    let mut opt = Command::new(tools.llvm("opt"));
+    opt.args(files_in(&parts.join("target").join(folder).join("deps"), "workload", ".bc")?);
+    output(opt.args((!form.has_debug_info).then_some("-strip-debug")).arg("-o").arg(parts.join("all.bc"))).map(drop)
 }
 
 impl Library {

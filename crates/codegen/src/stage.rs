@@ -38,11 +38,15 @@ pub struct Timings {
     /// `None` if nothing is being timed.
     lap_start: Option<Instant>,
     spent: [Duration; Stage::ALL.len()],
+    job_start: Option<Instant>,
+    /// No number of threads can take less.
+    pub longest_job: Duration,
 }
 
 impl Timings {
     pub(crate) fn new(enabled: bool) -> Timings {
-        Timings { lap_start: enabled.then(Instant::now), spent: Default::default() }
+        let start = enabled.then(Instant::now);
+        Timings { lap_start: start, spent: Default::default(), job_start: start, longest_job: Duration::ZERO }
     }
 
     pub fn spent(&self, stage: Stage) -> Duration {
@@ -58,9 +62,18 @@ impl Timings {
         }
     }
 
+    /// Follows a job's last lap.
+    #[inline]
+    pub(crate) fn end_job(&mut self) {
+        if let (Some(start), Some(end)) = (self.job_start, self.lap_start) {
+            (self.longest_job, self.job_start) = (self.longest_job.max(end - start), Some(end));
+        }
+    }
+
     /// Takes a worker's times, in place of the time spent waiting for it.
     pub(crate) fn add(&mut self, other: &Timings) {
         self.lap_start = self.lap_start.map(|_| Instant::now());
+        self.longest_job = self.longest_job.max(other.longest_job);
         self.spent.iter_mut().zip(other.spent).for_each(|(total, more)| *total += more);
     }
 }

@@ -118,6 +118,7 @@ impl<'a, T: Generator> Worker<'a, T> {
         };
         let fragment = self.stream.take().map_err(|error| Error::new(error.0))?;
         self.progress.timings.lap(Stage::Emit);
+        self.progress.timings.end_job();
         Ok(Product { fragment, remarks, debug_part, dump: std::mem::take(&mut self.progress.dump) })
     }
 

@@ -55,6 +55,9 @@ pub struct Output {
     /// With [`Options::time_stages`], the time spent in each stage, summed over all threads.
     #[doc(hidden)]
     pub timings: Vec<(&'static str, Duration)>,
+    /// Likewise, the time of the function that took longest.
+    #[doc(hidden)]
+    pub longest_job: Duration,
 }
 
 /// Compiles one module. The output is the same for any number of [`Options::jobs`].

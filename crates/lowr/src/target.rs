@@ -134,7 +134,13 @@ pub(crate) fn compile(source: &mut dyn Source, options: &Options) -> Result<Outp
     let (compiled, warnings) = (architecture.target().ok_or_else(is_left_out)?.compile)(source, options, architecture)?;
     let stages = Stage::ALL.iter().filter(|_| options.time_stages);
     let timings = stages.map(|&stage| (stage.name(), compiled.timings.spent(stage))).collect();
-    Ok(Output { bytes: compiled.output, warnings, dumps: compiled.dumps, timings })
+    Ok(Output {
+        bytes: compiled.output,
+        warnings,
+        dumps: compiled.dumps,
+        timings,
+        longest_job: compiled.timings.longest_job,
+    })
 }
 
 fn generate(

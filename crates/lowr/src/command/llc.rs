@@ -42,21 +42,23 @@ fn compile(mut command: Command) -> Outcome {
         files::write(command.output_path().as_deref(), &output.bytes)?;
     }
     if command.options.time_stages {
-        report(timing_table(&output.timings, start.elapsed()));
+        report(timing_table(&output, start.elapsed()));
     }
     // The process is about to end, which frees these faster.
     std::mem::forget((input, output));
     Ok(())
 }
 
-fn timing_table(stages: &[(&str, Duration)], wall: Duration) -> String {
+fn timing_table(output: &lowr::Output, wall: Duration) -> String {
+    let stages = &output.timings;
     let total: Duration = stages.iter().map(|stage| stage.1).sum();
     let mut table = String::from("Time in each stage, summed over all threads:\n");
     for (name, spent) in stages.iter().chain([&("total", total)]) {
         let (milliseconds, share) = (spent.as_secs_f64() * 1e3, spent.div_duration_f64(total) * 1e2);
         table += &format!("  {name:<10} {milliseconds:>10.3} ms {share:>6.1}%\n");
     }
-    table + &format!("Wall-clock time: {:.3} ms\n", wall.as_secs_f64() * 1e3)
+    let [longest, wall] = [output.longest_job, wall].map(|time| time.as_secs_f64() * 1e3);
+    table + &format!("Longest job: {longest:.3} ms\nWall-clock time: {wall:.3} ms\n")
 }
 
 /// Replaces `@file` with the words in that file, which are quoted as in a shell.
