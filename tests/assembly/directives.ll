@@ -78,3 +78,11 @@ define void @f2() {
   call void asm sideeffect ".ifndef once; .pushsection .once,\22a\22; .globl once; once: .byte 2; .popsection; .endif", ""()
   ret void
 }
+
+; --- symbols that are set to the current place
+module asm ".data; .long 1; .globl at, past, back; at = .; .long 2; .set past, .; .set back, . - 6; .set near, . - 4; .quad near"
+module asm ".size at, . - at; .long past - at"
+
+; --- a reference to an exported alias is left to the linker
+module asm ".data; .quad fallback; own: .long 1; .set fallback, own; .set shared, own + 2; .quad fallback, shared + 1"
+module asm ".weak fallback; .globl shared"

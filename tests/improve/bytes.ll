@@ -36,3 +36,11 @@ define void @f(ptr %p) {
   store i8 1, ptr %second
   ret void
 }
+
+; --- a store of nothing joins no other
+; CHECK: store <4 x i32> %v
+define void @f(ptr %p, <4 x i32> %v) {
+  store {} zeroinitializer, ptr %p
+  store <4 x i32> %v, ptr %p
+  ret void
+}

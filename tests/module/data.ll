@@ -62,3 +62,9 @@ target triple = "x86_64-unknown-linux-gnu"
 @outside = external global i8
 @within = global i64 sub (i64 ptrtoint (ptr @second to i64), i64 ptrtoint (ptr @first to i64))
 @relative = global i32 trunc (i64 sub (i64 ptrtoint (ptr @outside to i64), i64 ptrtoint (ptr @relative to i64)) to i32)
+
+; --- distances that add up to one
+@x = internal global i32 1
+@y = internal global i32 2
+@z = internal global i32 3
+@sum = global i64 add (i64 sub (i64 ptrtoint (ptr @x to i64), i64 ptrtoint (ptr @y to i64)), i64 sub (i64 ptrtoint (ptr @y to i64), i64 ptrtoint (ptr @z to i64)))

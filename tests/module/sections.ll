@@ -96,6 +96,16 @@ $key = comdat any
 define internal void @first() { ret void }
 define void @second() { ret void }
 
+; --- names that the toolchain knows, and data that is not loaded
+@coverage = constant i32 1, section "__llvm_covfun"
+@bitcode = constant i32 1, section ".llvmbc"
+@offloaded = constant i32 1, section ".llvm.offloading", !exclude !0
+@unlinked = constant i32 1, section "private", !exclude !0
+@short = global i32 0, section ".sbss"
+@once = global i32 0, section ".gnu.linkonce.b.once"
+@note = constant i32 0, section ".notes"
+!0 = !{}
+
 ; --- the medium code model
 ; flags: -code-model=medium
 @small = global i32 1

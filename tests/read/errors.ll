@@ -163,3 +163,9 @@ attributes #0 = { speedy }
 ; llvm: accepts
 @g = external global <32768 x i8>
 ; error: a vector's length must be 1 to 32767
+
+; --- text after the last of the metadata
+!0 = !{}
+!1 = !{}
+defin void @f() { ret void }
+; error: found 'defin'

@@ -107,3 +107,10 @@ define void @f() {
   %g = load i64, ptr %b
   ret void
 }
+
+; --- definitions that share a line with metadata
+!named = !{!0, !1, !2, !3}
+!0 = !{} @g = global i32 1
+!1 = !{!0} !2 = !{!1}
+!3 = !{!2} declare void @f()
+!4 = !{}

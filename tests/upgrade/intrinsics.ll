@@ -105,3 +105,25 @@ define void @f(<4 x float> %v, i8* %p) {
   call void @llvm.x86.sse.movnt.ps(i8* %p, <4 x float> %v)
   ret void
 }
+
+; --- a lifetime marker that names no alloca takes the others with it
+; CHECK-LABEL: @stray(
+; CHECK-NOT: call
+; CHECK-LABEL: @plain(
+; CHECK: call void @llvm.lifetime.start.p0(ptr %a)
+declare void @llvm.lifetime.start.p0(i64, ptr)
+declare void @llvm.lifetime.end.p0(i64, ptr)
+define void @stray(i1 %c) {
+  %a = alloca i32
+  %b = alloca i32
+  call void @llvm.lifetime.end.p0(i64 4, ptr %a)
+  %either = select i1 %c, ptr %a, ptr %b
+  call void @llvm.lifetime.start.p0(i64 4, ptr %either)
+  ret void
+}
+define void @plain() {
+  %a = alloca i32
+  call void @llvm.lifetime.start.p0(i64 4, ptr %a)
+  call void @llvm.lifetime.start.p0(i64 4, ptr undef)
+  ret void
+}

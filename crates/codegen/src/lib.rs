@@ -26,6 +26,7 @@ mod pipeline;
 mod progress;
 mod refine;
 pub mod select;
+pub mod sets;
 mod stage;
 mod target;
 mod threads;

@@ -351,3 +351,11 @@ impl Attributes {
         self.set(self.list(list).parameters.get(index).copied().unwrap_or_default())
     }
 }
+
+/// The payload of `memory`: a bit for reading, and one for writing, in each of the six kinds of location.
+pub mod effects {
+    pub const READS: u64 = 0x555;
+    pub const WRITES: u64 = READS << 1;
+    pub const ARGUMENTS: u64 = 0b11;
+    pub const INACCESSIBLE: u64 = 0b1111_0000_1100;
+}

@@ -255,6 +255,17 @@ keywords! {
     }
 }
 
+impl Ordering {
+    /// What is left of it for a `cmpxchg` that fails, and so writes nothing.
+    pub fn on_failure(self) -> Ordering {
+        match self {
+            Ordering::Release => Ordering::Monotonic,
+            Ordering::AcqRel => Ordering::Acquire,
+            _ => self,
+        }
+    }
+}
+
 /// Which threads an atomic operation is ordered with. [`Module::sync_scope`](crate::Module::sync_scope) makes one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SyncScope(pub(crate) u16);

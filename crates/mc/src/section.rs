@@ -50,15 +50,26 @@ pub enum SectionKind {
 }
 
 /// The sections whose kind the toolchain knows by their name, with or without a suffix.
-const KNOWN_NAMES: [(&str, SectionKind); 8] = [
+const KNOWN_NAMES: &[(&str, SectionKind)] = &[
     (".bss", SectionKind::Zeroes),
     (".lbss", SectionKind::Zeroes),
+    (".sbss", SectionKind::Zeroes),
+    (".gnu.linkonce.b", SectionKind::Zeroes),
+    (".gnu.linkonce.td", SectionKind::ThreadData),
+    (".gnu.linkonce.tb", SectionKind::ThreadZeroes),
     (".tdata", SectionKind::ThreadData),
     (".tbss", SectionKind::ThreadZeroes),
     (".init_array", SectionKind::Constructors),
     (".fini_array", SectionKind::Destructors),
     (".preinit_array", SectionKind::EarlyConstructors),
     (".note", SectionKind::Note),
+    (".notes", SectionKind::Note),
+    ("__llvm_covmap", SectionKind::Unloaded),
+    ("__llvm_covfun", SectionKind::Unloaded),
+    ("__llvm_covdata", SectionKind::Unloaded),
+    ("__llvm_covnames", SectionKind::Unloaded),
+    (".llvmbc", SectionKind::Unloaded),
+    (".llvmcmd", SectionKind::Unloaded),
 ];
 /// Those whose kind only an assembler takes from the name.
 const USUAL_NAMES: [(&str, SectionKind); 7] = [
@@ -79,7 +90,19 @@ fn kind_by_stem(name: &[u8], stems: &[(&str, SectionKind)]) -> Option<SectionKin
 impl SectionKind {
     /// The kind that a section of this name must have.
     pub fn implied_by(name: &[u8]) -> Option<SectionKind> {
-        kind_by_stem(name, &KNOWN_NAMES)
+        kind_by_stem(name, KNOWN_NAMES)
+    }
+
+    /// That of a section which the linker may read, but leaves out.
+    pub fn excluded(name: &[u8]) -> SectionKind {
+        const SHT_LLVM_OFFLOADING: u32 = 0x6fff_4c0b;
+        const SHT_LLVM_LTO: u32 = 0x6fff_4c0c;
+        let elf_type = match name {
+            b".llvm.offloading" => SHT_LLVM_OFFLOADING,
+            b".llvm.lto" => SHT_LLVM_LTO,
+            _ => elf::SHT_PROGBITS,
+        };
+        SectionKind::Other { flags: elf::SHF_EXCLUDE, elf_type, entry_size: 0 }
     }
 
     pub(crate) fn of(flags: u32, elf_type: u32, entry_size: u8) -> SectionKind {

@@ -1,5 +1,7 @@
 //! Call frame information: how to find the caller's frame and registers from any instruction.
 
+use gimli::constants::*;
+
 use crate::{Symbol, leb128};
 
 /// How a table stores an address: the low four bits give its size, and the others what it counts from.
@@ -94,10 +96,10 @@ impl UnwindBasis {
     pub(crate) fn encode(&self, advance: u32, step: Unwind, out: &mut Vec<u8>) {
         match advance / self.code_unit {
             0 => {}
-            units @ ..64 => out.push(0x40 | units as u8),
-            units @ ..0x100 => out.extend([0x02, units as u8]),
-            units @ ..0x10000 => out.extend([0x03].into_iter().chain((units as u16).to_le_bytes())),
-            units => out.extend([0x04].into_iter().chain(units.to_le_bytes())),
+            units @ ..64 => out.push(DW_CFA_advance_loc.0 | units as u8),
+            units @ ..0x100 => out.extend([DW_CFA_advance_loc1.0, units as u8]),
+            units @ ..0x10000 => out.extend([DW_CFA_advance_loc2.0].into_iter().chain((units as u16).to_le_bytes())),
+            units => out.extend([DW_CFA_advance_loc4.0].into_iter().chain(units.to_le_bytes())),
         }
         match step {
             Unwind::Start
@@ -106,18 +108,20 @@ impl UnwindBasis {
             | Unwind::Table(..)
             | Unwind::SignalFrame
             | Unwind::SecondKey => {}
-            Unwind::Remember => out.push(0x0a),
-            Unwind::Recall => out.push(0x0b),
+            Unwind::Remember => out.push(DW_CFA_remember_state.0),
+            Unwind::Recall => out.push(DW_CFA_restore_state.0),
             Unwind::Byte(byte) => out.push(byte),
-            Unwind::FrameAt { register, offset } => instruction(0x0c, &[register.into(), offset], out),
-            Unwind::FrameRegister(register) => instruction(0x0d, &[register.into()], out),
-            Unwind::FrameOffset(offset) => instruction(0x0e, &[offset], out),
+            Unwind::FrameAt { register, offset } => instruction(DW_CFA_def_cfa.0, &[register.into(), offset], out),
+            Unwind::FrameRegister(register) => instruction(DW_CFA_def_cfa_register.0, &[register.into()], out),
+            Unwind::FrameOffset(offset) => instruction(DW_CFA_def_cfa_offset.0, &[offset], out),
             Unwind::Saved { register: register @ ..64, depth } => {
-                instruction(0x80 | register, &[depth / self.data_unit], out)
+                instruction(DW_CFA_offset.0 | register, &[depth / self.data_unit], out)
             }
-            Unwind::Saved { register, depth } => instruction(0x05, &[register.into(), depth / self.data_unit], out),
-            Unwind::Unsaved(register @ ..64) => out.push(0xc0 | register),
-            Unwind::Unsaved(register) => instruction(0x06, &[register.into()], out),
+            Unwind::Saved { register, depth } => {
+                instruction(DW_CFA_offset_extended.0, &[register.into(), depth / self.data_unit], out)
+            }
+            Unwind::Unsaved(register @ ..64) => out.push(DW_CFA_restore.0 | register),
+            Unwind::Unsaved(register) => instruction(DW_CFA_restore_extended.0, &[register.into()], out),
         }
     }
 }

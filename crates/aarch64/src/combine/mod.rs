@@ -1,4 +1,5 @@
-//! Joins machine instructions: two accesses into a pair, and an access with the step of its base.
+//! Joins machine instructions: two accesses into a pair, an access with the step of its base, and a comparison
+//! with the same one before it.
 //!
 //! It runs before allocation, where no register is reused yet, and for the slots' sake once more when they are placed.
 

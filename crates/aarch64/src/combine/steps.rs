@@ -1,4 +1,8 @@
 //! Joins an access with the step of its base.
+//!
+//! Beside `q = p + n`, an access at `p` steps after it is done, and one at `p + n` or at `q` steps before. Nothing is
+//! gained unless the two are the last to use `p`. A joined instruction takes the place of one of the two, and the other
+//! leaves a gap, so positions in the block stay true.
 
 use lowr_codegen::machine::{
     Address, Anchor, Block, Effects, Instruction, MachineFunction, Operand, Register, Role, Virtual,
@@ -54,55 +58,72 @@ impl Steps {
         }
     }
 
-    /// Nothing is gained unless the access and the sum are the last to use the base.
-    fn fold(&mut self, function: &mut MachineFunction, block: Block, index: usize) -> Option<()> {
-        let sum = function.instructions[index];
-        let (result, base, step) = match *function.operands_of(&sum) {
-            _ if Address { scale_log2: 0, ..sum.address } != Address::default() || sum.condition != 0 => return None,
-            [result, base] if sum.opcode != Op::Add.into() => (result.value, base.value, None),
-            [result, base, step] => (result.value, base.value, Some(step.value)),
-            _ => return None,
-        };
-        let shift = sum.address.scale_log2;
-        (shift == 0 || step.is_some()).then_some(())?;
-        let amount = if sum.opcode == Op::SubNumber.into() { -sum.immediate } else { sum.immediate };
-        let (uses, later, here) = (self.0[base.index()], self.0[result.index()], index as u32);
+    fn fold(&self, function: &mut MachineFunction, block: Block, index: usize) -> Option<()> {
+        let sum = Sum::at(function, index)?;
+        let (uses, later, here) = (self.0[sum.base.index()], self.0[sum.result.index()], index as u32);
         let first_need = if later.block == Some(block) { later.first } else { u32::MAX };
         (uses.local == uses.total || uses.is_parameter).then_some(())?;
         let other = if uses.last == here { uses.last_but_one } else { uses.last };
-        let tries = [
-            (other, base, 0, Modifier::After),
-            (other, base, amount, Modifier::Before),
-            (first_need, result, 0, Modifier::Before),
-        ];
-        tries.into_iter().find_map(|(at, addressed, offset, modifier)| {
-            let is_in_time =
-                if addressed == base { at != here && at < first_need } else { uses.last == here && at != u32::MAX };
-            let mut access = *function.instructions.get(at as usize).filter(|_| is_in_time)?;
-            let op = steppable(function, &access, addressed, offset)?;
-            let word = Word::new(op, Size(access.width)).modified(modifier).number(amount);
-            let takes_register = matches!(op.row().operands().last(), Some(Kind::Stepping(..)));
-            let is_ready =
-                |step| is_defined_before(function, step, at as usize, index) && (shift == 0 || at + 1 >= here);
-            (step.is_none_or(|step| takes_register && step != base && is_ready(step))
-                && encode::fits(&step.map_or(word, |_| word.m(Register(0)))))
-            .then_some(())?;
-            let rest =
-                Vec::from_iter(function.operands_of(&access).iter().copied().filter(|it| it.field != Field::N as u8));
-            rest.iter().all(|it| it.value != base && it.value != result).then_some(())?;
-            let tie = [(Role::Reuse, result), (Role::Use, base)]
-                .map(|(role, value)| Operand::new(role, value, Field::N as u8));
-            // A step that is scaled needs its shift first, so the two may change places.
-            let [spare, place] = if shift > 0 && at < here { [at as usize, index] } else { [index, at as usize] };
-            function.instructions[spare] = Instruction::new(GONE);
-            let step = step.map(|step| if shift > 0 { shift_at(function, spare, &sum, step) } else { step });
-            let step = step.map(|step| Operand::new(Role::Use, step, Field::M as u8));
-            (access.condition, access.immediate, access.address.offset) =
-                (modifier as u8 | access.condition, amount, 0);
-            access.effects = Effects::Unknown;
-            function.instructions[place] = rebuilt(function, access, tie.into_iter().chain(rest).chain(step));
-            Some(())
-        })
+        let through_base = Some(other).filter(|&at| at != here && at < first_need);
+        let through_result = Some(first_need).filter(|&at| at != u32::MAX && uses.last == here);
+        (through_base.and_then(|at| sum.join(function, at as usize, (sum.base, 0), Modifier::After)))
+            .or_else(|| sum.join(function, through_base? as usize, (sum.base, sum.amount), Modifier::Before))
+            .or_else(|| sum.join(function, through_result? as usize, (sum.result, 0), Modifier::Before))
+    }
+}
+
+/// `result = base + amount`, or `base + (step << shift)`.
+struct Sum {
+    index: usize,
+    instruction: Instruction,
+    result: Virtual,
+    base: Virtual,
+    amount: i64,
+    step: Option<Virtual>,
+    shift: u8,
+}
+
+impl Sum {
+    fn at(function: &MachineFunction, index: usize) -> Option<Sum> {
+        let sum = function.instructions[index];
+        let shift = sum.address.scale_log2;
+        let (result, base, step) = match *function.operands_of(&sum) {
+            _ if Address { scale_log2: 0, ..sum.address } != Address::default() || sum.condition != 0 => return None,
+            [result, base] if sum.opcode != Op::Add.into() && shift == 0 => (result.value, base.value, None),
+            [result, base, step] => (result.value, base.value, Some(step.value)),
+            _ => return None,
+        };
+        let amount = if sum.opcode == Op::SubNumber.into() { -sum.immediate } else { sum.immediate };
+        Some(Sum { index, instruction: sum, result, base, amount, step, shift })
+    }
+
+    /// Has the instruction `at` do this too, if it is an access to `address` that can.
+    fn join(&self, function: &mut MachineFunction, at: usize, address: (Virtual, i64), when: Modifier) -> Option<()> {
+        let Sum { index, result, base, amount, step, shift, .. } = *self;
+        let mut access = *function.instructions.get(at)?;
+        let op = steppable(function, &access, address.0, address.1)?;
+        let word = Word::new(op, Size(access.width)).modified(when).number(amount);
+        let takes_register = matches!(op.row().operands().last(), Some(Kind::Stepping(..)));
+        let is_ready = |step| is_defined_before(function, step, at, index) && (shift == 0 || at + 1 >= index);
+        let rest =
+            Vec::from_iter(function.operands_of(&access).iter().copied().filter(|it| it.field != Field::N as u8));
+        if step.is_some_and(|step| !takes_register || step == base || !is_ready(step))
+            || !encode::fits(&step.map_or(word, |_| word.m(Register(0))))
+            || rest.iter().any(|it| it.value == base || it.value == result)
+        {
+            return None;
+        }
+        // A step that is scaled needs its shift first, so the two may change places.
+        let [spare, place] = if shift > 0 && at < index { [at, index] } else { [index, at] };
+        function.instructions[spare] = Instruction::new(GONE);
+        let step = step.map(|step| if shift > 0 { shift_at(function, spare, &self.instruction, step) } else { step });
+        let step = step.map(|step| Operand::new(Role::Use, step, Field::M as u8));
+        let tie =
+            [(Role::Reuse, result), (Role::Use, base)].map(|(role, value)| Operand::new(role, value, Field::N as u8));
+        (access.condition, access.immediate, access.address.offset) = (when as u8 | access.condition, amount, 0);
+        access.effects = Effects::Unknown;
+        function.instructions[place] = rebuilt(function, access, tie.into_iter().chain(rest).chain(step));
+        Some(())
     }
 }
 

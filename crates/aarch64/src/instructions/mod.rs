@@ -274,3 +274,15 @@ impl Word {
         [row.stem(), if is_ordered { self.modifier.name() } else { "" }, ending]
     }
 }
+
+/// In the table, the form that takes one lane of its last operand follows the form that takes all.
+impl Op {
+    pub fn by_lane(self) -> Option<Op> {
+        let takes_lane = |op: &Op| matches!(op.row().operands(), [_, _, Kind::Lane(Field::M, ..) | Kind::FourBytes]);
+        Op::ALL.get(self as usize + 1).copied().filter(takes_lane)
+    }
+
+    pub fn on_whole_vector(self) -> Op {
+        Op::ALL[self as usize - 1]
+    }
+}

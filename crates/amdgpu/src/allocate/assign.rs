@@ -1,5 +1,7 @@
 //! Chooses each group's registers within its bank.
 
+use lowr_codegen::allocate::ranges::Range;
+
 use super::groups::Groups;
 use super::occupancy::Occupancy;
 use crate::machine::{Function, Operand, Role};
@@ -28,7 +30,7 @@ impl<'a> Assigner<'a> {
         group..group + u32::from(self.function.unit(group).size)
     }
 
-    fn ranges(&self, unit: u32) -> &'a [(u32, u32)] {
+    fn ranges(&self, unit: u32) -> &'a [Range] {
         &self.groups.liveness.ranges[unit as usize]
     }
 
@@ -46,7 +48,7 @@ impl<'a> Assigner<'a> {
             .zip(&self.function.units)
             .filter(|&(id, unit)| unit.bank == bank && unit.position == 0 && self.groups.leader(id) == id);
         let mut keys = Vec::from_iter(leaders.filter_map(|(id, unit)| {
-            let start = self.units(id).filter_map(|it| self.ranges(it).first()).min()?.0;
+            let start = self.units(id).filter_map(|it| self.ranges(it).first()).min()?.from;
             let is_drawn = self.hints(id).iter().any(|hint| is_fixed(hint.1));
             Some((!is_fixed(id), !is_drawn, std::cmp::Reverse(unit.size), start, id))
         }));
@@ -99,7 +101,7 @@ impl<'a> Assigner<'a> {
         }
         for group in self.groups_in(bank) {
             let (length, unit) = (
-                self.units(group).flat_map(|it| self.ranges(it)).map(|it| it.1 - it.0).sum::<u32>(),
+                self.units(group).flat_map(|it| self.ranges(it)).map(|it| it.to - it.from).sum::<u32>(),
                 self.function.unit(group),
             );
             worth[group as usize] = match unit.role {
@@ -117,7 +119,11 @@ impl<'a> Assigner<'a> {
             return (used, failed);
         }
         let mut occupancy = Occupancy::new(self.groups.liveness.end);
-        self.groups.liveness.calls.iter().for_each(|&call| occupancy.take((call, call + 1), !Set::preserved(bank)));
+        self.groups
+            .liveness
+            .calls
+            .iter()
+            .for_each(|&call| occupancy.take(Range { from: call, to: call + 1 }, !Set::preserved(bank)));
         order.iter().for_each(|&group| self.units(group).for_each(|unit| self.numbers[unit as usize] = UNASSIGNED));
         for &group in order {
             let Some(first) = self.choose(group, allowed, &occupancy) else {

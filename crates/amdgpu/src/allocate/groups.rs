@@ -1,6 +1,8 @@
 //! Joins the virtual registers that a copy links, where their units never live at once. The smaller must fit within
 //! the larger, which then *leads* the group and has all the ranges.
 
+use lowr_codegen::allocate::ranges::overlap;
+
 use super::liveness::{self, Liveness};
 use crate::instructions::Op;
 use crate::machine::{Function, Role};
@@ -43,11 +45,7 @@ impl Groups {
     }
 
     fn shorten(&mut self, unit: u32) -> u32 {
-        let mut leader = unit;
-        while self.parents[leader as usize] != leader {
-            self.parents[leader as usize] = self.parents[self.parents[leader as usize] as usize];
-            leader = self.parents[leader as usize];
-        }
+        let leader = lowr_codegen::sets::leader(&mut self.parents, unit);
         self.parents[unit as usize] = leader;
         leader
     }
@@ -66,10 +64,7 @@ impl Groups {
         let pairs =
             (0..small.size).map(|index| ends.map(|it| (it - u32::from(small.position) + u32::from(index)) as usize));
         let ranges = &mut self.liveness.ranges;
-        if !fits
-            || !is_free
-            || pairs.clone().any(|[from, to]| from == to || liveness::overlap(&ranges[from], &ranges[to]))
-        {
+        if !fits || !is_free || pairs.clone().any(|[from, to]| from == to || overlap(&ranges[from], &ranges[to])) {
             return false;
         }
         for [from, to] in pairs {

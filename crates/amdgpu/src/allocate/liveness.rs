@@ -4,6 +4,7 @@
 //! lives before the first block that writes it: the wave may find a way round that block, but no lane that needs the
 //! value takes it.
 
+use lowr_codegen::allocate::ranges::{Range, merge};
 use smallvec::{SmallVec, smallvec};
 
 use crate::instructions::{Format, Op};
@@ -12,8 +13,8 @@ use crate::machine::{Function, Operand, Role};
 /// Beyond so much searching, a unit is taken to live in all the blocks and loops from its first to its last.
 const STEPS_PER_BLOCK: usize = 1000;
 
-/// In order, and apart. Each has its start and not its end.
-pub type Ranges = SmallVec<[(u32, u32); 2]>;
+/// In order, and apart.
+pub type Ranges = SmallVec<[Range; 2]>;
 
 pub struct Liveness {
     /// By unit.
@@ -32,17 +33,17 @@ pub fn find(function: &Function) -> Liveness {
         starts.push(start);
         for instruction in &block.instructions {
             for unit in instruction.sources().iter().flat_map(Operand::units) {
-                match ranges[unit as usize].last_mut().filter(|last| last.0 >= start) {
-                    Some(last) => last.1 = position + 1,
+                match ranges[unit as usize].last_mut().filter(|last| last.from >= start) {
+                    Some(last) => last.to = position + 1,
                     None => {
-                        ranges[unit as usize].push((start, position + 1));
+                        ranges[unit as usize].push(Range { from: start, to: position + 1 });
                         exposed.push((unit, number));
                     }
                 }
             }
             let is_early = instruction.op == Op::p_assembly || instruction.op.format() == Format::Matrix;
             for unit in instruction.results().iter().flat_map(Operand::units) {
-                ranges[unit as usize].push((position + u32::from(!is_early), position + 2));
+                ranges[unit as usize].push(Range { from: position + u32::from(!is_early), to: position + 2 });
                 first_writers[unit as usize] = first_writers[unit as usize].min(number);
             }
             calls.extend((instruction.op == Op::p_call).then_some(position + 1));
@@ -69,8 +70,8 @@ pub fn find(function: &Function) -> Liveness {
         }
         if steps_left == 0 && !matches!(function.unit(unit).role, Role::Fixed(_)) {
             let cycle_at = |position: u32| cycles[starts.partition_point(|&start| start <= position) - 1];
-            let (first, last) = (cycle_at(ranges[0].0).0, cycle_at(ranges[ranges.len() - 1].0).1);
-            *ranges = smallvec![(starts[first as usize], starts[last as usize + 1])];
+            let (first, last) = (cycle_at(ranges[0].from).0, cycle_at(ranges[ranges.len() - 1].from).1);
+            *ranges = smallvec![Range { from: starts[first as usize], to: starts[last as usize + 1] }];
             continue;
         }
         let (sources, touched) = (&sources[usize::from(function.unit(unit).bank.is_uniform())], ranges.len());
@@ -81,11 +82,11 @@ pub fn find(function: &Function) -> Liveness {
                     continue;
                 }
                 let (start, end) = (starts[source as usize], starts[source as usize + 1]);
-                let last = ranges[..touched].partition_point(|range| range.0 < end).checked_sub(1);
-                match last.filter(|&it| ranges[it].0 >= start) {
-                    Some(last) => ranges[last].1 = end,
+                let last = ranges[..touched].partition_point(|range| range.from < end).checked_sub(1);
+                match last.filter(|&it| ranges[it].from >= start) {
+                    Some(last) => ranges[last].to = end,
                     None => {
-                        ranges.push((start, end));
+                        ranges.push(Range { from: start, to: end });
                         pending.push(source);
                     }
                 }
@@ -123,15 +124,6 @@ fn cycles(function: &Function) -> Vec<(u32, u32)> {
 }
 
 fn tidy(ranges: &mut Ranges) {
-    ranges.sort_unstable();
-    ranges.dedup_by(|next, range| {
-        let touches = next.0 <= range.1;
-        range.1 = if touches { range.1.max(next.1) } else { range.1 };
-        touches
-    });
-}
-
-pub fn overlap(one: &[(u32, u32)], other: &[(u32, u32)]) -> bool {
-    let (few, many) = if one.len() < other.len() { (one, other) } else { (other, one) };
-    few.iter().any(|range| many.get(many.partition_point(|it| it.1 <= range.0)).is_some_and(|it| it.0 < range.1))
+    let count = merge(ranges);
+    ranges.truncate(count);
 }

@@ -1,6 +1,6 @@
 //! Which registers are taken at each position, and in ever longer stretches, so that a long range takes few steps.
 
-use std::ops::Range;
+use lowr_codegen::allocate::ranges::Range;
 
 use crate::registers::Set;
 
@@ -16,8 +16,8 @@ pub struct Occupancy {
 }
 
 /// The runs of stretches that make up a range, with their levels. Each run is within one longer stretch.
-fn runs((start, end): (u32, u32)) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let (mut start, end) = (start as usize, end as usize);
+fn runs(range: Range) -> impl Iterator<Item = (usize, std::ops::Range<usize>)> {
+    let (mut start, end) = (range.from as usize, range.to as usize);
     std::iter::from_fn(move || {
         let longest = start.trailing_zeros().min((end - start).checked_ilog2()?);
         let level = (longest as usize / STEP).min(LEVELS - 1);
@@ -40,7 +40,7 @@ impl Occupancy {
         Occupancy { somewhere: std::array::from_fn(empty), throughout }
     }
 
-    pub fn take(&mut self, range: (u32, u32), registers: Set) {
+    pub fn take(&mut self, range: Range, registers: Set) {
         for (level, run) in runs(range) {
             around(level, run.start).for_each(|(level, stretch)| self.somewhere[level][stretch] |= registers);
             let whole = self.throughout[level].get_mut(run.clone()).unwrap_or_default();
@@ -49,7 +49,7 @@ impl Occupancy {
     }
 
     /// Those of the candidates that are free throughout the ranges, if any are.
-    pub fn free(&self, ranges: &[(u32, u32)], candidates: Set) -> Option<Set> {
+    pub fn free(&self, ranges: &[Range], candidates: Set) -> Option<Set> {
         ranges.iter().copied().flat_map(runs).try_fold(candidates, |free, (level, run)| {
             let outer = around(level, run.start).fold(Set::default(), |all, it| all | self.throughout[it.0][it.1]);
             let taken = self.somewhere[level][run].iter().fold(outer, |all, &it| all | it);

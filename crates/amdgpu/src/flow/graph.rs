@@ -4,6 +4,7 @@
 //! its last block: the edges back to the header go there, and it alone leads backwards. A loop with several entries
 //! needs nothing more, as the others are only edges into the middle of the run.
 
+use lowr_codegen::sets::leader;
 use lowr_ir::{Block, Opcode, Result, Span, Value, View, bail, ensure};
 use smallvec::{SmallVec, smallvec};
 
@@ -54,6 +55,8 @@ pub struct Node {
 pub struct Loop {
     pub header: u32,
     pub after: u32,
+    /// Known only until the nodes are sorted.
+    before: u32,
     pub parent: u32,
     pub depth: u32,
     pub has_side_entry: bool,
@@ -175,7 +178,7 @@ impl Graph {
                 continue;
             }
             let (new, mut height) = (self.loops.len() as u32, 1);
-            self.loops.push(Loop { header, after: NONE, parent: NONE, depth: 0, has_side_entry: false });
+            self.loops.push(Loop { header, after: NONE, before: NONE, parent: NONE, depth: 0, has_side_entry: false });
             self.nodes[header as usize].within = new;
             while let Some(source) = pending.pop() {
                 let member = leader(&mut leaders, source);
@@ -205,20 +208,21 @@ impl Graph {
         self.outwards(self.nodes[node as usize].within).take_while(|&it| it <= a_loop).any(|it| it == a_loop)
     }
 
-    /// Adds the nodes around each loop, the one before just after the one after, and leads the header's edges there.
+    /// Adds the nodes before and after each loop, and leads the header's edges there.
     fn reroute(&mut self, reached: &[u32]) {
         for index in 0..self.loops.len() {
             let Loop { header, parent, .. } = self.loops[index];
             self.loops[index].after =
                 self.add(Kind::AfterLoop, smallvec![Edge { to: header, block: None }], index as u32);
-            self.add(Kind::BeforeLoop, smallvec![Edge { to: header, block: None }], parent);
+            self.loops[index].before = self.add(Kind::BeforeLoop, smallvec![Edge { to: header, block: None }], parent);
         }
         for &node in reached {
             for index in 0..self.nodes[node as usize].edges.len() {
                 let to = self.nodes[node as usize].edges[index].to;
                 let within = self.nodes[to as usize].within;
-                if let Some(&Loop { after, .. }) = self.loops.get(within as usize).filter(|it| it.header == to) {
-                    self.nodes[node as usize].edges[index].to = after + u32::from(!self.is_in(node, within));
+                if let Some(&Loop { before, after, .. }) = self.loops.get(within as usize).filter(|it| it.header == to)
+                {
+                    self.nodes[node as usize].edges[index].to = if self.is_in(node, within) { after } else { before };
                 }
             }
         }
@@ -232,7 +236,7 @@ impl Graph {
     /// The node that cannot be placed before an edge's source is.
     fn dependent(&self, from: u32, to: u32) -> u32 {
         let outermost = self.entered(from, to).last().filter(|_| self.nodes[from as usize].kind != Kind::BeforeLoop);
-        outermost.map_or(to, |it| self.loops[it as usize].after + 1)
+        outermost.map_or(to, |it| self.loops[it as usize].before)
     }
 
     /// Always takes the node that became ready last, which keeps each arm of a branch together.
@@ -305,12 +309,4 @@ impl Graph {
 
 fn edge_to(target: Value) -> Edge {
     Edge { to: target.as_block().map_or(NONE, |block| block.0), block: target.as_block() }
-}
-
-fn leader(leaders: &mut [u32], mut node: u32) -> u32 {
-    while leaders[node as usize] != node {
-        leaders[node as usize] = leaders[leaders[node as usize] as usize];
-        node = leaders[node as usize];
-    }
-    node
 }

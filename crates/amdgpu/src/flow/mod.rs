@@ -7,6 +7,7 @@
 pub mod graph;
 pub mod route;
 
+use lowr_codegen::assembly::constraints::{self, Constraint, Direction};
 use lowr_ir::{AttributeKind, Instruction, InstructionId, Intrinsic, Opcode, Result, Value, View, ensure};
 
 use self::graph::{Graph, Kind, NONE, Test};
@@ -157,6 +158,8 @@ fn spread(view: View, instruction: &Instruction) -> Spread {
 }
 
 fn has_only_scalar_outputs(assembly: &lowr_ir::InlineAsm) -> bool {
-    let mut outputs = assembly.constraints.split(|&byte| byte == b',').filter(|it| it.starts_with(b"="));
-    outputs.all(|output| output.iter().find(|byte| byte.is_ascii_alphabetic()) == Some(&b's'))
+    let is_scalar =
+        |it: &Constraint| it.codes.first().is_some_and(|code| matches!(code, [b's', ..] | [b'{', b's', ..]));
+    let parsed = constraints::parse(&assembly.constraints);
+    parsed.is_ok_and(|(all, _)| all.iter().filter(|it| it.direction == Direction::Output).all(is_scalar))
 }

@@ -31,9 +31,11 @@ enum Event {
 #[derive(Clone, Copy, PartialEq)]
 struct Matrix {
     passes: u8,
-    /// After so many wait states its result can be used: by arithmetic, by an access, and as a part of the next sum.
-    latencies: [u8; 3],
-    /// And as the whole of the next sum.
+    /// After so many wait states its result can be used by arithmetic, and by an access.
+    in_arithmetic: u8,
+    in_access: u8,
+    /// Likewise as a part of the next sum, and as the whole of it.
+    in_sum: u8,
     in_chain: u8,
 }
 
@@ -48,11 +50,17 @@ impl Matrix {
             (if name.contains("_32x32x") { 16 } else { 8 }) >> u8::from(is_quick)
         };
         match (name.ends_with("f64"), passes) {
-            (true, 2) => Matrix { passes, latencies: [6, 9, 4], in_chain: 4 },
-            (true, _) => Matrix { passes, latencies: [11, 18, 9], in_chain: 0 },
+            (true, 2) => Matrix { passes, in_arithmetic: 6, in_access: 9, in_sum: 4, in_chain: 4 },
+            (true, _) => Matrix { passes, in_arithmetic: 11, in_access: 18, in_sum: 9, in_chain: 0 },
             _ => {
                 let latency = passes + if name.ends_with("_f32") { 2 } else { 3 };
-                Matrix { passes, latencies: [latency, latency, latency - 2], in_chain: if passes == 2 { 2 } else { 0 } }
+                Matrix {
+                    passes,
+                    in_arithmetic: latency,
+                    in_access: latency,
+                    in_sum: latency - 2,
+                    in_chain: if passes == 2 { 2 } else { 0 },
+                }
             }
         }
     }
@@ -66,7 +74,7 @@ impl Event {
             Event::Computed { .. } | Event::Stored | Event::ModeSet => 2,
             Event::Dot(_) => 3,
             Event::MessageSet => 1,
-            Event::Matrix(matrix) => matrix.latencies[1],
+            Event::Matrix(matrix) => matrix.in_access,
             Event::ReadInRun(_) | Event::WrittenInRun(_) => 0,
         }
     }
@@ -90,11 +98,13 @@ impl Event {
             Event::Dot(dot) if dot == op => 3 * u8::from(has(&next.sources()[..2])),
             Event::Dot(_) => 3 * u8::from(reads || is_arithmetic && writes),
             Event::Matrix(matrix) if format == Format::Matrix => match next.sources() {
-                [factors @ .., _] if has(factors) => matrix.latencies[0],
+                [factors @ .., _] if has(factors) => matrix.in_arithmetic,
                 [.., sum] if *sum == registers.into() && Matrix::of(op) == matrix => matrix.in_chain,
-                _ => matrix.latencies[2] * u8::from(reads || writes),
+                _ => matrix.in_sum * u8::from(reads || writes),
             },
-            Event::Matrix(matrix) => matrix.latencies[usize::from(format.is_access())] * u8::from(reads || writes),
+            Event::Matrix(matrix) => {
+                (if format.is_access() { matrix.in_access } else { matrix.in_arithmetic }) * u8::from(reads || writes)
+            }
             Event::Computed { .. } if !reads => 0,
             Event::Computed { .. } if registers.bank == Bank::Scalar => match op {
                 _ if format == Format::Memory || op == Op::p_assembly => 5,

@@ -9,15 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use lowr_ir::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
 
-use crate::machine::{
-    Anchor, Block, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, Role, Virtual,
-};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
-    Register(Register),
-    Slot(u32),
-}
+use crate::machine::{Block, Instruction, MachineFunction, Opcode, Place, Register, RegisterFile, Role, Virtual};
 
 /// Stands for what the caller, or an invoke's call, left in a register.
 const ARRIVED: Virtual = Virtual(u32::MAX);
@@ -53,7 +45,7 @@ pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
 fn check_constraints(function: &MachineFunction, file: &RegisterFile, instruction: &Instruction) -> Result<()> {
     let operands = function.operands_of(instruction);
     for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.role != Role::Reserved) {
-        if let Place::Slot(_) = place(instruction, operand) {
+        if let Place::Slot(_) = instruction.place(operand) {
             ensure!(instruction.freedom.slot_operand() == Some(index), "{:?} has no register", operand.value);
             continue;
         }
@@ -74,13 +66,6 @@ fn check_constraints(function: &MachineFunction, file: &RegisterFile, instructio
     Ok(())
 }
 
-fn place(instruction: &Instruction, operand: &Operand) -> Place {
-    match (operand.register.get(), instruction.address.anchor) {
-        (None, Anchor::Slot(slot)) => Place::Slot(slot),
-        _ => Place::Register(operand.register),
-    }
-}
-
 fn demands_of_successors(function: &MachineFunction, block: Block, at_tops: &[Demands]) -> Demands {
     let mut demands = Demands::new();
     for edge in function.edges_of(block) {
@@ -95,14 +80,7 @@ fn demands_of_successors(function: &MachineFunction, block: Block, at_tops: &[De
 
 fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mut Demands) -> Result<()> {
     let operands = function.operands_of(instruction);
-    let register = |index: usize| Place::Register(operands[index].register);
-    let transfer = match (instruction.opcode, instruction.address.anchor) {
-        (Opcode::MOVE | Opcode::COPY, _) => Some((register(0), register(1))),
-        (Opcode::SPILL, Anchor::Slot(slot)) => Some((Place::Slot(slot), register(0))),
-        (Opcode::RELOAD, Anchor::Slot(slot)) => Some((register(0), Place::Slot(slot))),
-        _ => None,
-    };
-    if let Some((to, from)) = transfer {
+    if let Some((to, from)) = instruction.transfer(operands) {
         if let Some(mut values) = demands.remove(&to) {
             if instruction.opcode == Opcode::COPY && values.remove(&operands[0].value) {
                 values.insert(operands[1].value);
@@ -111,8 +89,7 @@ fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mu
         }
         return Ok(());
     }
-    let results =
-        operands.iter().filter(|operand| operand.is_definition()).map(|it| (place(instruction, it), it.value));
+    let results = operands.iter().filter(|operand| operand.is_definition()).map(|it| (instruction.place(it), it.value));
     let clobbered = function.clobber_sets[usize::from(instruction.clobbers)]
         .iter()
         .map(|register| (Place::Register(register), ARRIVED));
@@ -124,7 +101,7 @@ fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mu
         demands.extend(operands.iter().map(|operand| (Place::Register(operand.register), [ARRIVED].into())));
     }
     for operand in operands.iter().filter(|operand| operand.role == Role::Use) {
-        demands.entry(place(instruction, operand)).or_default().insert(operand.value);
+        demands.entry(instruction.place(operand)).or_default().insert(operand.value);
     }
     Ok(())
 }

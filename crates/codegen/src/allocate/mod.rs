@@ -3,6 +3,7 @@
 mod check;
 mod global;
 mod local;
+pub mod ranges;
 
 pub use check::check;
 pub use global::GlobalAllocator;

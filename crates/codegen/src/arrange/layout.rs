@@ -3,6 +3,7 @@
 //! A block normally waits for its predecessors, which keeps jumps short and forward. Only a very likely edge pulls
 //! its target ahead of them.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use lowr_ir::{Align, Block, ControlFlow, Loops};
@@ -27,11 +28,19 @@ struct State {
     position: Option<u32>,
 }
 
+/// A block that waits for nothing. The greatest goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ready {
+    is_warm: bool,
+    depth: u32,
+    since: u32,
+    block: Reverse<Block>,
+}
+
 #[derive(Default)]
 pub struct Placer {
     states: Vec<State>,
-    /// The blocks that wait for nothing: warm ones first, then the deepest in loops, then the latest to be ready.
-    ready: BinaryHeap<(bool, u32, u32, Block)>,
+    ready: BinaryHeap<Ready>,
 }
 
 impl Placer {
@@ -79,27 +88,25 @@ impl Placer {
             let state = &mut self.states[edge.target.index()];
             state.awaited -= u32::from(!is_cold);
             if state.awaited == 0 && state.position.is_none() {
-                self.ready.push((!state.is_cold, loops.depth(edge.target), position, Block(!edge.target.0)));
+                let (depth, block) = (loops.depth(edge.target), Reverse(edge.target));
+                self.ready.push(Ready { is_warm: !state.is_cold, depth, since: position, block });
             }
         }
     }
 
-    /// Among those that were ready together, the first in the input comes first.
     fn most_ready(&mut self) -> Option<Block> {
-        let block = self.peek_ready()?.3;
-        self.ready.pop();
-        Some(Block(!block.0))
+        self.peek_ready().and_then(|_| self.ready.pop()).map(|ready| ready.block.0)
     }
 
-    fn peek_ready(&mut self) -> Option<(bool, u32, u32, Block)> {
-        while self.states[!self.ready.peek()?.3.0 as usize].position.is_some() {
+    fn peek_ready(&mut self) -> Option<Ready> {
+        while self.states[self.ready.peek()?.block.0.index()].position.is_some() {
             self.ready.pop();
         }
         self.ready.peek().copied()
     }
 
     fn successor(&mut self, function: &MachineFunction, loops: &Loops, block: Block) -> Option<Block> {
-        let (is_warm, deepest) = self.peek_ready().map_or((false, 0), |(is_warm, depth, ..)| (is_warm, depth));
+        let (is_warm, deepest) = self.peek_ready().map_or((false, 0), |it| (it.is_warm, it.depth));
         let data = &function.blocks[block.index()];
         let edges = function.edges_of(block).iter().filter(|edge| {
             let (state, target) = (self.states[edge.target.index()], &function.blocks[edge.target.index()]);

@@ -68,6 +68,7 @@ fn merge<T: Subtarget>(function: &mut MachineFunction, one: Block, other: Block)
         function.edges[data.edges.start as usize].target = tail;
         function.blocks[tail.index()].frequency += function.blocks[block.index()].frequency;
     }
+    function.blocks[tail.index()].is_merged = true;
     Some(tail)
 }
 

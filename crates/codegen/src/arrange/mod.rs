@@ -21,7 +21,7 @@ pub struct Arranger {
 impl Arranger {
     /// Needs the frequencies that refine works out.
     pub fn run<T: Subtarget>(&mut self, function: &mut MachineFunction, goal: Goal) {
-        wrap::check(function, &function.registers(T::REGISTERS));
+        wrap::undo_if_frame_is_needed(function, &function.registers(T::REGISTERS));
         threading::bypass_empty_blocks(function);
         if goal == Goal::Speed {
             threading::copy_tails(function);

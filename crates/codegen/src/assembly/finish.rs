@@ -16,7 +16,7 @@ pub fn check_registers(function: &mut MachineFunction, file: &RegisterFile) -> R
             check_statement(function, file, statement).map_err(|error| error.in_instruction(statement.origin))?;
     }
     // The global allocator may strand an operand unless there is a register for each.
-    function.has_wild_edges |= is_tight;
+    function.is_tight |= is_tight;
     Ok(())
 }
 

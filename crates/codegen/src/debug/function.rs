@@ -12,12 +12,12 @@ use super::entries::{Scribe, Writer};
 use super::expression::Origin;
 use super::lists::{Code, Point};
 use super::plan::{Plan, Scope};
-use super::tracking::{Place, Tracker};
+use super::tracking::Tracker;
 use super::variables::{Claim, Holder, Variables};
 use super::{DebugInfo, lines};
 use crate::Program;
 use crate::emit::Emit;
-use crate::machine::MachineFunction;
+use crate::machine::{MachineFunction, Place};
 
 /// A claim that holds over some code.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ struct Span {
     from: Point,
     to: Point,
     claim: u32,
-    place: Place,
+    place: Option<Place>,
 }
 
 /// One worker's part. Its methods are called in their order here, as a function goes through the stages.
@@ -68,7 +68,13 @@ impl<'a> Describer<'a> {
     }
 
     /// Once it is decoded. `None` if it has no debug info.
-    pub fn start(&mut self, decoder: &mut dyn Decoder, body: &Function, fragment: u32) -> Result<Option<&mut Self>> {
+    pub fn start(
+        &mut self,
+        decoder: &mut dyn Decoder,
+        body: &mut Function,
+        fragment: u32,
+    ) -> Result<Option<&mut Self>> {
+        super::variables::note_lost_stores(&mut body.notes);
         self.scribe.start_function(fragment);
         self.subprogram = self.scribe.program.module.attached(&body.notes.function_attachments, "dbg").next();
         self.tracker.note_blocks(body);
@@ -306,7 +312,7 @@ impl Tree<'_, '_, '_> {
         self.writer.refer(DW_AT_abstract_origin, Some(variable.node));
         let spans = &self.spans[self.spans.partition_point(|span| span.variable < index)..];
         let spans = &spans[..spans.partition_point(|span| span.variable == index)];
-        let homes = || variable.homes.iter().map(|&claim| (claim, Place::Nowhere));
+        let homes = || variable.homes.iter().map(|&claim| (claim, None));
         self.bytes.clear();
         if spans.is_empty() {
             if self.compose(homes()) {
@@ -337,7 +343,7 @@ impl Tree<'_, '_, '_> {
     }
 
     /// Appends the expression for a variable that is made of these pieces. Returns whether it says anything.
-    fn compose(&mut self, pieces: impl Iterator<Item = (u32, Place)>) -> bool {
+    fn compose(&mut self, pieces: impl Iterator<Item = (u32, Option<Place>)>) -> bool {
         let mut pieces = smallvec::SmallVec::<[_; 4]>::from_iter(
             pieces.map(|(claim, it)| (self.variables.claims[claim as usize], it)),
         );
@@ -359,17 +365,17 @@ impl Tree<'_, '_, '_> {
         self.bytes.len() > first
     }
 
-    fn origin(&self, claim: &Claim, place: Place) -> Option<Origin> {
+    fn origin(&self, claim: &Claim, place: Option<Place>) -> Option<Origin> {
         let offset = |slot: u32| self.function.slots[slot as usize].offset;
         let is_big_endian = self.code.order == lowr_mc::ByteOrder::Big;
         Some(match (claim.holder, place) {
             (Holder::Number(number), _) => Origin::Number(number),
             (Holder::Slot(slot), _) => Origin::Frame(offset(slot)),
             (Holder::Kept(_, slot), _) => Origin::Spilled(offset(slot), 64),
-            (Holder::Register(_, bits), Place::Register(register)) => {
+            (Holder::Register(_, bits), Some(Place::Register(register))) => {
                 Origin::Register((self.dwarf_number)(register), bits)
             }
-            (Holder::Register(_, bits), Place::Slot(slot)) => {
+            (Holder::Register(_, bits), Some(Place::Slot(slot))) => {
                 let unused = self.function.slots[slot as usize].layout.size.saturating_sub(bits.div_ceil(8).into());
                 Origin::Spilled(offset(slot) + if is_big_endian { unused as i32 } else { 0 }, bits)
             }

@@ -35,7 +35,11 @@ impl File {
     }
 
     pub fn path(&self) -> Vec<u8> {
-        if self.name.starts_with(b"/") { self.name.to_vec() } else { [&self.directory[..], b"/", &self.name].concat() }
+        if self.directory.is_empty() || self.name.starts_with(b"/") {
+            self.name.to_vec()
+        } else {
+            [&self.directory[..], b"/", &self.name].concat()
+        }
     }
 }
 

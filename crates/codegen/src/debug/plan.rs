@@ -113,7 +113,8 @@ impl Plan {
                 let is_silent = matches!(instruction.opcode, Opcode::COPY | Opcode::ENTER | Opcode::UNREACHABLE);
                 // What a pass has made up has no origin, and a constant may have come a long way from its own.
                 let is_adrift = instruction.origin == 0 && instruction.opcode == Opcode::JUMP
-                    || function.size_weight > 0.0 && instruction.is_constant(function.operands_of(instruction));
+                    || function.blocks[block.index()].is_merged
+                    || function.is_refined() && instruction.is_constant(function.operands_of(instruction));
                 let location = body.notes.location(instruction.origin).filter(|_| !is_adrift);
                 if is_silent
                     || !std::mem::take(&mut is_first) && location.is_none()
@@ -144,12 +145,7 @@ impl Plan {
 
     fn locate(&mut self, writer: &mut Writer, location: MetadataId) -> Result<(Line, u32)> {
         let (key, number, column) = writer.read(location, |_, it| {
-            let scope = it.reference(Field::Scope).ok_or_else(|| invalid("a location has no scope"))?;
-            Ok((
-                (scope, it.reference(Field::InlinedAt)),
-                it.number(Field::Line) as u32,
-                it.number(Field::Column) as u32,
-            ))
+            Ok((scope_of(it)?, it.number(Field::Line) as u32, it.number(Field::Column) as u32))
         })?;
         let (scope, file) = self.known.get(&key).copied().map_or_else(|| self.add(writer, key), Ok)?;
         Ok((Line { file, number, column }, scope))
@@ -168,10 +164,7 @@ impl Plan {
             key = match (kind, outer, key.1) {
                 _ if chain.len() > MAX_DEPTH => return Err(invalid("a scope lies within itself")),
                 (Kind::LexicalBlock | Kind::LexicalBlockFile, Some(outer), _) => (outer, key.1),
-                (_, _, Some(call)) => writer.read(call, |_, it| {
-                    let scope = it.reference(Field::Scope).ok_or_else(|| invalid("a location has no scope"))?;
-                    Ok((scope, it.reference(Field::InlinedAt)))
-                })?,
+                (_, _, Some(call)) => writer.read(call, |_, it| scope_of(it))?,
                 _ => return Err(invalid("an instruction's location is in another function")),
             };
         };
@@ -202,4 +195,10 @@ impl Plan {
             }
         }
     }
+}
+
+/// A location's scope, and the call that this was inlined at.
+fn scope_of(location: &lowr_ir::metadata::Node) -> Result<(MetadataId, Option<MetadataId>)> {
+    let scope = location.reference(Field::Scope).ok_or_else(|| invalid("a location has no scope"))?;
+    Ok((scope, location.reference(Field::InlinedAt)))
 }

@@ -7,26 +7,19 @@
 use lowr_ir::Function;
 
 use super::variables::{Fact, Holder, Variables};
-use crate::machine::{Anchor, Block, Instruction, MachineFunction, Opcode, Operand, Register, Virtual};
+use crate::machine::{Block, Instruction, MachineFunction, Opcode, Place, Virtual};
 
 /// Few functions need more than three. For one that needs more than this, each block starts from nothing.
 const MAX_ROUNDS: usize = 8;
 /// The most copies of values, and the most claims, that are followed at once. Beyond that the oldest are forgotten.
 const MAX_FOLLOWED: usize = 192;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    Register(Register),
-    Slot(u32),
-    /// The claim needs none.
-    Nowhere,
-}
-
 /// A claim holds, with its value in one place, from before one of a block's instructions to before another.
 #[derive(Clone, Copy)]
 pub struct Stay {
     pub claim: u32,
-    pub place: Place,
+    /// `None` if the claim needs none.
+    pub place: Option<Place>,
     pub block: Block,
     pub from: u32,
     pub to: u32,
@@ -143,7 +136,7 @@ struct Walk<'w> {
     block: Block,
     state: State,
     /// For each of the state's facts: where its value is, and since when.
-    open: Vec<Option<(Place, u32)>>,
+    open: Vec<Option<(Option<Place>, u32)>>,
     stays: Vec<Stay>,
 }
 
@@ -195,9 +188,10 @@ impl Walk<'_> {
         }
     }
 
-    fn find(&self, fact: Fact) -> Option<Place> {
-        let Some(value) = fact.value else { return Some(Place::Nowhere) };
-        self.state.copies.iter().rev().find(|copy| copy.1 == value).map(|copy| copy.0)
+    /// `None` if its value is nowhere.
+    fn find(&self, fact: Fact) -> Option<Option<Place>> {
+        let Some(value) = fact.value else { return Some(None) };
+        self.state.copies.iter().rev().find(|copy| copy.1 == value).map(|copy| Some(copy.0))
     }
 
     fn end_stay(&mut self, position: usize, to: u32, ends_in_call: bool) {
@@ -219,7 +213,7 @@ impl Walk<'_> {
             let fact = self.state.facts[position];
             let Some(value) = fact.value else { continue };
             let old = self.open[position];
-            if old.is_none_or(|(place, _)| !self.state.copies.contains(&(place, value))) {
+            if old.is_none_or(|(place, _)| place.is_none_or(|it| !self.state.copies.contains(&(it, value)))) {
                 let new = self.find(fact);
                 // What outlives a call was in its other place before the call.
                 let since = if follows_call && old.is_some() && new.is_some() { index - 1 } else { index };
@@ -232,14 +226,7 @@ impl Walk<'_> {
     /// Returns whether any value that matters has come or gone.
     fn execute(&mut self, instruction: &Instruction) -> bool {
         let (operands, copies) = (self.function.operands_of(instruction), &mut self.state.copies);
-        let slot = if let Anchor::Slot(slot) = instruction.address.anchor { Place::Slot(slot) } else { Place::Nowhere };
-        let place = |operand: &Operand| operand.register.get().map_or(slot, Place::Register);
-        let transfer = match instruction.opcode {
-            Opcode::MOVE | Opcode::COPY => Some((place(&operands[0]), place(&operands[1]))),
-            Opcode::SPILL => Some((slot, place(&operands[0]))),
-            Opcode::RELOAD => Some((place(&operands[0]), slot)),
-            _ => None,
-        };
+        let (transfer, place) = (instruction.transfer(operands), |operand| instruction.place(operand));
         let clobbered = self.function.clobber_sets[usize::from(instruction.clobbers)];
         let results = || operands.iter().filter(|operand| operand.is_definition());
         let before = copies.len();

@@ -13,6 +13,9 @@ use super::invalid;
 /// Of variants within variants, of packs of template parameters, and of aliases of an integer.
 const MAX_DEPTH: u32 = 32;
 
+/// A pack of template parameters that holds itself would grow without end.
+const MAX_NESTED_PACKS: u32 = 2;
+
 impl Writer<'_, '_> {
     /// Leaves the record open.
     pub fn type_record(&mut self, node: &Node, depth: u32) -> Result<()> {
@@ -104,7 +107,7 @@ impl Writer<'_, '_> {
         self.refer(DW_AT_containing_type, node.reference(Field::VtableHolder));
         self.bounds(node)?;
         let discriminant = self.discriminant(node, depth)?;
-        self.template_parameters(node, Field::TemplateParams, depth)?;
+        self.template_parameters(node, Field::TemplateParams, 0)?;
         self.each(node, Field::Elements, |writer, id, element| {
             match element.kind {
                 Kind::Enumerator => writer.enumerator(element),
@@ -228,8 +231,8 @@ impl Writer<'_, '_> {
                 DW_TAG_template_value_parameter => {
                     writer.constant(DW_AT_const_value, node.reference(Field::Value), node.reference(Field::Type))?
                 }
-                DW_TAG_GNU_template_parameter_pack if depth < MAX_DEPTH => {
-                    writer.template_parameters(node, Field::Value, depth + MAX_DEPTH / 2)?
+                DW_TAG_GNU_template_parameter_pack if depth < MAX_NESTED_PACKS => {
+                    writer.template_parameters(node, Field::Value, depth + 1)?
                 }
                 _ => {}
             }

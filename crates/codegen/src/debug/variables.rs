@@ -2,7 +2,7 @@
 
 use lowr_ir::metadata::Field;
 use lowr_ir::{DebugRecord, DebugRecordKind, Function, MetadataId, MetadataOperand, Notes, Result, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::Writer;
 use super::expression::{Expression, Piece};
@@ -37,6 +37,20 @@ pub(crate) fn subject(function: &Function, record: &DebugRecord) -> (Option<Valu
     }
 }
 
+/// An assignment whose store was optimised away leaves the memory stale, so it only gives a value.
+pub(super) fn note_lost_stores(notes: &mut Notes) {
+    let is_assignment = |record: &DebugRecord| record.kind == DebugRecordKind::Assign;
+    if notes.debug_records.iter().any(is_assignment) {
+        let linked = FxHashSet::from_iter(notes.attachments.iter().map(|attachment| attachment.1.node));
+        for index in 0..notes.debug_records.len() {
+            let record = &notes.debug_records[index];
+            if is_assignment(record) && node_at(notes, record, 3).is_some_and(|id| !linked.contains(&id)) {
+                notes.debug_records[index].kind = DebugRecordKind::Value;
+            }
+        }
+    }
+}
+
 /// A variable in one call that was inlined, or in the function itself.
 pub struct Variable {
     pub node: MetadataId,
@@ -48,6 +62,9 @@ pub struct Variable {
     pub reach: u32,
     /// The claims that hold throughout the function.
     pub homes: smallvec::SmallVec<[u32; 1]>,
+    /// Whether a record says that it is always in memory, and whether one gives it a value that is elsewhere.
+    is_declared: bool,
+    leaves_memory: bool,
 }
 
 /// That a piece of a variable is some expression of its holder. Claims that differ only in a register's value are one.
@@ -99,13 +116,18 @@ impl Variables {
             if number as usize == self.claims.len() {
                 self.claims.push(claim);
             }
-            let homes = &mut self.list[claim.variable as usize].homes;
-            if !claim.is_address || !matches!(holder, Holder::Slot(_) | Holder::Kept(..)) {
+            let is_home = claim.is_address && matches!(holder, Holder::Slot(_) | Holder::Kept(..));
+            if !is_home || record.kind == DebugRecordKind::Assign {
                 self.changes.push((record.before, Fact { claim: number, value }));
-            } else if homes.iter().all(|&home| !self.claims[home as usize].piece.overlaps(claim.piece)) {
-                homes.push(number);
+            }
+            let variable = &mut self.list[claim.variable as usize];
+            variable.is_declared |= record.kind == DebugRecordKind::Declare;
+            variable.leaves_memory |= !claim.is_address && claim.piece.is_whole() && holder != Holder::Lost;
+            if is_home && variable.homes.iter().all(|&home| !self.claims[home as usize].piece.overlaps(claim.piece)) {
+                variable.homes.push(number);
             }
         }
+        self.list.iter_mut().filter(|it| it.leaves_memory && !it.is_declared).for_each(|it| it.homes.clear());
         let is_housed = |claim: &Claim| {
             self.list[claim.variable as usize]
                 .homes
@@ -155,7 +177,8 @@ impl Variables {
         if number as usize == self.list.len() {
             let (scope, argument) =
                 writer.read(node, |_, it| Ok((it.reference(Field::Scope), it.number(Field::Argument) as u32)))?;
-            self.list.push(Variable { node, scope, inlined_at, argument, reach: 0, homes: Default::default() });
+            let (reach, homes, is_declared, leaves_memory) = Default::default();
+            self.list.push(Variable { node, scope, inlined_at, argument, reach, homes, is_declared, leaves_memory });
         }
         Ok(number)
     }

@@ -6,7 +6,7 @@ use lowr_ir::{Access, Align, ConstantKind, InstructionId, Intrinsic, Opcode, Typ
 use smallvec::SmallVec;
 
 use super::Body;
-use super::sink::{Mobility, mobility};
+use super::mobility::{Mobility, mobility};
 
 /// How far above their use the loads of one number may be.
 const MAX_DISTANCE: usize = 48;
@@ -174,7 +174,7 @@ fn join_run(body: &mut Body, base: Value, mut run: &mut [Store], widest: i64) {
 fn covering(run: &[Store], size: i64) -> Option<&[Store]> {
     let mut filled = 0i64;
     let adjacent = run.iter().map_while(|store| {
-        let follows = filled < size && store.offset == run[0].offset.wrapping_add(filled);
+        let follows = filled < size && store.size > 0 && store.offset == run[0].offset.wrapping_add(filled);
         filled = filled.saturating_add(store.size);
         follows.then_some(filled)
     });

@@ -11,6 +11,7 @@ mod induction;
 mod interleaved;
 mod library;
 mod masks;
+mod mobility;
 mod selects;
 mod sink;
 mod slots;

@@ -4,7 +4,7 @@ use lowr_ir::{InstructionId, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::Body;
-use super::sink::{Mobility, mobility};
+use super::mobility::{Mobility, mobility};
 
 /// How far above a select the instructions that only it needs are looked for.
 const MAX_DISTANCE: usize = 32;

@@ -3,8 +3,9 @@
 //! Blocks are taken in postorder and their instructions last first, so an instruction follows the users that moved.
 //! The step of a loop's counter also moves below the other uses of the counter, which can then change in place.
 
-use lowr_ir::{Block, InstructionId, Intrinsic, Opcode, Value, View};
+use lowr_ir::{Block, InstructionId, Opcode, Value};
 
+use super::mobility::{Mobility, mobility};
 use super::{Body, Shape, induction};
 
 /// How far up the tree of dominators one search goes.
@@ -23,34 +24,6 @@ pub struct Sinker {
     needs: Vec<Option<Need>>,
     /// By block: what lies just before its first instruction other than a phi.
     tops: Vec<InstructionId>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mobility {
-    Free,
-    /// It may move past anything that does not write to memory.
-    Reads,
-    Fixed,
-    Writes,
-}
-
-#[inline]
-pub fn mobility(view: View, id: InstructionId) -> Mobility {
-    use Intrinsic::*;
-    use Opcode::*;
-    let instruction = &view.function[id];
-    match instruction.opcode {
-        GetElementPtr | ICmp | FCmp | Select | FNeg | Freeze => Mobility::Free,
-        ExtractElement | InsertElement | ShuffleVector => Mobility::Free,
-        Load if instruction.is_plain_access() => Mobility::Reads,
-        Br | Switch | Phi | Argument | ExtractValue | InsertValue => Mobility::Fixed,
-        Call => match view.intrinsic(view.operands(instruction)[0]) {
-            Some(Smin | Smax | Umin | Umax | Abs | Fshl | Fshr | Bswap | Ctlz | Cttz | Ctpop | Fabs) => Mobility::Free,
-            _ => Mobility::Writes,
-        },
-        opcode if opcode.is_binary() || opcode.is_cast() => Mobility::Free,
-        _ => Mobility::Writes,
-    }
 }
 
 impl Sinker {

@@ -44,12 +44,7 @@ impl Rewriter<'_> {
 
     fn swap_instruction(&self, swap: Swap, ty: Type) -> lowr_ir::Instruction {
         let ordering = swap.access.ordering.max(Ordering::Monotonic);
-        let failure = match ordering {
-            Ordering::Release => Ordering::Monotonic,
-            Ordering::AcqRel => Ordering::Acquire,
-            _ => ordering,
-        }
-        .max(swap.access.failure);
+        let failure = ordering.on_failure().max(swap.access.failure);
         let pair = self.module().types.literal_struct(&[ty, Type::I1], false);
         self.instruction(Opcode::CmpXchg, pair)
             .with_access(Access { ordering, failure, ..swap.access })
@@ -58,7 +53,7 @@ impl Rewriter<'_> {
 
     fn has_swap(&self, swap: Swap, value: Value) -> bool {
         let instruction = &self.swap_instruction(swap, self.ty(value));
-        self.is_legal(Operation { instruction, intrinsic: None, operands: &[swap.address, value, value] })
+        self.is_legal(Operation::plain(instruction, &[swap.address, value, value]))
     }
 
     /// Gives what was in memory, and whether that was `expected`.

@@ -15,7 +15,7 @@ macro_rules! binary_operators {
 
 impl Rewriter<'_> {
     pub fn emit_as(&self, instruction: Instruction, operands: &[Value]) -> Value {
-        self.build(Operation { instruction: &instruction, intrinsic: None, operands })
+        self.build(Operation::plain(&instruction, operands))
     }
 
     pub fn emit(&self, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {

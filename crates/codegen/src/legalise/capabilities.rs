@@ -21,6 +21,11 @@ impl<'a> Operation<'a> {
         Operation { instruction, intrinsic, operands }
     }
 
+    /// One that calls no intrinsic.
+    pub fn plain(instruction: &'a Instruction, operands: &'a [Value]) -> Self {
+        Operation { instruction, intrinsic: None, operands }
+    }
+
     #[inline]
     pub fn opcode(self) -> Opcode {
         self.instruction.opcode

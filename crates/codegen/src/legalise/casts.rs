@@ -10,13 +10,13 @@ use super::rewriter::{List, Rewriter};
 use super::shuffles::Picks;
 
 /// Longer vectors go lane by lane, which keeps the work linear.
-pub const MOST_LANES: u32 = 256;
+pub const MOST_LANES_SHUFFLED: u32 = 256;
 
 impl Rewriter<'_> {
     /// Whether a vector lies in vector registers, with integer lanes that shuffles can double and halve.
     pub fn is_resizable(&self, ty: Type) -> bool {
         matches!(ty.scalar(), Type::I8 | Type::I16 | Type::I32 | Type::I64)
-            && (2..=MOST_LANES).contains(&ty.lanes())
+            && (2..=MOST_LANES_SHUFFLED).contains(&ty.lanes())
             && !self.module().data_layout.big_endian
             && self.piece_type(ty).is_some()
     }
@@ -26,7 +26,7 @@ impl Rewriter<'_> {
         let (from, words) = (self.ty(value), ty.with_scalar(Type::I32));
         let is_signed = matches!(opcode, Opcode::SExt | Opcode::SiToFp);
         let is_in_vectors = |ty: Type| ty.scalar() != Type::I1 && self.piece_type(ty).is_some();
-        if ty.lanes() > MOST_LANES || !is_in_vectors(from) || !is_in_vectors(ty) {
+        if ty.lanes() > MOST_LANES_SHUFFLED || !is_in_vectors(from) || !is_in_vectors(ty) {
             return None;
         }
         let extension = if is_signed { Opcode::SExt } else { Opcode::ZExt };
@@ -108,7 +108,7 @@ impl Rewriter<'_> {
             let room = |ty: Type| self.piece_type(Type::vector(ty.scalar(), step)).filter(|it| it.lanes() >= step);
             let (source, result) = (room(from)?, room(to)?);
             let (instruction, operands) = (&self.instruction(opcode, result), &[self.poison(source)]);
-            self.is_legal(Operation { instruction, intrinsic: None, operands }).then_some((step, source, result))
+            self.is_legal(Operation::plain(instruction, operands)).then_some((step, source, result))
         })
     }
 

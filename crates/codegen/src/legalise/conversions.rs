@@ -13,6 +13,10 @@ impl Rewriter<'_> {
         match operation.opcode() {
             Opcode::FpExt => self.extend_float(value, ty),
             Opcode::FpTrunc => self.round_float(value, ty),
+            opcode @ (Opcode::SiToFp | Opcode::UiToFp) if ty == Type::BFLOAT => {
+                let short = self.round_to_odd_integer(value, Extension::signed_if(opcode == Opcode::SiToFp));
+                self.round_to_bfloat(self.cast(opcode, short, Type::FLOAT))
+            }
             _ if is_short(ty) || is_short(self.ty(value)) => self.in_wider_float(operation, Type::FLOAT),
             opcode @ (Opcode::SiToFp | Opcode::UiToFp) => {
                 let is_signed = opcode == Opcode::SiToFp || operation.instruction.flags.contains(Flags::NNEG);
@@ -65,6 +69,29 @@ impl Rewriter<'_> {
         self.with_bits(Type::FLOAT, self.or(towards_zero, test(FloatPredicate::One)))
     }
 
+    /// Likewise, to an integer that a `float` holds exactly.
+    fn round_to_odd_integer(&self, value: Value, sign: Extension) -> Value {
+        let Some(spare) = self.ty(value).bits().checked_sub(f32::MANTISSA_DIGITS) else { return value };
+        let zeros = self.bit_operation(Intrinsic::Ctlz, if sign == Sign { self.magnitude(value) } else { value });
+        let lost_count = self.intrinsic(Intrinsic::UsubSat, &[self.like(value, spare), zeros]);
+        let lost = self.not(self.shl(self.like(value, -1), lost_count));
+        self.and(self.or(value, self.add(self.and(value, lost), lost)), self.not(lost))
+    }
+
+    /// The product is exact in a `double`, and the sum goes to its odd neighbour.
+    pub fn fused_bfloat(&self, operands: &[Value]) -> Value {
+        let [left, right, addend] = [0, 1, 2].map(|index| self.cast(Opcode::FpExt, operands[index], Type::DOUBLE));
+        let minus = |one, other| self.binary(Opcode::FSub, one, other);
+        let product = self.binary(Opcode::FMul, left, right);
+        let sum = self.binary(Opcode::FAdd, product, addend);
+        // Knuth's way to find what a sum has lost.
+        let added = minus(sum, product);
+        let error = self.binary(Opcode::FAdd, minus(product, minus(sum, added)), minus(addend, added));
+        let is_inexact = self.zext(self.fcmp(FloatPredicate::One, error, self.zero(Type::DOUBLE)), Type::I64);
+        let is_too_far = self.and(self.lshr_by(self.xor(self.bits_of(sum), self.bits_of(error)), 63), is_inexact);
+        self.round_to_bfloat(self.with_bits(Type::DOUBLE, self.or(self.sub(self.bits_of(sum), is_too_far), is_inexact)))
+    }
+
     /// In line, as libgcc has had routines for `bfloat` only since GCC 13.
     fn round_to_bfloat(&self, value: Value) -> Value {
         let float = self.round_to_odd_float(value);
@@ -80,7 +107,7 @@ impl Rewriter<'_> {
         [Type::I32, Type::I64].into_iter().filter(|integer| integer.bits() >= bits).find(|&integer| {
             let (from, to) = if opcode == Opcode::SiToFp { (integer, float) } else { (float, integer) };
             let (instruction, operands) = (&self.instruction(opcode, to), &[self.poison(from)]);
-            self.is_legal(Operation { instruction, intrinsic: None, operands })
+            self.is_legal(Operation::plain(instruction, operands))
         })
     }
 

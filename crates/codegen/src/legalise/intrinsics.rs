@@ -25,9 +25,8 @@ impl Rewriter<'_> {
             MaskedLoad | MaskedGather | MaskedExpandload | MaskedStore | MaskedScatter | MaskedCompressstore => {
                 self.masked_access(intrinsic, operation)
             }
-            VectorReverse | VectorExtract | VectorInsert | Stepvector | GetActiveLaneMask => {
-                self.assemble(ty, &self.arranged_lanes(intrinsic, operation)?)
-            }
+            VectorReverse | VectorSpliceLeft | VectorSpliceRight | VectorExtract | VectorInsert | Stepvector
+            | GetActiveLaneMask => self.assemble(ty, &self.arranged_lanes(intrinsic, operation)?),
             VectorPartialReduceAdd => self.partial_sum(operands[0], operands[1])?,
             CttzElts if ty.is_int() => self.zext(self.leading_zero_lanes(operands[0]), ty),
             _ if reduction_step(intrinsic).is_some() && ty == Type::I1 => self.reduce_bits(intrinsic, operands[0]),
@@ -86,6 +85,11 @@ impl Rewriter<'_> {
         let start = || self.known(*operands.last()?).map(|start| start as usize);
         Some(match intrinsic {
             Intrinsic::VectorReverse => self.lanes(operands[0]).into_iter().rev().collect(),
+            Intrinsic::VectorSpliceLeft | Intrinsic::VectorSpliceRight => {
+                let start =
+                    if intrinsic == Intrinsic::VectorSpliceLeft { start()? } else { count.checked_sub(start()?)? };
+                [self.lanes(operands[0]), self.lanes(operands[1])].concat().get(start..)?.get(..count)?.into()
+            }
             Intrinsic::VectorExtract => self.lanes(operands[0]).get(start()?..)?.get(..count)?.into(),
             Intrinsic::VectorInsert => {
                 let (mut lanes, inserted) = (self.lanes(operands[0]), self.lanes(operands[1]));

@@ -67,7 +67,7 @@ impl Rewriter<'_> {
         let mask_type = Type::vector(Type::I32, mask.len() as u32);
         let instruction = &self.instruction(Opcode::ShuffleVector, mask_type.with_scalar(self.ty(sources[0]).scalar()));
         let operands = &[sources[0], sources[1], self.constant_vector(mask_type, &mask)];
-        self.place(Operation { instruction, intrinsic: None, operands })
+        self.place(Operation::plain(instruction, operands))
     }
 
     fn halves(&self, vector: Value) -> [Value; 2] {
@@ -138,7 +138,7 @@ impl Rewriter<'_> {
     pub fn lane_chunk(&self, ty: Type) -> Option<Type> {
         let has_lanes = |&chunk: &Type| {
             let instruction = &self.instruction(Opcode::ExtractElement, ty.scalar());
-            self.is_legal(Operation { instruction, intrinsic: None, operands: &[self.poison(chunk), self.index(0)] })
+            self.is_legal(Operation::plain(instruction, &[self.poison(chunk), self.index(0)]))
         };
         self.packed_piece(ty).or_else(|| self.chunk_types(ty).find(has_lanes)).or_else(|| self.chunk_types(ty).last())
     }
@@ -178,7 +178,7 @@ impl Rewriter<'_> {
             return self.extract_bit(chunk, index);
         }
         let instruction = &self.instruction(Opcode::ExtractElement, self.ty(chunk).scalar());
-        self.place(Operation { instruction, intrinsic: None, operands: &[chunk, self.index(index)] })
+        self.place(Operation::plain(instruction, &[chunk, self.index(index)]))
     }
 
     fn insert(&self, chunk: Value, index: u32, lane: Value) -> Value {
@@ -186,7 +186,7 @@ impl Rewriter<'_> {
             return self.insert_bit(chunk, index, lane);
         }
         let instruction = &self.instruction(Opcode::InsertElement, self.ty(chunk));
-        self.place(Operation { instruction, intrinsic: None, operands: &[chunk, lane, self.index(index)] })
+        self.place(Operation::plain(instruction, &[chunk, lane, self.index(index)]))
     }
 
     pub fn lane_rule(&self, operation: Operation) -> Option<Value> {
@@ -208,6 +208,13 @@ impl Rewriter<'_> {
     /// Gives a lane, or with `new`, the vector with that in the lane.
     pub fn at_lane(&self, vector: Value, index: u32, new: Option<Value>) -> Value {
         let ty = self.ty(vector);
+        if let Form::Pieces(piece) = self.forms.of(ty)
+            && self.packed_piece(ty).is_none()
+        {
+            let number = index / piece.lanes();
+            let result = self.at_lane(self.part(vector, number), index % piece.lanes(), new);
+            return if new.is_some() { self.with_part(vector, number, result) } else { result };
+        }
         let Some(chunk_type) = self.lane_chunk(ty) else {
             return new.map_or_else(|| self.part(vector, index), |new| self.with_part(vector, index, new));
         };

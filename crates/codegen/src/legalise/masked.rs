@@ -3,7 +3,7 @@
 use lowr_ir::{Align, AttributeKind, Flags, Intrinsic, Opcode, Type, Value};
 
 use super::Operation;
-use super::casts::MOST_LANES;
+use super::casts::MOST_LANES_SHUFFLED;
 use super::memory::Place;
 use super::rewriter::{List, Rewriter};
 
@@ -25,7 +25,7 @@ impl Rewriter<'_> {
     /// Takes the longest chunks that the target can. The spare lanes of the last are masked off.
     fn masked_chunks(&self, intrinsic: Intrinsic, operation: Operation) -> Option<Value> {
         let [data, mut pointer, mask] = positions(operation).map(|index| operation.operands[index]);
-        let ty = Some(self.ty(data)).filter(|ty| ty.lanes() <= MOST_LANES)?;
+        let ty = Some(self.ty(data)).filter(|ty| ty.lanes() <= MOST_LANES_SHUFFLED)?;
         let is_packed = self.packed_piece(self.ty(mask)).is_some();
         let mask_type = if is_packed { self.ty(mask) } else { self.wide_type(ty)? };
         let on_chunk = |chunk: Type, given: [Value; 3], act: &dyn Fn(Operation) -> Option<Value>| {

@@ -47,6 +47,7 @@ impl Rewriter<'_> {
             ConvertToFp16 => self.bits_of(self.cast(Opcode::FpTrunc, value, Type::HALF)),
             Canonicalize => self.binary(Opcode::FMul, value, self.power_of_two(ty, 0, false)),
             Fmuladd => self.binary(Opcode::FAdd, self.binary(Opcode::FMul, value, operands[1]), operands[2]),
+            Fma if float == Type::BFLOAT => self.fused_bfloat(operands),
             // A `float` is too short to keep an exact product and round the sum only once.
             Fma if is_short(float) => self.in_wider_float(operation, Type::DOUBLE),
             _ if is_short(float) => self.in_wider_float(operation, Type::FLOAT),

@@ -170,12 +170,9 @@ impl Rewriter<'_> {
 
     /// The accesses that cover an integer's bytes: the first bit of each, its type and its offset in memory.
     fn units(&self, ty: Type) -> impl Iterator<Item = (u32, Type, u64)> {
-        let (size, is_big_endian) = (ty.bits().div_ceil(8), self.module().data_layout.big_endian);
-        let mut done = 0;
-        std::iter::from_fn(move || {
-            let (start, length) = (done, 1 << (size - done).min(WORD_BITS / 8).checked_ilog2()?);
-            done += length;
-            Some((8 * start, Type::int(8 * length), if is_big_endian { size - done } else { start }.into()))
+        let (size, is_big_endian) = (u64::from(ty.bits().div_ceil(8)), self.module().data_layout.big_endian);
+        accesses(0, size, Align::new(u64::from(WORD_BITS / 8))).map(move |(start, unit)| {
+            (8 * start as u32, unit, if is_big_endian { size - start - u64::from(unit.bits() / 8) } else { start })
         })
     }
 
@@ -229,4 +226,13 @@ impl Rewriter<'_> {
         }
         piece
     }
+}
+
+/// The offset and type of each access that covers a run of bytes, from the widest that is allowed down.
+pub fn accesses(mut start: u64, end: u64, widest: Align) -> impl Iterator<Item = (u64, Type)> {
+    std::iter::from_fn(move || {
+        let size = 1 << (end - start).min(widest.bytes()).checked_ilog2()?;
+        start += size;
+        Some((start - size, Type::int(8 * size as u32)))
+    })
 }

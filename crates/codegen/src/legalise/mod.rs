@@ -12,6 +12,7 @@
 mod addresses;
 mod arithmetic;
 mod atomics;
+mod bitcasts;
 mod bits;
 mod build;
 mod calls;

@@ -78,7 +78,7 @@ impl Rewriter<'_> {
         let mask = self.constant_vector(ty.with_scalar(Type::I32), &picks.iter().map(index).collect::<List>());
         let (instruction, operands) =
             (&self.instruction(Opcode::ShuffleVector, ty), &[chunks[0], *chunks.get(1).unwrap_or(&chunks[0]), mask]);
-        let shuffle = Operation { instruction, intrinsic: None, operands };
+        let shuffle = Operation::plain(instruction, operands);
         let first = self.is_legal(shuffle).then(|| self.place(shuffle))?;
         for (position, pick) in (0..).zip(&mut picks) {
             *pick = pick.map(|pick| if pick < 2 * width { position } else { pick - width });

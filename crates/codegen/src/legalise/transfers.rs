@@ -8,6 +8,7 @@ use lowr_mc::ByteOrder;
 
 use super::Operation;
 use super::memory::Place;
+use super::memory::accesses;
 use super::rewriter::{List, Rewriter};
 use crate::module::Image;
 
@@ -84,7 +85,7 @@ impl Rewriter<'_> {
 
     fn store_bytes(&self, bytes: &[u8], to: Place) {
         let order = if self.module().data_layout.big_endian { ByteOrder::Big } else { ByteOrder::Little };
-        for (offset, ty) in units(0, bytes.len() as u64, to.align) {
+        for (offset, ty) in accesses(0, bytes.len() as u64, to.align) {
             let number = order.read(&bytes[offset as usize..][..ty.bits() as usize / 8]);
             self.store(self.int(ty, number as i64), self.further(to, offset));
         }
@@ -95,7 +96,7 @@ impl Rewriter<'_> {
         let Some(log) = self.known(length).and_then(u64::checked_ilog2) else { return Align::ONE };
         let (to, widest) = (operation.operands[0], WIDEST.min(Align::new(1 << log.min(WIDEST.log2().into()))));
         let load = self.instruction(Opcode::Load, Type::I64).with_access(lowr_ir::Access::plain(Align::ONE));
-        if self.is_legal(Operation { instruction: &load, intrinsic: None, operands: &[to] }) {
+        if self.is_legal(Operation::plain(&load, &[to])) {
             return widest;
         }
         let pointers =
@@ -124,7 +125,7 @@ impl Rewriter<'_> {
                 self.transfer_in_order(transfer, false)
             }
             (_, Some(length)) if length <= MAX_HELD * to.align.bytes() => {
-                let units = || units(0, length, to.align);
+                let units = || accesses(0, length, to.align);
                 let loaded: List = units().map(|(offset, ty)| self.load(ty, self.further(from, offset))).collect();
                 units().zip(loaded).for_each(|((offset, _), unit)| _ = self.store(unit, self.further(to, offset)));
             }
@@ -157,7 +158,7 @@ impl Rewriter<'_> {
         };
         let length = self.known(transfer.length);
         let looped = length.map(|it| if it > MAX_UNROLLED * align.bytes() { it - it % align.bytes() } else { 0 });
-        let mut rest = Vec::from_iter(units(looped.unwrap_or(0), length.unwrap_or(0), align));
+        let mut rest = Vec::from_iter(accesses(looped.unwrap_or(0), length.unwrap_or(0), align));
         let straight = |(offset, ty): (u64, Type)| step(ty, self.int(Type::I64, offset as i64));
         if backwards {
             rest.drain(..).rev().for_each(straight);
@@ -210,13 +211,4 @@ impl Rewriter<'_> {
         });
         self.resize(difference.unwrap_or(zero), ty, super::integers::Extension::Sign)
     }
-}
-
-/// The offset and type of each access that covers a run of bytes, from the widest that is allowed down.
-fn units(mut start: u64, end: u64, widest: Align) -> impl Iterator<Item = (u64, Type)> {
-    std::iter::from_fn(move || {
-        let size = 1 << (end - start).min(widest.bytes()).checked_ilog2()?;
-        start += size;
-        Some((start - size, Type::int(8 * size as u32)))
-    })
 }

@@ -5,6 +5,7 @@
 
 mod flags;
 mod instruction;
+mod places;
 mod print;
 mod registers;
 mod shape;
@@ -15,6 +16,7 @@ use lowr_ir::{Align, Graph, Layout, Span, Value};
 
 pub use instruction::{Address, Anchor, Effects, Freedom, Instruction, Meaning, Opcode, Operand, Role, defines, uses};
 pub use lowr_ir::Block;
+pub use places::Place;
 pub(crate) use print::print;
 pub use registers::{Class, ClassInfo, Register, RegisterFile, RegisterSet, Virtual};
 pub(crate) use shape::Shape;
@@ -58,6 +60,8 @@ pub struct MachineFunction {
     pub frame_opener: Block,
     /// Whether control can come to a place by no edge, or by edges that cannot be split.
     pub has_wild_edges: bool,
+    /// Whether inline assembly leaves too few registers for the global allocator.
+    pub is_tight: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,6 +81,8 @@ pub struct BlockData {
     pub is_cold: bool,
     /// Whether it has a call that must not be merged with another, so that its return address tells them apart.
     pub stays_apart: bool,
+    /// Whether it stands for the ends of several blocks, and so for no one line of the source.
+    pub is_merged: bool,
     /// Whether its edges' probabilities are the input's, and not guesses.
     pub has_stated_odds: bool,
     /// Whether it runs before the prologue or after the epilogue.
@@ -171,7 +177,7 @@ impl MachineFunction {
         self.assembly.clear();
         self.clobber_sets.clear();
         self.clobber_sets.push(RegisterSet::EMPTY);
-        (self.handlers, self.needs, self.frame_opener, self.has_wild_edges) = Default::default();
+        (self.handlers, self.needs, self.frame_opener, self.has_wild_edges, self.is_tight) = Default::default();
     }
 
     #[inline]
@@ -183,6 +189,11 @@ impl MachineFunction {
     #[inline]
     pub fn class(&self, register: Virtual) -> Class {
         self.classes[register.index()]
+    }
+
+    /// Only refining weighs the code.
+    pub fn is_refined(&self) -> bool {
+        self.size_weight > 0.0
     }
 
     pub fn new_slot(&mut self, layout: Layout) -> u32 {

@@ -45,12 +45,14 @@ impl Relocatable {
     }
 
     fn sum(self, other: Relocatable) -> Option<Relocatable> {
-        let either = |left: Option<Referent>, right: Option<Referent>| {
-            (left.is_none() || right.is_none()).then(|| left.or(right))
-        };
-        let (plus, minus) = (either(self.plus, other.plus)?, either(self.minus, other.minus)?);
-        let offset = self.offset.wrapping_add(other.offset);
-        Some(if plus == minus { Relocatable::number(offset) } else { Relocatable { plus, minus, offset } })
+        let (mut plus, mut minus) = ([self.plus, other.plus], [self.minus, other.minus]);
+        for added in &mut plus {
+            if let Some(taken) = minus.iter_mut().find(|taken| taken.is_some() && *taken == added) {
+                (*added, *taken) = (None, None);
+            }
+        }
+        let either = |[left, right]: [Option<Referent>; 2]| (left.is_none() || right.is_none()).then(|| left.or(right));
+        Some(Relocatable { plus: either(plus)?, minus: either(minus)?, offset: self.offset.wrapping_add(other.offset) })
     }
 }
 

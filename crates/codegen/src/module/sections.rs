@@ -106,7 +106,9 @@ impl Program<'_> {
         }
         section.retained = self.retained.contains(&id);
         if let Some(name) = name {
-            if section.kind != SectionKind::Code {
+            if self.module.attached(&self.module[id].attachments, "exclude").next().is_some() {
+                section.kind = SectionKind::excluded(name);
+            } else if section.kind != SectionKind::Code {
                 section.kind = SectionKind::implied_by(name).unwrap_or(section.kind);
             }
             section.name = name.to_vec().into();

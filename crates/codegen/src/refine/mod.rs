@@ -33,7 +33,10 @@ impl Refiner {
     pub fn run(&mut self, function: &mut MachineFunction, file: &RegisterFile, goal: Goal, has_verifier: bool) -> bool {
         self.shape.compute(function);
         self.simplifier.start(function);
-        if function.has_wild_edges || self.shape.loops.ids().any(|id| self.shape.loops.get(id).depth > MAX_LOOP_DEPTH) {
+        if function.has_wild_edges
+            || function.is_tight
+            || self.shape.loops.ids().any(|id| self.shape.loops.get(id).depth > MAX_LOOP_DEPTH)
+        {
             self.simplifier.finish(function, file, &self.shape.flow);
             return false;
         }

@@ -96,7 +96,7 @@ fn add_door(function: &mut MachineFunction, target: Block, is_frameless: bool) -
 }
 
 /// Gives the whole function a frame after all, if the allocator used a slot or a saved register outside it.
-pub fn check(function: &mut MachineFunction, file: &RegisterFile) {
+pub fn undo_if_frame_is_needed(function: &mut MachineFunction, file: &RegisterFile) {
     let is_saved =
         |operand: &Operand| operand.register.get().is_some_and(|register| file.callee_saved.contains(register));
     let uses_saved =

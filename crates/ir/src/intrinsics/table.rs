@@ -186,6 +186,8 @@ intrinsics! {
     ByteDistances "lowr.byte.distances" Pure (Is(Type::vector(I8, 16)), Is(Type::vector(I8, 16))) -> Is(Type::vector(I32, 4));
     VectorPartialReduceAdd "vector.partial.reduce.add" Pure (Same(0), IntVector) -> IntVector;
     VectorReverse "vector.reverse" Pure (Same(0)) -> Vector;
+    VectorSpliceLeft "vector.splice.left" Pure (Same(0), Same(0), Is(I32)) -> Vector;
+    VectorSpliceRight "vector.splice.right" Pure (Same(0), Same(0), Is(I32)) -> Vector;
     VectorExtract "vector.extract" Pure (Vector, Immediate(I64)) -> Vector;
     VectorInsert "vector.insert" Pure (Same(0), Vector, Immediate(I64)) -> Vector;
     Stepvector "stepvector" Pure () -> IntVector;

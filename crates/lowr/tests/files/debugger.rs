@@ -36,7 +36,9 @@ fn module(path: &Path, level: u8, version: u8) -> Vec<u8> {
     } else {
         front_end.args(["-c", "-emit-llvm", "-fPIE", &format!("-O{level}"), &format!("-gdwarf-{version}")]);
     }
-    output(front_end.arg(path).args(["-o", "-"]), &[])
+    // rustc writes through a file in the current folder, which tests must not share.
+    let folder = tempfile::tempdir().unwrap();
+    output(front_end.current_dir(&folder).arg(path).args(["-o", "-"]), &[])
 }
 
 fn check(module: &[u8], level: u8, source: &str) {

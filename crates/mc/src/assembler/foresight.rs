@@ -18,6 +18,7 @@ pub struct Foresight {
 enum Question {
     Distance { from: Symbol, to: Symbol },
     IsNear { from: Symbol, to: Symbol },
+    IsExported(Symbol),
     Variable(Symbol),
 }
 
@@ -42,9 +43,16 @@ impl Findings {
         findings
     }
 
+    /// A label, or a name that is set to a distance from one.
+    fn locate(&self, symbol: Symbol) -> Option<(&Spot, i64)> {
+        let value = self.variables.get(&symbol).copied().unwrap_or(symbol.into());
+        let spot = self.spots.get(&value.as_address()?)?;
+        Some((spot, i64::from(spot.offset).wrapping_add(value.addend)))
+    }
+
     fn distance(&self, from: Symbol, to: Symbol) -> Option<i64> {
-        let (from, to) = (self.spots.get(&from)?, self.spots.get(&to).filter(|_| !self.weak.contains(&to))?);
-        (from.piece == to.piece).then(|| i64::from(to.offset) - i64::from(from.offset))
+        let (from, to) = (self.locate(from)?, self.locate(to).filter(|_| !self.weak.contains(&to))?);
+        (from.0.piece == to.0.piece).then(|| to.1.wrapping_sub(from.1))
     }
 
     fn is_near(&self, from: Symbol, to: Symbol) -> bool {
@@ -55,6 +63,7 @@ impl Findings {
         match question {
             Question::Distance { from, to } => self.distance(from, to) == other.distance(from, to),
             Question::IsNear { from, to } => self.is_near(from, to) == other.is_near(from, to),
+            Question::IsExported(symbol) => self.exported.contains(&symbol) == other.exported.contains(&symbol),
             Question::Variable(symbol) => self.variables.get(&symbol) == other.variables.get(&symbol),
         }
     }
@@ -74,6 +83,11 @@ impl Foresight {
     pub fn is_near(&mut self, from: Symbol, to: Symbol) -> bool {
         self.questions.push(Question::IsNear { from, to });
         self.known.is_near(from, to)
+    }
+
+    pub fn is_exported(&mut self, symbol: Symbol) -> bool {
+        self.questions.push(Question::IsExported(symbol));
+        self.known.exported.contains(&symbol)
     }
 
     /// The value of a variable that is set only further on.

@@ -1,13 +1,9 @@
 //! The `.cfi` directives, which describe a frame to the unwinder.
 
+use gimli::constants::*;
+
 use super::Statement;
 use crate::{Directives, Error, PointerEncoding, Result, Symbol, Unwind, leb128, refuse};
-
-/// The DWARF instructions that compiled code has no use for.
-const UNDEFINED: u8 = 0x07;
-const SAME_VALUE: u8 = 0x08;
-const REGISTER: u8 = 0x09;
-const OFFSET_SIGNED: u8 = 0x11;
 
 fn outside_frame() -> Error {
     Error("this must stand after a .cfi_startproc, or in a function that has an unwind table".into())
@@ -68,9 +64,9 @@ impl Statement<'_> {
         Ok(Some(match step {
             "offset" => self.saved(0)?,
             "rel_offset" => self.saved(offset)?,
-            "undefined" => vec![UNDEFINED, self.register()?],
-            "same_value" => vec![SAME_VALUE, self.register()?],
-            "register" => vec![REGISTER, self.register_and_comma()?, self.register()?],
+            "undefined" => vec![DW_CFA_undefined.0, self.register()?],
+            "same_value" => vec![DW_CFA_same_value.0, self.register()?],
+            "register" => vec![DW_CFA_register.0, self.register_and_comma()?, self.register()?],
             "escape" => {
                 let mut bytes = Vec::new();
                 self.list(|statement| statement.number().map(|byte| bytes.push(byte as u8)))?;
@@ -87,7 +83,7 @@ impl Statement<'_> {
         if offset % unit != 0 {
             refuse!("the offset is not a multiple of {unit}");
         }
-        let mut bytes = vec![OFFSET_SIGNED, register];
+        let mut bytes = vec![DW_CFA_offset_extended_sf.0, register];
         leb128::signed((-offset / unit) as i64, &mut bytes);
         Ok(bytes)
     }

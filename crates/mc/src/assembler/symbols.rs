@@ -13,6 +13,7 @@ impl Statement<'_> {
         let symbol =
             self.stream.named(format!(".Lhere{fragment}_{}_{}", pass.statement_count, pass.mark_count).as_bytes());
         self.stream.define(symbol);
+        self.stream.declare(symbol, Declaration::Label);
         symbol
     }
 
@@ -20,10 +21,12 @@ impl Statement<'_> {
         if let Some(&label) = self.assembler.pass.bound.get(name) {
             return Symbol::from(label).into();
         }
-        self.assembler.variable(name, self.stream).unwrap_or_else(|| {
-            let symbol = self.stream.named(name);
-            self.assembler.foresight.variable(symbol).unwrap_or(symbol.into())
-        })
+        let symbol = self.stream.named(name);
+        let value = self.assembler.variable(name, self.stream).or_else(|| self.assembler.foresight.variable(symbol));
+        // The linker may bind an exported name to something other than what it is set to here.
+        value
+            .filter(|it| it.as_address().is_none() || !self.assembler.foresight.is_exported(symbol))
+            .unwrap_or(symbol.into())
     }
 
     pub(super) fn is_defined(&mut self, name: &[u8]) -> bool {

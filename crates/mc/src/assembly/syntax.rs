@@ -95,9 +95,11 @@ pub fn section(section: &Section, number: usize, out: &mut Vec<u8>) {
     out.extend(
         Section::FLAG_LETTERS.iter().filter(|(flag, _)| section.elf_flags() & flag != 0).map(|(_, letter)| letter),
     );
-    let type_word =
-        Section::TYPE_WORDS.iter().find(|known| known.0 == section.kind.elf_type()).map_or("progbits", |it| it.1);
-    let _ = write!(out, "{}\",@{type_word}", section.processor_flags.map_or("", |flags| flags.1));
+    let _ = write!(out, "{}\",@", section.processor_flags.map_or("", |flags| flags.1));
+    let _ = match Section::TYPE_WORDS.iter().find(|known| known.0 == section.kind.elf_type()) {
+        Some((_, word)) => write!(out, "{word}"),
+        None => write!(out, "{:#x}", section.kind.elf_type()),
+    };
     if section.kind.entry_size() > 0 {
         let _ = write!(out, ",{}", section.kind.entry_size());
     }

@@ -171,7 +171,7 @@ impl ObjectStream {
     }
 }
 
-/// What only the assembler needs.
+/// For symbols and sections that the IR does not name, such as those of assembly.
 impl ObjectStream {
     /// Makes a named symbol data of this size.
     pub fn declare_data(&mut self, symbol: Symbol, size: u64, binding: Binding, visibility: Visibility) {

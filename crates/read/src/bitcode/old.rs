@@ -11,7 +11,6 @@ use super::instructions::code::*;
 use super::stream::Block;
 use super::types::{Known, TypeTable};
 use crate::upgrade::attributes;
-use crate::upgrade::instructions::failure_ordering;
 
 const OLD_GEP: u64 = 4;
 const OLD_SELECT: u64 = 5;
@@ -290,7 +289,7 @@ impl Rewrite<'_> {
         self.operands("vn")?;
         let success = pick(Ordering::ALL, self.number()?, "atomic ordering")?;
         self.number()?;
-        self.new.push(self.old.optional().unwrap_or(failure_ordering(success) as u64));
+        self.new.push(self.old.optional().unwrap_or(success.on_failure() as u64));
         let weak = self.old.optional();
         self.new.push(weak.unwrap_or(0));
         Ok(match known {

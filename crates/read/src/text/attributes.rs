@@ -1,5 +1,6 @@
 //! Parses attributes, and builds the lists of functions and calls.
 
+use lowr_ir::attributes::effects::{READS, WRITES};
 use lowr_ir::attributes::{AttributeList, AttributeSetId, Payload};
 use lowr_ir::{Attribute, AttributeKind, AttributeListId, Result, spelling};
 use rustc_hash::FxHashMap;
@@ -173,14 +174,14 @@ impl Parser<'_, '_> {
         let index_in = |names: &[&str], word: &[u8]| names.iter().position(|name| name.as_bytes() == word);
         let mut effects = 0;
         loop {
-            let mut mask = 0xfff;
+            let mut mask = READS | WRITES;
             if self.lexer.token == Token::Label {
                 let location = index_in(&spelling::MEMORY_LOCATIONS, self.lexer.text);
                 mask = 3 << (2 * location.ok_or_else(|| self.expected("a kind of memory, such as 'argmem'"))?);
                 self.lexer.advance();
             }
             let access = self.expect_keyword("a kind of access", |word| index_in(&spelling::MEMORY_ACCESSES, word))?;
-            effects = effects & !mask | (access as u64 * 0x555) & mask;
+            effects = effects & !mask | (access as u64 * READS) & mask;
             if !self.eat(b',') {
                 return Ok(effects);
             }

@@ -7,7 +7,6 @@ use lowr_ir::{
 
 use super::lexer::Token;
 use super::parser::{Parser, Purpose};
-use crate::upgrade::instructions::failure_ordering;
 
 impl Parser<'_, '_> {
     #[inline]
@@ -279,7 +278,7 @@ impl Parser<'_, '_> {
             [_, ty, _] = self.operands()?;
             access = self.ordering()?;
             let failure = self.keyword(Ordering::from_name);
-            access.failure = failure.unwrap_or(failure_ordering(access.ordering));
+            access.failure = failure.unwrap_or(access.ordering.on_failure());
             let start = self.types.stack.len();
             self.types.stack.extend([ty, Type::I1]);
             new.ty = self.pop_struct(start, false);

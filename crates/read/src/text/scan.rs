@@ -216,14 +216,21 @@ impl<'a> Scanner<'a> {
         if input[open] == b'{' {
             self.current.last_braces = (open, self.lexer.position);
         }
+        // What follows is left for the parser to refuse, unless it starts an entity.
+        if self.current.kind == EntityKind::Skipped && input[end..self.lexer.position].contains(&b'\n') {
+            self.begin(EntityKind::Setting, self.lexer.position);
+        }
         Ok(())
     }
 }
 
-/// Where the next line starts, if this one has no comment and leaves no string open.
+/// Where the next line starts, if this one has no comment, leaves no string open, and can define nothing more.
 #[inline]
 fn next_plain_line(input: &[u8], position: usize) -> Option<usize> {
     let end = position + memchr::memchr(b'\n', &input[position..])?;
+    if memchr::memchr2(b'=', b'@', &input[position..end]).is_some() {
+        return None;
+    }
     let mut position = position;
     while let Some(length) = memchr::memchr3(b'"', b';', b'/', &input[position..end]) {
         let at = position + length;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use lowr_ir::attributes::effects::{ARGUMENTS, INACCESSIBLE, READS, WRITES};
 use lowr_ir::{Attribute, AttributeKind, AttributeListId, CallSite, Module, Result, Type, Value, View};
 
 use super::instructions::{inline_asm, takes_argument};
@@ -9,12 +10,6 @@ use super::intrinsics::matches;
 
 /// The type of a `byval` or the like that stated none, until it becomes what its parameter points to.
 pub const POINTEE: Type = Type::VOID;
-
-/// In the payload of `memory`: the bit for reading, and that for writing, in each of the six kinds of location.
-const READS: u64 = 0x555;
-const WRITES: u64 = READS << 1;
-const ARGUMENTS: u64 = 0b11;
-const INACCESSIBLE: u64 = 0b1111_0000_1100;
 
 const NO_CAPTURE: Attribute = Attribute::Integer(AttributeKind::Captures, 0);
 

@@ -1,8 +1,8 @@
 //! Rewrites the calls of the intrinsics that the plan names.
 
 use lowr_ir::{
-    Align, Attachment, Attribute, AttributeKind, DebugRecord, DebugRecordKind, Edit, Error, Function, InstructionId,
-    MetadataOperand, Module, Opcode, Result, Span, Value, ValueKind, View, print,
+    Align, Attachment, Attribute, AttributeKind, DebugRecord, DebugRecordKind, Edit, Error, Function, Instruction,
+    InstructionId, MetadataOperand, Module, Opcode, Result, Span, Value, ValueKind, View, print,
 };
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use super::declarations::{Change, Declaration, Old, Plan};
 use super::intrinsics::Builder;
 use super::metadata::{Made, Nodes};
 
-/// How many casts may lie between a lifetime marker and its `alloca`. A marker is only a hint, and is otherwise lost.
+/// How many casts may lie between a lifetime marker and its `alloca`.
 const MOST_CASTS: usize = 8;
 
 /// The rewriting of one body.
@@ -27,6 +27,8 @@ pub struct Calls<'c, 'd> {
     /// The origins of the calls that recipes have replaced, whose attachments mean nothing to what they became.
     pub replaced: Vec<u32>,
     pub new_attachments: Vec<(u32, Attachment)>,
+    /// Found out at the first lifetime marker.
+    keeps_markers: Option<bool>,
 }
 
 impl<'c, 'd> Calls<'c, 'd> {
@@ -38,7 +40,8 @@ impl<'c, 'd> Calls<'c, 'd> {
         undeclared: &'c mut Vec<Declaration>,
         edit: Edit<'c>,
     ) -> Self {
-        Calls { module, plan, debug_info, nodes, undeclared, edit, replaced: Vec::new(), new_attachments: Vec::new() }
+        let (replaced, new_attachments, keeps_markers) = Default::default();
+        Calls { module, plan, debug_info, nodes, undeclared, edit, replaced, new_attachments, keeps_markers }
     }
 
     pub fn upgrade(mut self) -> Result<()> {
@@ -86,10 +89,26 @@ impl<'c, 'd> Calls<'c, 'd> {
                 Builder::expand(self, id, &old.name, recipe).ok_or_else(|| self.misfit(old))
             }
             Change::Record(_) | Change::AddressRecord => self.add_record(old.change, id).map(|()| false),
+            Change::Lifetime if !self.keeps_markers() => Ok(false),
             _ => Ok(remove_argument(self.module, self.edit.function, old.change, id)
                 .map(|()| self.edit.place(id))
                 .is_some()),
         }
+    }
+
+    /// A marker that may be for any `alloca` must go. The others then tell half the story, so they go too.
+    fn keeps_markers(&mut self) -> bool {
+        let view = View::new(self.module, self.edit.function);
+        let is_marker = |callee| self.plan.old(callee).is_some_and(|old| matches!(old.change, Change::Lifetime));
+        let is_stray = |call: &Instruction| match *view.operands(call) {
+            [callee, _, pointer, ..] if callee.as_global().is_some_and(is_marker) => {
+                let is_computed = pointer.as_local().is_some_and(|id| view.function[id].opcode != Opcode::Argument);
+                is_computed && underlying_alloca(view, pointer).is_none()
+            }
+            _ => false,
+        };
+        let mut calls = view.function.instructions.iter().filter(|it| it.opcode == Opcode::Call);
+        *self.keeps_markers.get_or_insert_with(|| !calls.any(is_stray))
     }
 
     /// The body cannot be decoded again to find the instruction, so text's position is given here.

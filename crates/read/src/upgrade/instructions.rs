@@ -1,21 +1,12 @@
 //! Rewrites the instructions that have changed: `cmpxchg`, `bitcast`, and calls of inline assembly.
 
 use lowr_ir::{
-    Constant, ConstantKind, Edit, Function, InlineAsm, Instruction, InstructionId, Module, Opcode, Ordering, Result,
-    Span, Type, Value, View,
+    Constant, ConstantKind, Edit, Function, InlineAsm, Instruction, InstructionId, Module, Opcode, Result, Span, Type,
+    Value, View,
 };
 
 use super::attributes::{add_element_types, without_parameters};
 use super::constants::integers_between;
-
-/// That of a `cmpxchg` that states only one.
-pub fn failure_ordering(success: Ordering) -> Ordering {
-    match success {
-        Ordering::Release => Ordering::Monotonic,
-        Ordering::AcqRel => Ordering::Acquire,
-        _ => success,
-    }
-}
 
 /// For a body in which a reader has left old forms.
 pub fn upgrade(module: &Module, mut edit: Edit) -> Result<()> {

@@ -4,12 +4,8 @@ use lowr_codegen::machine::Virtual;
 use lowr_ir::{Instruction, Opcode, Value};
 
 use super::compare::{self, Mask};
-use super::{Selector, Step, binary, bytes, constants, folds, size_of, uncast};
+use super::{Selector, Step, binary, both_ways, bytes, constants, folds, size_of, uncast};
 use crate::instructions::{Op, Size};
-
-fn both_ways([left, right]: [Value; 2]) -> impl Iterator<Item = [Value; 2]> + Clone {
-    [[left, right], [right, left]].into_iter()
-}
 
 /// The operands of the instruction that gives `value` to its only user, if it has this opcode.
 pub fn operands_of(s: &Selector, value: Value, opcode: Opcode) -> Option<[Value; 2]> {

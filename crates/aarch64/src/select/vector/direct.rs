@@ -128,7 +128,7 @@ fn own_step(s: &Selector, own: Own, arguments: &[Value]) -> Option<Step> {
         ([_, Kind::Simd(..), Kind::Simd(..)], &[_, second]) => Some(step.with(second)),
         ([_, _, Kind::Lane(..)], &[_, vector, lane]) => {
             let lane = s.view.unsigned(lane).filter(|&lane| lane < size_of(s, vector).lanes().into())?;
-            Some(Step { op: Op::ALL[own.op as usize - 1], second: Some(Source::Lane(vector, lane as u8)), ..step })
+            Some(Step { op: own.op.on_whole_vector(), second: Some(Source::Lane(vector, lane as u8)), ..step })
         }
         ([_, _, Kind::LaneShiftLeft | Kind::LaneShiftRight | Kind::Fraction], &[_, count]) => {
             // A scalar's count may come as the only defined lane of a vector.

@@ -104,8 +104,7 @@ impl Folder<'_, '_> {
     }
 
     fn accumulate(self, step: Step, commutes: bool) -> Option<Step> {
-        let [left, right] = step.pair()?;
-        [(left, right), (right, left)][..1 + usize::from(commutes)].iter().find_map(|&(kept, term)| {
+        super::both_ways(step.pair()?).take(1 + usize::from(commutes)).find_map(|[kept, term]| {
             let inner = self.source(term).filter(|inner| inner.may_fuse || inner.op != Op::FmulVector)?;
             Some(Step { op: accumulating(step.op, inner.op)?, kept: Some(kept), ..inner })
         })
@@ -157,8 +156,7 @@ impl Folder<'_, '_> {
     }
 
     fn negated_product(self, step: Step) -> Option<Step> {
-        let [left, right] = step.pair()?;
-        [(left, right), (right, left)].into_iter().find_map(|(negated, other)| {
+        super::both_ways(step.pair()?).find_map(|[negated, other]| {
             let first = self.source(negated).filter(|it| it.op == Op::FnegVector)?.first;
             Some(Step { op: Op::Fmls, first, ..step }.with(other))
         })

@@ -26,8 +26,8 @@ pub(super) fn inserted(s: &Selector, vector: Value, lane: u8) -> Option<Value> {
     (index(s, operands[2]) == lane).then_some(operands[1])
 }
 
-/// Whether a scalar lives in a general register.
-fn is_general(s: &Selector, value: Value) -> bool {
+/// Those are the scalars that live in general registers.
+fn is_integer_or_pointer(s: &Selector, value: Value) -> bool {
     let ty = s.view.type_of(value);
     ty.is_int() || ty.is_ptr()
 }
@@ -76,7 +76,7 @@ pub fn store(s: &mut Selector, value: Value, pointer: Value) -> bool {
 /// A vector, or a scalar in the first lane.
 pub(super) fn in_vector_register(s: &mut Selector, value: Value) -> Virtual {
     match extracted(s, value) {
-        _ if !is_general(s, value) => s.register(value),
+        _ if !is_integer_or_pointer(s, value) => s.register(value),
         Some((vector, 0)) => s.register(vector),
         Some((vector, lane)) => Op::MovFromLane.at(size_of(s, value)).n(s.register(vector)).second(lane).simd_value(s),
         None => load_alone(s, value, size_of(s, value)).unwrap_or_else(|| move_alone(s, value, size_of(s, value))),
@@ -99,7 +99,7 @@ pub(super) fn repeat(s: &mut Selector, size: Size, scalar: Value) -> Virtual {
     let build = match (s.foldable_load(scalar), extracted(s, scalar)) {
         (Some(pointer), _) => Op::Ld1r.at(size).n(s.register(pointer)),
         (_, Some((vector, lane))) => Op::DupLane.at(size).n(s.register(vector)).second(lane),
-        _ => if is_general(s, scalar) { Op::Dup } else { Op::DupLane }.at(size).n(s.register(scalar)),
+        _ => if is_integer_or_pointer(s, scalar) { Op::Dup } else { Op::DupLane }.at(size).n(s.register(scalar)),
     };
     build.simd_value(s)
 }
@@ -131,7 +131,7 @@ fn start(s: &mut Selector, size: Size, base: Value, lanes: &mut [Option<Value>])
             return in_vector_register(s, first);
         }
     } else if let (Some(first), Some(0)) = (lanes[0], constants::bits_of(s, base)) {
-        let is_word = is_general(s, first) && size.bits() >= 32 && extracted(s, first).is_none();
+        let is_word = is_integer_or_pointer(s, first) && size.bits() >= 32 && extracted(s, first).is_none();
         if let Some(vector) = load_alone(s, first, size).or_else(|| is_word.then(|| move_alone(s, first, size))) {
             lanes[0] = None;
             return vector;
@@ -144,7 +144,7 @@ fn insert(s: &mut Selector, size: Size, vector: Virtual, lane: u8, scalar: Value
     let build = match (s.foldable_load(scalar), extracted(s, scalar)) {
         (Some(pointer), _) => Op::Ld1Lane.at(size.lane()).n(s.register(pointer)),
         (_, Some((source, from))) => Op::MovLane.at(size.lane()).n(s.register(source)).number(from.into()),
-        _ if is_general(s, scalar) => Op::MovToLane.at(size.lane()).n(integer::or_zero(s, scalar)),
+        _ if is_integer_or_pointer(s, scalar) => Op::MovToLane.at(size.lane()).n(integer::or_zero(s, scalar)),
         _ => Op::MovLane.at(size.lane()).n(s.register(scalar)),
     };
     build.d(vector).second(lane).make(s, simd_class(size))

@@ -109,3 +109,7 @@ fn unary(s: &mut Selector, op: Op, size: Size, source: Virtual) -> Virtual {
 fn binary(s: &mut Selector, op: Op, size: Size, left: Virtual, right: Virtual) -> Virtual {
     op.at(direct::fitted(op, size)).n(left).m(right).simd_value(s)
 }
+
+fn both_ways([left, right]: [Value; 2]) -> impl Iterator<Item = [Value; 2]> + Clone {
+    [[left, right], [right, left]].into_iter()
+}

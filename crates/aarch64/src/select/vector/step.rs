@@ -96,15 +96,13 @@ impl Step {
     /// The form that takes one lane of its last operand. That for lanes of 16 bits reaches only half of the registers,
     /// which the allocator cannot be asked for.
     fn by_lane(self) -> Option<Op> {
-        let next = *Op::ALL.get(self.op as usize + 1)?;
-        let takes_lane = matches!(next.row().operands(), [_, _, Kind::Lane(Field::M, ..) | Kind::FourBytes]);
-        (takes_lane && self.size.bits() > 16).then_some(next)
+        self.op.by_lane().filter(|_| self.size.bits() > 16)
     }
 
     /// All the instructions that can take a lane multiply, so their sources may change places.
     fn with_lane(self, s: &Selector) -> Option<Step> {
-        let [first, second] = self.by_lane().and(self.pair()).filter(|_| self.size.is_vector())?;
-        [(first, second), (second, first)].into_iter().find_map(|(first, repeated)| {
+        let pair = self.by_lane().and(self.pair()).filter(|_| self.size.is_vector())?;
+        super::both_ways(pair).find_map(|[first, repeated]| {
             let repeated = Some(uncast(s, repeated)).filter(|&it| size_of(s, it).lane() == self.size.lane())?;
             let (vector, lane) = shuffle::repeated_lane(s, s.repeatable(repeated)?)?;
             let (vector, lane) = match lanes::inserted(s, vector, lane) {

@@ -219,21 +219,3 @@ impl Liveness {
         }
     }
 }
-
-/// Sorts the ranges from `start` on, and joins those that meet.
-pub fn merge_since(start: usize, ranges: &mut Vec<Range>) -> Span {
-    if ranges.len() > start + 1 {
-        ranges[start..].sort_unstable_by_key(|range| range.from);
-        let mut last = start;
-        for index in start + 1..ranges.len() {
-            if ranges[index].from <= ranges[last].to {
-                ranges[last].to = ranges[last].to.max(ranges[index].to);
-            } else {
-                last += 1;
-                ranges[last] = ranges[index];
-            }
-        }
-        ranges.truncate(last + 1);
-    }
-    Span::since(start, ranges)
-}

@@ -27,44 +27,12 @@ use self::liveness::Liveness;
 use self::resolve::Resolution;
 use self::rewrite::Rewriter;
 use self::webs::Webs;
+use super::ranges::{Range, clip, merge_since, overlap};
 use crate::machine::{MachineFunction, RegisterFile};
 
 /// An instruction at position `i` reads at point `2i` and writes at `2i + 1`. Moves go between instructions, so a
 /// web changes place only at even points. Each block starts with a position that has no instruction.
 type Point = u32;
-
-/// The points from `from` up to, but without, `to`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Range {
-    from: Point,
-    to: Point,
-}
-
-impl Range {
-    fn points(self) -> std::ops::Range<usize> {
-        self.from as usize..self.to as usize
-    }
-
-    fn within(self, bounds: Range) -> Range {
-        Range { from: self.from.max(bounds.from), to: self.to.min(bounds.to) }
-    }
-
-    fn is_empty(self) -> bool {
-        self.from >= self.to
-    }
-}
-
-/// Those of some sorted ranges that meet `bounds`, cut to it.
-fn clip(ranges: &[Range], bounds: Range) -> impl Iterator<Item = Range> {
-    let rest = &ranges[ranges.partition_point(|range| range.to <= bounds.from)..];
-    rest.iter().map(move |range| range.within(bounds)).take_while(|range| !range.is_empty())
-}
-
-/// Whether two lists of sorted ranges share a point.
-fn overlap(one: &[Range], other: &[Range]) -> bool {
-    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
-    short.iter().any(|&range| clip(long, range).next().is_some())
-}
 
 #[derive(Default)]
 pub struct GlobalAllocator {

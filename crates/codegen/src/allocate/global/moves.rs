@@ -1,12 +1,15 @@
 //! Turns moves that happen at once into instructions that happen in turn.
 
+use std::cmp::Reverse;
+
 use lowr_ir::Layout;
+use smallvec::{SmallVec, smallvec};
 
 use crate::machine::{
     Anchor, Instruction, MachineFunction, Opcode, Operand, Register, RegisterFile, RegisterSet, Role, Virtual,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Register(Register),
     Slot(u32),
@@ -41,31 +44,52 @@ impl Sequencer<'_> {
     #[inline]
     pub fn run(&mut self, moves: &mut Vec<Move>, taken: RegisterSet) {
         moves.retain(|it| it.from != it.to);
-        if !moves.is_empty() {
-            self.order(moves, taken);
+        match moves[..] {
+            [] => {}
+            [only] => self.single(only, taken),
+            _ => self.order(moves, taken),
+        }
+        moves.clear();
+    }
+
+    /// Makes each move once all that read its target are made. What is left then are cycles.
+    fn order(&mut self, moves: &mut Vec<Move>, mut taken: RegisterSet) {
+        // The widest of the values that share a place stands for them all.
+        moves.sort_by_key(|it| (it.to, Reverse(self.layout(it.value).size)));
+        moves.dedup_by_key(|it| it.to);
+        let writer = |it: &Move| moves.binary_search_by_key(&it.from, |other| other.to).ok();
+        let writers: SmallVec<[Option<usize>; 16]> = moves.iter().map(writer).collect();
+        // By move: how many others must still read its target, or `None` once it is made.
+        let mut readers: SmallVec<[Option<u32>; 16]> = smallvec![Some(0); moves.len()];
+        writers.iter().flatten().for_each(|&writer| readers[writer] = readers[writer].map(|count| count + 1));
+        for is_cycle in [false, true] {
+            for first in 0..moves.len() {
+                if is_cycle && readers[first].is_some() {
+                    let way = std::iter::successors(Some(first), |&at| writers[at].filter(|&next| next != first));
+                    self.make_way(&mut moves[way.last().unwrap_or(first)], &mut taken);
+                    readers[first] = Some(0);
+                }
+                let mut next = Some(first);
+                while let Some(index) = next.filter(|&index| readers[index] == Some(0)) {
+                    self.single(moves[index], taken);
+                    (readers[index], next) = (None, writers[index]);
+                    next.into_iter().for_each(|writer| readers[writer] = readers[writer].map(|count| count - 1));
+                }
+            }
         }
     }
 
-    fn order(&mut self, moves: &mut Vec<Move>, mut taken: RegisterSet) {
-        while let Some(&first) = moves.first() {
-            let is_ready = |it: &Move| !moves.iter().any(|other| other.from == it.to);
-            if let Some(ready) = moves.iter().position(is_ready) {
-                self.single(moves.remove(ready), taken);
-                continue;
+    /// Breaks a cycle, by taking a move's source somewhere else.
+    fn make_way(&mut self, pending: &mut Move, taken: &mut RegisterSet) {
+        let refuge = match self.free_register(pending.value, *taken) {
+            Some(register) => {
+                *taken |= register;
+                Place::Register(register)
             }
-            // Only cycles are left. The widest of the values that share the place stands for them all.
-            let sharers = moves.iter().filter(|it| it.from == first.to).map(|it| it.value);
-            let value = sharers.max_by_key(|&value| self.layout(value).size).unwrap_or(first.value);
-            let refuge = match self.free_register(value, taken) {
-                Some(register) => {
-                    taken |= register;
-                    Place::Register(register)
-                }
-                None => self.spare_slot(Purpose::Cycle, self.layout(value)),
-            };
-            self.single(Move { from: first.to, to: refuge, value }, taken);
-            moves.iter_mut().filter(|it| it.from == first.to).for_each(|it| it.from = refuge);
-        }
+            None => self.spare_slot(Purpose::Cycle, self.layout(pending.value)),
+        };
+        self.single(Move { to: refuge, ..*pending }, *taken);
+        pending.from = refuge;
     }
 
     fn single(&mut self, Move { from, to, value }: Move, taken: RegisterSet) {

@@ -229,11 +229,7 @@ impl Regions {
         }
     }
 
-    fn root(&mut self, mut node: u32) -> usize {
-        while self.parents[node as usize] != node {
-            self.parents[node as usize] = self.parents[self.parents[node as usize] as usize];
-            node = self.parents[node as usize];
-        }
-        node as usize
+    fn root(&mut self, node: u32) -> usize {
+        crate::sets::leader(&mut self.parents, node) as usize
     }
 }

@@ -6,7 +6,8 @@
 use lowr_ir::Span;
 
 use super::assign::Assignment;
-use super::liveness::{Arrival, Liveness, merge_since};
+use super::liveness::{Arrival, Liveness};
+use super::merge_since;
 use super::moves::{Move, Place};
 use super::webs::Webs;
 use super::{Point, Range, overlap};
@@ -346,8 +347,9 @@ impl Resolution {
         };
         let tried = self.slots.len().saturating_sub(SLOTS_TRIED);
         if let Some((slot, taken)) = self.slots[tried..].iter_mut().find(fits) {
+            let untouched = taken.partition_point(|range| Some(range) < ranges.first());
             taken.extend(ranges);
-            merge_since(0, taken);
+            merge_since(untouched, taken);
             return Place::Slot(*slot);
         }
         let slot = function.new_slot(layout);

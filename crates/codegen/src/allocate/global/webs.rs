@@ -2,7 +2,8 @@
 
 use lowr_ir::Span;
 
-use super::liveness::{Liveness, merge_since};
+use super::liveness::Liveness;
+use super::merge_since;
 use super::{Range, overlap};
 use crate::machine::{Class, MachineFunction, RegisterFile, Virtual};
 
@@ -12,7 +13,6 @@ const BUDGET_PER_POINT: usize = 40;
 /// A web goes by the name of one of its values.
 #[derive(Clone, Copy)]
 struct Member {
-    parent: Virtual,
     /// The values of a web form a ring.
     next: Virtual,
     /// The rest is kept up only for the value that names the web.
@@ -23,6 +23,8 @@ struct Member {
 #[derive(Default)]
 pub struct Webs {
     members: Vec<Member>,
+    /// Once all are joined, these are the leaders.
+    parents: Vec<u32>,
     ranges: Vec<Range>,
     /// How many ranges have been copied.
     work: usize,
@@ -33,7 +35,7 @@ pub struct Webs {
 impl Webs {
     #[inline]
     pub fn of(&self, value: Virtual) -> Virtual {
-        self.members[value.index()].parent
+        Virtual(self.parents[value.index()])
     }
 
     /// Those that are live anywhere.
@@ -61,12 +63,9 @@ impl Webs {
         self.ranges.clone_from(&liveness.ranges);
         self.members.clear();
         let values = (0..).map(Virtual).zip(&liveness.lives).zip(&function.classes);
-        self.members.extend(values.map(|((value, life), &class)| Member {
-            parent: value,
-            next: value,
-            ranges: life.ranges,
-            class,
-        }));
+        self.members.extend(values.map(|((value, life), &class)| Member { next: value, ranges: life.ranges, class }));
+        self.parents.clear();
+        self.parents.extend(0..self.members.len() as u32);
         self.list_moves(function, liveness);
         self.work = 0;
         for index in 0..self.moves.len() {
@@ -82,7 +81,7 @@ impl Webs {
             }
         }
         for value in 0..self.members.len() {
-            self.members[value].parent = self.root(Virtual(value as u32));
+            self.parents[value] = self.root(Virtual(value as u32)).0;
         }
     }
 
@@ -109,20 +108,16 @@ impl Webs {
         self.moves.sort_by_key(|&(frequency, ..)| std::cmp::Reverse(frequency.to_bits()));
     }
 
-    fn root(&mut self, mut value: Virtual) -> Virtual {
-        while self.of(value) != value {
-            self.members[value.index()].parent = self.of(self.of(value));
-            value = self.of(value);
-        }
-        value
+    fn root(&mut self, value: Virtual) -> Virtual {
+        Virtual(crate::sets::leader(&mut self.parents, value.0))
     }
 
     fn unite(&mut self, web: Virtual, other: Virtual, file: &RegisterFile) {
         let (kept, joined) = (self.members[web.index()], self.members[other.index()]);
         let class = std::cmp::max_by_key(kept.class, joined.class, |&class| file.class(class).spill.size);
         let ranges = self.merge([kept.ranges, joined.ranges]);
-        self.members[web.index()] = Member { parent: web, next: joined.next, ranges, class };
-        self.members[other.index()] = Member { parent: web, next: kept.next, ..joined };
+        self.members[web.index()] = Member { next: joined.next, ranges, class };
+        (self.members[other.index()].next, self.parents[other.index()]) = (kept.next, web.0);
     }
 
     /// The list that was made last grows in place, so a phi with many arguments does not copy its web for each.

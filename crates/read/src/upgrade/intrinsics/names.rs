@@ -5,72 +5,68 @@ use lowr_ir::{Intrinsic, Module, Signature, Type, TypeKind};
 use super::matches;
 
 /// The start of a name after `llvm.`, and what it is today.
-const RENAMED: &str = "\
-    flt.rounds                           get.rounding
-    invariant.group.barrier              launder.invariant.group
-    bitset.test                          type.test
-    frameescape                          localescape
-    framerecover                         localrecover
-    x86.seh.recoverfp                    eh.recoverfp
-    experimental.stepvector              stepvector
-    experimental.vector.extract.v        vector.extract.v
-    experimental.vector.extract.nxv      vector.extract.nxv
-    experimental.vector.insert.          vector.insert.
-    experimental.vector.reverse.         vector.reverse.
-    experimental.vector.interleave2.     vector.interleave2.
-    experimental.vector.deinterleave2.   vector.deinterleave2.
-    experimental.vector.partial.reduce.  vector.partial.reduce.
-    experimental.vector.reduce.v2.       vector.reduce.
-    experimental.vector.reduce.s         vector.reduce.s
-    experimental.vector.reduce.u         vector.reduce.u
-    experimental.vector.reduce.a         vector.reduce.a
-    experimental.vector.reduce.mul.      vector.reduce.mul.
-    experimental.vector.reduce.or.       vector.reduce.or.
-    experimental.vector.reduce.xor.      vector.reduce.xor.
-    experimental.vector.reduce.fmax.     vector.reduce.fmax.
-    experimental.vector.reduce.fmin.     vector.reduce.fmin.
-    aarch64.thread.pointer               thread.pointer
-    aarch64.rbit                         bitreverse
-    aarch64.neon.rbit                    bitreverse
-    aarch64.neon.frintn                  roundeven
-    aarch64.sve.rev.nxv                  vector.reverse.nxv
-    arm64.neon.rbit                      bitreverse
-    arm64.neon.frintn                    roundeven
-    arm64.                               aarch64.
-    arm.thread.pointer                   thread.pointer
-    arm.rbit                             bitreverse
-    arm.neon.vcnt.                       ctpop.
-    arm.neon.vqadds.                     sadd.sat.
-    arm.neon.vqaddu.                     uadd.sat.
-    arm.neon.vqsubs.                     ssub.sat.
-    arm.neon.vqsubu.                     usub.sat.
-    arm.neon.vrinta.                     round.
-    arm.neon.vrintm.                     floor.
-    arm.neon.vrintn.                     roundeven.
-    arm.neon.vrintp.                     ceil.
-    arm.neon.vrintx.                     rint.
-    arm.neon.vrintz.                     trunc.
-    amdgcn.alignbit                      fshr
-    amdgcn.ldexp                         ldexp
-    AMDGPU.ldexp                         ldexp
-    AMDGPU.rsq.clamped                   amdgcn.rsq.clamp
-    AMDGPU.rsq                           amdgcn.rsq
-    AMDGPU.rcp                           amdgcn.rcp
-    AMDGPU.class                         amdgcn.class
-    AMDGPU.div.                          amdgcn.div.
-    AMDGPU.trig.preop                    amdgcn.trig.preop
-    AMDGPU.barrier.local                 amdgcn.s.barrier";
-
-/// The starts of those names, which spare all others the table.
-const RENAMED_STARTS: &str = "{flt,invariant.g,bitset,frame,x86.seh,experimental.s,experimental.v,aarch64.t,aarch64.r,\
-    aarch64.neon.r,aarch64.neon.fri,aarch64.sve.rev,arm,amdgcn.al,amdgcn.ld,AMDGPU}*";
+const RENAMED: &[(&str, &str)] = &[
+    ("flt.rounds", "get.rounding"),
+    ("invariant.group.barrier", "launder.invariant.group"),
+    ("bitset.test", "type.test"),
+    ("frameescape", "localescape"),
+    ("framerecover", "localrecover"),
+    ("x86.seh.recoverfp", "eh.recoverfp"),
+    ("experimental.stepvector", "stepvector"),
+    ("experimental.vector.extract.v", "vector.extract.v"),
+    ("experimental.vector.extract.nxv", "vector.extract.nxv"),
+    ("experimental.vector.insert.", "vector.insert."),
+    ("experimental.vector.reverse.", "vector.reverse."),
+    ("experimental.vector.interleave2.", "vector.interleave2."),
+    ("experimental.vector.deinterleave2.", "vector.deinterleave2."),
+    ("experimental.vector.partial.reduce.", "vector.partial.reduce."),
+    ("experimental.vector.reduce.v2.", "vector.reduce."),
+    ("experimental.vector.reduce.s", "vector.reduce.s"),
+    ("experimental.vector.reduce.u", "vector.reduce.u"),
+    ("experimental.vector.reduce.a", "vector.reduce.a"),
+    ("experimental.vector.reduce.mul.", "vector.reduce.mul."),
+    ("experimental.vector.reduce.or.", "vector.reduce.or."),
+    ("experimental.vector.reduce.xor.", "vector.reduce.xor."),
+    ("experimental.vector.reduce.fmax.", "vector.reduce.fmax."),
+    ("experimental.vector.reduce.fmin.", "vector.reduce.fmin."),
+    ("aarch64.thread.pointer", "thread.pointer"),
+    ("aarch64.rbit", "bitreverse"),
+    ("aarch64.neon.rbit", "bitreverse"),
+    ("aarch64.neon.frintn", "roundeven"),
+    ("aarch64.sve.rev.nxv", "vector.reverse.nxv"),
+    ("arm64.neon.rbit", "bitreverse"),
+    ("arm64.neon.frintn", "roundeven"),
+    ("arm64.", "aarch64."),
+    ("arm.thread.pointer", "thread.pointer"),
+    ("arm.rbit", "bitreverse"),
+    ("arm.neon.vcnt.", "ctpop."),
+    ("arm.neon.vqadds.", "sadd.sat."),
+    ("arm.neon.vqaddu.", "uadd.sat."),
+    ("arm.neon.vqsubs.", "ssub.sat."),
+    ("arm.neon.vqsubu.", "usub.sat."),
+    ("arm.neon.vrinta.", "round."),
+    ("arm.neon.vrintm.", "floor."),
+    ("arm.neon.vrintn.", "roundeven."),
+    ("arm.neon.vrintp.", "ceil."),
+    ("arm.neon.vrintx.", "rint."),
+    ("arm.neon.vrintz.", "trunc."),
+    ("amdgcn.alignbit", "fshr"),
+    ("amdgcn.ldexp", "ldexp"),
+    ("AMDGPU.ldexp", "ldexp"),
+    ("AMDGPU.rsq.clamped", "amdgcn.rsq.clamp"),
+    ("AMDGPU.rsq", "amdgcn.rsq"),
+    ("AMDGPU.rcp", "amdgcn.rcp"),
+    ("AMDGPU.class", "amdgcn.class"),
+    ("AMDGPU.div.", "amdgcn.div."),
+    ("AMDGPU.trig.preop", "amdgcn.trig.preop"),
+    ("AMDGPU.barrier.local", "amdgcn.s.barrier"),
+];
 
 pub fn renamed(name: &[u8]) -> Option<Vec<u8>> {
-    let name = name.strip_prefix(b"llvm.").filter(|name| matches(RENAMED_STARTS, name))?;
-    RENAMED.lines().find_map(|line| {
-        let (old, new) = line.trim_start().split_once(' ')?;
-        Some([b"llvm.", new.trim_start().as_bytes(), name.strip_prefix(old.as_bytes())?].concat())
-    })
+    let name = name.strip_prefix(b"llvm.")?;
+    RENAMED
+        .iter()
+        .find_map(|(old, new)| name.strip_prefix(old.as_bytes()).map(|rest| [b"llvm.", new.as_bytes(), rest].concat()))
 }
 
 /// The name with a suffix for each overloaded type, unless one is an aggregate.

@@ -1,17 +1,17 @@
 //! The attributes that LLVM 22 gives each intrinsic. An older declaration's own may be wrong, and are replaced.
 
-use lowr_ir::attributes::{AttributeList, AttributeSetId};
+use lowr_ir::attributes::{AttributeList, AttributeSetId, effects};
 use lowr_ir::{Attribute, AttributeKind, AttributeListId, FunctionHeader, Intrinsic, Module, Type};
 
 const NO_MEMORY: Option<u64> = Some(0);
-const READS: Option<u64> = Some(0x555);
-const WRITES: Option<u64> = Some(0xaaa);
-const READS_ARGUMENTS: Option<u64> = Some(0b01);
-const WRITES_ARGUMENTS: Option<u64> = Some(0b10);
-const ARGUMENTS: Option<u64> = Some(0b11);
-const WRITES_INACCESSIBLE: Option<u64> = Some(0xa08);
-const INACCESSIBLE: Option<u64> = Some(0xf0c);
-const ARGUMENTS_AND_INACCESSIBLE: Option<u64> = Some(0xf0f);
+const READS: Option<u64> = Some(effects::READS);
+const WRITES: Option<u64> = Some(effects::WRITES);
+const READS_ARGUMENTS: Option<u64> = Some(effects::READS & effects::ARGUMENTS);
+const WRITES_ARGUMENTS: Option<u64> = Some(effects::WRITES & effects::ARGUMENTS);
+const ARGUMENTS: Option<u64> = Some(effects::ARGUMENTS);
+const WRITES_INACCESSIBLE: Option<u64> = Some(effects::WRITES & effects::INACCESSIBLE);
+const INACCESSIBLE: Option<u64> = Some(effects::INACCESSIBLE);
+const ARGUMENTS_AND_INACCESSIBLE: Option<u64> = Some(effects::ARGUMENTS | effects::INACCESSIBLE);
 
 /// No front end writes these by hand, so a declaration that has one got its attributes from a recent LLVM.
 pub fn are_recent(module: &Module, header: &FunctionHeader) -> bool {

@@ -40,7 +40,7 @@ impl Vectors<'_, '_> {
         let second = self.register(right);
         match self.bits {
             8 => {
-                let low_bytes = self.in_register(self.constant(u128::MAX / 0x101));
+                let low_bytes = self.in_register(self.constant(super::LOW_BYTES));
                 let odd = self.binary(Op::Pandn, low_bytes, second);
                 let odd = self.binary(Op::Pmullw, self.unary_with(Op::PsrlwNumber, first, 8), odd);
                 self.or(self.and(self.binary(Op::Pmullw, first, second), low_bytes), odd)

@@ -93,11 +93,10 @@ impl Vectors<'_, '_> {
                 selectors(CROSSED),
             ),
             Plan::LookUp => {
-                const ZERO: u8 = 0x80;
                 let own =
                     |source, byte: u32| shuffle.bytes[byte as usize].filter(|pick| pick / shuffle.length() == source);
                 let one = |source: u32| {
-                    let table = self.table(|byte| own(source, byte).map_or(ZERO, |pick| pick as u8 % 16));
+                    let table = self.table(|byte| own(source, byte).map_or(super::PICKS_ZERO, |pick| pick as u8 % 16));
                     self.binary(Op::Pshufb, sources[source as usize], table)
                 };
                 each(&one, &|first, second| self.or(first, second))

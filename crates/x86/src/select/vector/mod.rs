@@ -34,6 +34,11 @@ use crate::instructions::{Field, Op, Width};
 use crate::legality::{is_mask_type, lane_bits};
 use crate::registers::{FILE, VECTOR_128};
 
+/// The low byte of each lane of 16 bits.
+const LOW_BYTES: u128 = u128::MAX / 0x101;
+/// In the table of a `pshufb`.
+const PICKS_ZERO: u8 = 0x80;
+
 pub fn select(s: &mut Selector, id: InstructionId, instruction: &Instruction) -> Result<()> {
     let result = match is_mask_type(instruction.ty) {
         true => Some(masks::select(s, instruction)),

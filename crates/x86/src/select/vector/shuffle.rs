@@ -167,6 +167,7 @@ impl Vectors<'_, '_> {
 
     /// Where a broadcast finds its `size` bytes: in the scalar that was put there, if that can be seen.
     fn first_lane(&self, mut vector: Value, size: u32) -> Rm {
+        // Through the joins that made a longer vector of it.
         for _ in [Width::Zmm, Width::Ymm] {
             let join = self.view.defined_by(vector, Opcode::ShuffleVector).map(|it| self.view.operands(it));
             vector = join.filter(|it| self.view.run_start(it[2]) == Some(0)).map_or(vector, |it| it[0]);
@@ -231,7 +232,7 @@ impl Vectors<'_, '_> {
             let (register, fits) = (registers[source], |bits| facts::fits(self.view, values[source], 16 * size, bits));
             match size {
                 _ if are_masks => register,
-                1 if !fits(8) => self.and(register, self.constant(u128::MAX / 0x101)),
+                1 if !fits(8) => self.and(register, self.constant(super::LOW_BYTES)),
                 2 if !fits(15) => self.unary_with(Op::PsradNumber, self.unary_with(Op::PslldNumber, register, 16), 16),
                 _ => register,
             }
@@ -270,7 +271,7 @@ impl Vectors<'_, '_> {
         if let Some(&only) = bytes.iter().flatten().next().filter(|&&only| follows(bytes, |_| only)) {
             return self.shuffle_words([double(only as usize / 8); 2], [Some(only % 8); 8]);
         }
-        let (words, low_bytes) = ([double(0), double(1)], self.constant(u128::MAX / 0x101));
+        let (words, low_bytes) = ([double(0), double(1)], self.constant(super::LOW_BYTES));
         let half =
             |start: usize| self.and(self.shuffle_words(words, std::array::from_fn(|at| bytes[start + at])), low_bytes);
         self.binary(Op::Packuswb, half(0), half(8))
@@ -285,9 +286,8 @@ impl Vectors<'_, '_> {
     }
 
     fn look_up(&self, sources: [Virtual; 2], bytes: Picks<16>) -> Virtual {
-        const ZERO: u8 = 0x80;
         let from = |source: u32| {
-            let table = from_source(bytes, source).map(|pick| pick.map_or(ZERO, |pick| pick as u8));
+            let table = from_source(bytes, source).map(|pick| pick.map_or(super::PICKS_ZERO, |pick| pick as u8));
             self.binary(Op::Pshufb, sources[source as usize], self.constant(u128::from_le_bytes(table)))
         };
         if is_from_first(bytes) { from(0) } else { self.or(from(0), from(1)) }
