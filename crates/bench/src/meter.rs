@@ -26,8 +26,9 @@ impl Cost {
 }
 
 pub fn cost(command: &mut Command) -> Result<Cost> {
+    command.stdout(Stdio::null()).stderr(Stdio::null());
     let start = Instant::now();
-    let ended = command.stdout(Stdio::null()).spawn().with_context(|| format!("cannot run {command:?}"))?.wait4()?;
+    let ended = command.spawn().with_context(|| format!("cannot run {command:?}"))?.wait4()?;
     let (wall, usage) = (start.elapsed().as_secs_f64(), ended.rusage);
     ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
     Ok(Cost { wall, processor: (usage.utime + usage.stime).as_secs_f64(), memory: usage.maxrss as f64 })
