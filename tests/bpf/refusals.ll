@@ -7,6 +7,12 @@ define double @sum(double %a, double %b) {
   ret double %sum
 }
 
+; --- a stack protector
+; error: BPF has no stack protectors
+define void @guarded() sspreq {
+  ret void
+}
+
 ; --- the stack
 declare void @fill(ptr, ptr)
 define void @large() !dbg !3 {

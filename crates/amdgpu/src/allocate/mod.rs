@@ -21,6 +21,8 @@ use crate::registers::{
     Bank, FRAME, LANE_COUNT, RETURN_ADDRESS, Registers, SCALAR_COUNT, SPARE, STACK, Set, VECTOR_COUNT,
 };
 
+const TOO_MANY_SCALARS: &str = "the function keeps more scalars than its registers have room for: 64 in each";
+
 #[derive(Default)]
 pub struct Allocation {
     /// Of the three real banks.
@@ -53,7 +55,8 @@ pub fn run(function: &mut Function, profile: &Profile) -> Result<Allocation> {
         let lane_count = assigner.run_unbounded(Bank::Lane);
         let needed = (lane_count + saved_scalars.iter().count() as u32).div_ceil(LANE_COUNT) as usize;
         let suitable = if profile.makes_calls { vectors & Set::preserved(Bank::Vector) } else { vectors };
-        let withheld = Vec::from_iter(suitable.iter().skip(suitable.iter().count().saturating_sub(needed)));
+        ensure!(needed == 0 || needed < suitable.iter().count(), "{TOO_MANY_SCALARS}");
+        let withheld = Vec::from_iter(suitable.iter().skip(suitable.iter().count() - needed));
         let (used_vectors, failed) =
             assigner.run(Bank::Vector, withheld.iter().fold(vectors, |all, &it| all & !Set::of(it..it + 1)));
         if !failed.is_empty() {
@@ -71,7 +74,7 @@ pub fn run(function: &mut Function, profile: &Profile) -> Result<Allocation> {
             continue;
         }
         let lane_registers = Vec::from_iter((suitable & !used_vectors).iter().take(needed));
-        ensure!(lane_registers.len() == needed, "the function keeps more scalars than its registers have room for");
+        ensure!(lane_registers.len() == needed, "{TOO_MANY_SCALARS}");
         let (stack_count, numbers) = (assigner.run_unbounded(Bank::Stack), assigner.numbers);
         crate::frame::check_size(4 * u64::from(stack_count))?;
         for operand in

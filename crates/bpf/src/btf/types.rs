@@ -134,7 +134,7 @@ impl<'a> Builder<'a> {
                 self.types.table.record(referrer).value = id;
             }
         }
-        lowr_ir::bail!("the debug info has a type that is made of itself")
+        lowr_ir::bail!("the debug info has a type that is made of itself, or of a chain of over {MAX_CHAIN}")
     }
 
     /// A type that was cut short behind a pointer may be needed whole now.

@@ -109,6 +109,7 @@ fn runtime_routine(s: &Selector, name: &str) -> Result<GlobalId> {
         Some(id) => Ok(id),
         None if name.starts_with("__atomic") => bail!("BPF has no atomic operation of this size"),
         None if name == "__clear_cache" => bail!("BPF has no cache to clear"),
+        None if name == "__stack_chk_fail" => bail!("BPF has no stack protectors"),
         None => bail!("BPF has no floating-point arithmetic, and the module does not define '{name}' to do it"),
     }
 }

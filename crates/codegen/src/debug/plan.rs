@@ -16,6 +16,9 @@ use crate::machine::{MachineFunction, Opcode};
 
 /// The most scopes that a location may be in beyond those that are known already. Only a cycle has more.
 const MAX_DEPTH: usize = 1 << 16;
+/// How many ranges the scopes may have, and for each instruction. Past that, code is counted to the scope before it.
+const RANGES: usize = 1 << 18;
+const RANGES_PER_POSITION: usize = 16;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +106,7 @@ impl Plan {
     pub fn make(&mut self, writer: &mut Writer, body: &Function, function: &MachineFunction) -> Result<()> {
         self.starts.clear();
         self.starts.resize(function.blocks.len(), None);
-        let mut line = self.rows[0].line;
+        let (mut line, mut range_count) = (self.rows[0].line, 0);
         let (mut position, mut scope, mut last, mut is_in_prologue) = (0, 0, None, true);
         for &block in &function.layout {
             self.starts[block.index()] = Some(position);
@@ -128,8 +131,10 @@ impl Plan {
                 if new_line != line || ends_prologue {
                     self.rows.push(Row { position: position - 1, line: new_line, ends_prologue });
                 }
-                self.move_between(scope, new_scope, position - 1);
-                (line, scope, last) = (new_line, new_scope, location);
+                if range_count < RANGES + RANGES_PER_POSITION * position as usize {
+                    range_count += self.move_between(std::mem::replace(&mut scope, new_scope), new_scope, position - 1);
+                }
+                (line, last) = (new_line, location);
             }
         }
         self.move_between(scope, 0, position);
@@ -181,8 +186,9 @@ impl Plan {
         Ok((parent, file))
     }
 
-    /// Ends the ranges of the scopes that are left, and starts those of the ones that are entered.
-    fn move_between(&mut self, mut old: u32, mut new: u32, position: u32) {
+    /// Ends the ranges of the scopes that are left, and starts those of the ones that are entered, which it counts.
+    fn move_between(&mut self, mut old: u32, mut new: u32, position: u32) -> usize {
+        let mut entered = 0;
         while old != new {
             if self.scopes[old as usize].depth >= self.scopes[new as usize].depth {
                 let scope = &mut self.scopes[old as usize];
@@ -191,9 +197,10 @@ impl Plan {
             } else {
                 let scope = &mut self.scopes[new as usize];
                 scope.ranges.push(position..position);
-                new = scope.parent;
+                (new, entered) = (scope.parent, entered + 1);
             }
         }
+        entered
     }
 }
 

@@ -26,20 +26,25 @@ pub struct Move {
 
 pub struct Sequencer<'a> {
     pub function: &'a mut MachineFunction,
-    pub file: &'a RegisterFile,
+    file: &'a RegisterFile,
     pub output: &'a mut Vec<Instruction>,
     pub origin: u32,
     /// Slots for a value that makes way in a cycle, and for a borrowed register: by purpose and size.
-    pub spare_slots: Vec<((Purpose, Layout), u32)>,
+    spare_slots: Vec<((Purpose, Layout), u32)>,
+    widest_values: Vec<(Register, Virtual)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+enum Purpose {
     Cycle,
     Loan,
 }
 
-impl Sequencer<'_> {
+impl<'a> Sequencer<'a> {
+    pub fn new(function: &'a mut MachineFunction, file: &'a RegisterFile, output: &'a mut Vec<Instruction>) -> Self {
+        Sequencer { function, file, output, origin: 0, spare_slots: Vec::new(), widest_values: Vec::new() }
+    }
+
     /// Empties `moves`. `taken` are the registers that matter before or after them.
     #[inline]
     pub fn run(&mut self, moves: &mut Vec<Move>, taken: RegisterSet) {
@@ -120,22 +125,24 @@ impl Sequencer<'_> {
     fn through_register(&mut self, Move { from, to, value }: Move, taken: RegisterSet) {
         let free = self.free_register(value, taken);
         let register = free.or(self.candidates(value).first()).expect("a class has registers that are not saved");
-        let sharing = self
-            .function
-            .classes
-            .iter()
-            .zip(0..)
-            .filter(|&(&class, _)| self.file.class(class).registers.contains(register));
-        let widest =
-            free.is_none().then(|| sharing.max_by_key(|&(&class, _)| self.file.class(class).spill.size)).flatten();
-        let loan = widest
-            .map(|(_, value)| Virtual(value))
-            .map(|value| (self.spare_slot(Purpose::Loan, self.layout(value)), value));
+        let widest = free.is_none().then(|| self.widest_value(register));
+        let loan = widest.map(|value| (self.spare_slot(Purpose::Loan, self.layout(value)), value));
         let register = Place::Register(register);
         loan.into_iter().for_each(|(slot, value)| self.single(Move { from: register, to: slot, value }, taken));
         self.single(Move { from, to: register, value }, taken);
         self.single(Move { from: register, to, value }, taken);
         loan.into_iter().for_each(|(slot, value)| self.single(Move { from: slot, to: register, value }, taken));
+    }
+
+    /// One of the widest that may be in a register.
+    fn widest_value(&mut self, register: Register) -> Virtual {
+        self.widest_values.iter().find(|known| known.0 == register).map(|known| known.1).unwrap_or_else(|| {
+            let classes = self.function.classes.iter().map(|&class| self.file.class(class)).zip(0..);
+            let sharing = classes.filter(|(class, _)| class.registers.contains(register));
+            let (_, value) = sharing.max_by_key(|(class, _)| class.spill.size).expect("the moved value may be there");
+            self.widest_values.push((register, Virtual(value)));
+            Virtual(value)
+        })
     }
 
     fn layout(&self, value: Virtual) -> Layout {

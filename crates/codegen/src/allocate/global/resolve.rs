@@ -3,14 +3,15 @@
 //! A web that spends time in its slot is stored either after each definition, or each time it leaves a register that
 //! holds something newer than the slot: whichever runs less often. Webs that are never live together share a slot.
 
+use std::collections::BTreeMap;
+
 use lowr_ir::Span;
 
 use super::assign::Assignment;
 use super::liveness::{Arrival, Liveness};
-use super::merge_since;
 use super::moves::{Move, Place};
 use super::webs::Webs;
-use super::{Point, Range, overlap};
+use super::{Point, Range};
 use crate::machine::{Block, MachineFunction, Register, RegisterFile, Virtual};
 
 /// How many of the latest slots are tried for sharing.
@@ -68,8 +69,8 @@ pub struct Resolution {
     passages: Vec<Passage>,
     /// By piece: whether it may hold what the slot does not.
     is_newer: Vec<bool>,
-    /// Each spill slot, and where it is in use.
-    slots: Vec<(u32, Vec<Range>)>,
+    /// Each spill slot, and where its uses start and end.
+    slots: Vec<(u32, BTreeMap<Point, Point>)>,
 }
 
 impl Resolution {
@@ -342,18 +343,18 @@ impl Resolution {
 
     fn slot_for(&mut self, function: &mut MachineFunction, file: &RegisterFile, webs: &Webs, web: Virtual) -> Place {
         let (layout, ranges) = (file.class(webs.class(web)).spill, webs.ranges(web));
-        let fits = |(slot, taken): &&mut (u32, Vec<Range>)| {
-            function.slots[*slot as usize].layout == layout && !overlap(taken, ranges)
+        let entries = ranges.iter().map(|range| (range.from, range.to));
+        let fits = |(slot, taken): &&mut (u32, BTreeMap<Point, Point>)| {
+            let is_free = |(from, to)| taken.range(..to).next_back().is_none_or(|(_, &end)| end <= from);
+            function.slots[*slot as usize].layout == layout && entries.clone().all(is_free)
         };
         let tried = self.slots.len().saturating_sub(SLOTS_TRIED);
         if let Some((slot, taken)) = self.slots[tried..].iter_mut().find(fits) {
-            let untouched = taken.partition_point(|range| Some(range) < ranges.first());
-            taken.extend(ranges);
-            merge_since(untouched, taken);
+            taken.extend(entries);
             return Place::Slot(*slot);
         }
         let slot = function.new_slot(layout);
-        self.slots.push((slot, ranges.to_vec()));
+        self.slots.push((slot, entries.collect()));
         Place::Slot(slot)
     }
 }

@@ -47,9 +47,8 @@ impl Rewriter {
         occupancy: &Occupancy,
     ) {
         self.output.clear();
-        let sequencer = Sequencer { function, file, output: &mut self.output, origin: 0, spare_slots: Vec::new() };
         let mut pass = Pass {
-            sequencer,
+            sequencer: Sequencer::new(function, file, &mut self.output),
             liveness,
             resolution,
             occupancy,
