@@ -2,6 +2,7 @@
 
 mod chart;
 mod compare;
+mod growth;
 mod meter;
 mod programs;
 mod table;
@@ -26,6 +27,7 @@ Without a program it measures all of the target's.
   --text            From textual IR
   --aarch64         Compile for AArch64, and run the programs in QEMU
   --bpf, --gpu      Compile for these, and run nothing
+  --growth          Measure what ten times the input costs lowr, for many shapes of input
   --fresh           Measure LLVM again, where its last figures would be reused
   --lowr=PATH       Measure another build of lowr
   --chart=PATH      Draw the speeds, in SVG";
@@ -36,6 +38,7 @@ struct Request {
     programs: Vec<&'static Program>,
     target: Target,
     form: Form,
+    is_growth: bool,
     is_fresh: bool,
     lowr: Option<PathBuf>,
     chart: Option<PathBuf>,
@@ -47,6 +50,9 @@ fn main() -> Result<()> {
         return Ok(());
     };
     let tools = Tools::find(request.lowr.clone(), request.target)?;
+    if request.is_growth {
+        return request.levels.iter().try_for_each(|level| growth::report(&tools, level));
+    }
     let panels = request.levels.iter().map(|level| report(&tools, level, &request)).collect::<Result<Vec<_>>>()?;
     Ok(request.chart.iter().try_for_each(|path| std::fs::write(path, chart::draw(&panels)))?)
 }
@@ -62,6 +68,7 @@ fn parse(arguments: impl Iterator<Item = String>) -> Result<Option<Request>> {
             ("--aarch64", "") => request.target = Target::AArch64,
             ("--bpf", "") => request.target = Target::Bpf,
             ("--gpu", "") => request.target = Target::Gpu,
+            ("--growth", "") => request.is_growth = true,
             ("--fresh", "") => request.is_fresh = true,
             ("--lowr", path) => request.lowr = Some(path.into()),
             ("--chart", path) => request.chart = Some(path.into()),

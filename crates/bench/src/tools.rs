@@ -23,12 +23,20 @@ impl Target {
         matches!(self, Target::X86 | Target::AArch64)
     }
 
+    pub fn triple(self) -> &'static str {
+        match self {
+            Target::X86 => "x86_64-linux-gnu",
+            Target::AArch64 => "aarch64-linux-gnu",
+            Target::Bpf => "bpfel",
+            Target::Gpu => "amdgcn-amd-amdhsa",
+        }
+    }
+
     fn clang_flags(self) -> &'static [&'static str] {
         match self {
-            Target::X86 => &["-fPIE"],
-            Target::AArch64 => &["-fPIE", "--target=aarch64-linux-gnu"],
-            Target::Bpf => &["--target=bpfel", "-mcpu=v3"],
-            Target::Gpu => &["--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-cl-std=CL2.0", KERNEL_MACROS],
+            Target::X86 | Target::AArch64 => &["-fPIE"],
+            Target::Bpf => &["-mcpu=v3"],
+            Target::Gpu => &["-mcpu=gfx942", "-nogpulib", "-cl-std=CL2.0", KERNEL_MACROS],
         }
     }
 
@@ -65,7 +73,7 @@ impl Tools {
 
     pub fn clang(&self) -> Command {
         let mut clang = Command::new(self.llvm("clang"));
-        clang.args(self.target.clang_flags());
+        clang.args(["-target", self.target.triple()]).args(self.target.clang_flags());
         clang
     }
 
