@@ -1,6 +1,7 @@
 //! What ten times the input costs, for modules that grow in one direction each.
 
-use std::fs;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -16,8 +17,8 @@ const RUNS: usize = 3;
 const STRIDE: usize = 7919;
 
 pub fn report(tools: &Tools, level: &str) -> Result<()> {
-    println!("| {level:<20} | Repeated {} times |   Time | Memory |", SIZES[1]);
-    println!("|----------------------|---------------------:|-------:|-------:|");
+    println!("| {level:<26} | Repeated {} times |   Time | Memory |", SIZES[1]);
+    println!("|----------------------------|---------------------:|-------:|-------:|");
     let mut parts = SHAPES.split("\n== ").filter_map(|part| part.split_once('\n')).skip(1);
     let (_, debug_info) = parts.next().unwrap_or_default();
     for (name, shape) in parts {
@@ -28,9 +29,9 @@ pub fn report(tools: &Tools, level: &str) -> Result<()> {
             Ok((small, large)) => {
                 let (time, memory) = (large.processor / small.processor, large.memory / small.memory);
                 let whole = format!("{:.0} ms, {:.0} MiB", large.processor * 1e3, large.memory / f64::from(1 << 20));
-                println!("| {name:<20} | {whole:>20} | {time:>5.1}× | {memory:>5.1}× |");
+                println!("| {name:<26} | {whole:>20} | {time:>5.1}× | {memory:>5.1}× |");
             }
-            Err(_) => println!("| {name:<20} | {:>20} |        |        |", "not compiled"),
+            Err(_) => println!("| {name:<26} | {:>20} |        |        |", "not compiled"),
         }
     }
     println!();
@@ -44,23 +45,20 @@ fn compile(tools: &Tools, level: &str, module: PathBuf) -> Result<Cost> {
     })
 }
 
+/// The top of `shapes.txt` gives the notation. The text is never held whole, as a child's peak memory counts ours.
 fn write(tools: &Tools, shape: &str, size: usize) -> Result<PathBuf> {
     let path = tools.cache.join(format!("shape-{size}.ll"));
-    fs::write(&path, expand(shape, size))?;
-    Ok(path)
-}
-
-/// The top of `shapes.txt` gives the notation.
-fn expand(shape: &str, size: usize) -> String {
-    let mut module = String::new();
+    let mut file = BufWriter::new(File::create(&path)?);
     for part in shape.replace("$n", &size.to_string()).split("<<") {
         let (repeated, rest) = part.split_once(">>").unwrap_or(("", part));
         for index in 0..size {
             let numbers = [("$i", index), ("$j", index + 1), ("$r", size - 1 - index), ("$s", index * STRIDE % size)];
             let text = repeated.replace("$,", if index + 1 < size { "," } else { "" });
-            module += &numbers.iter().fold(text, |text, (name, number)| text.replace(name, &number.to_string()));
+            let text = numbers.iter().fold(text, |text, (name, number)| text.replace(name, &number.to_string()));
+            file.write_all(text.as_bytes())?;
         }
-        module += rest;
+        file.write_all(rest.as_bytes())?;
     }
-    module
+    file.flush()?;
+    Ok(path)
 }
