@@ -8,9 +8,9 @@ define double @sum(double %a, double %b) {
 }
 
 ; --- a stack protector
-; error: BPF has no stack protectors
 define void @guarded() sspreq {
   ret void
+; error: BPF has no stack protectors
 }
 
 ; --- the stack
