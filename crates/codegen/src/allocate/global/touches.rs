@@ -219,14 +219,17 @@ impl Liveness {
 }
 
 /// A value changes place only between instructions, so one that outlives an instruction cannot be read from its own
-/// register if the instruction leaves none intact. It is moved to a fixed one, as for a call that preserves nothing.
+/// register if the instruction leaves too few intact. It is moved to a fixed one, as for a call that preserves nothing.
 #[inline]
 fn fix_doomed_uses(operands: &mut [Operand], clobbered: RegisterSet, candidates: impl Fn(Virtual) -> RegisterSet) {
     for position in 0..operands.len() {
         let Operand { role: Role::Use, fixed: Register::NONE, value, .. } = operands[position] else { continue };
         let fixed = operands.iter().filter_map(|it| Some((it.role, it.fixed.get()?)));
         let all = fixed.clone().fold(RegisterSet::EMPTY, |all, (_, register)| all | register);
-        if (candidates(value) - clobbered - all).is_empty() {
+        let is_rival = |it: &&Operand| {
+            it.role == Role::Use && it.fixed == Register::NONE && !(candidates(it.value) & candidates(value)).is_empty()
+        };
+        if (candidates(value) - clobbered - all).iter().count() < operands.iter().filter(is_rival).count() {
             let unread = fixed
                 .filter(|&(role, _)| role == Role::Use)
                 .fold(candidates(value) & clobbered, |rest, it| rest - it.1);
