@@ -18,14 +18,14 @@ impl Rewriter<'_> {
         matches!(ty.scalar(), Type::I8 | Type::I16 | Type::I32 | Type::I64)
             && (2..=MOST_LANES_SHUFFLED).contains(&ty.lanes())
             && !self.module().data_layout.big_endian
-            && self.piece_type(ty).is_some()
+            && self.regular_piece(ty).is_some()
     }
 
     pub fn vector_cast_rule(&self, operation: Operation) -> Option<Value> {
         let (opcode, ty, value) = (operation.opcode(), operation.ty(), operation.operands[0]);
         let (from, words) = (self.ty(value), ty.with_scalar(Type::I32));
         let is_signed = matches!(opcode, Opcode::SExt | Opcode::SiToFp);
-        let is_in_vectors = |ty: Type| ty.scalar() != Type::I1 && self.piece_type(ty).is_some();
+        let is_in_vectors = |ty: Type| ty.scalar() != Type::I1 && self.regular_piece(ty).is_some();
         if ty.lanes() > MOST_LANES_SHUFFLED || !is_in_vectors(from) || !is_in_vectors(ty) {
             return None;
         }
@@ -104,6 +104,7 @@ impl Rewriter<'_> {
 
     /// The most lanes that the target converts at a time, and the held vectors that they go from and to.
     fn conversion_step(&self, opcode: Opcode, from: Type, to: Type) -> Option<(u32, Type, Type)> {
+        self.regular_piece(from).and(self.regular_piece(to))?;
         (1..=to.lanes().next_power_of_two().ilog2()).rev().map(|log| 1 << log).find_map(|step| {
             let room = |ty: Type| self.piece_type(Type::vector(ty.scalar(), step)).filter(|it| it.lanes() >= step);
             let (source, result) = (room(from)?, room(to)?);

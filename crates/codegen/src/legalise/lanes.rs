@@ -58,7 +58,8 @@ impl Rewriter<'_> {
 
     /// The type of a held vector's halves, if the target holds those too.
     pub fn half_type(&self, ty: Type) -> Option<Type> {
-        Some(Type::vector(ty.scalar(), ty.lanes() / 2)).filter(|&half| ty.lanes() >= 4 && self.forms.holds(half))
+        let has_halves = ty.lanes() >= 4 && ty.lanes().is_power_of_two();
+        Some(Type::vector(ty.scalar(), ty.lanes() / 2)).filter(|&half| has_halves && self.forms.holds(half))
     }
 
     /// Shuffles as the target is known to: takes a half, or joins two.
@@ -114,6 +115,7 @@ impl Rewriter<'_> {
         }
         while self.ty(chunks[0]) != piece {
             let lanes = 2 * self.ty(chunks[0]).lanes();
+            assert!(lanes <= piece.lanes(), "chunks double to the length of a piece");
             chunks =
                 chunks.chunks(2).map(|pair| self.run_of_lanes([pair[0], pair[pair.len() - 1]], 0..lanes)).collect();
         }
@@ -127,6 +129,11 @@ impl Rewriter<'_> {
             Form::Pieces(piece) => Some(piece),
             _ => None,
         }
+    }
+
+    /// The same, if its length is a power of two. A target may hold others, but they cannot be halved or doubled.
+    pub fn regular_piece(&self, ty: Type) -> Option<Type> {
+        self.piece_type(ty).filter(|piece| piece.lanes().is_power_of_two())
     }
 
     /// The held vectors that a vector can be cut into, longest first.

@@ -25,7 +25,9 @@ impl Rewriter<'_> {
         if let (Some(_), Some(piece)) = (self.packed_piece(source_type), self.packed_piece(ty)) {
             return self.pick_bits(sources, picks, piece);
         }
-        let mut chunk_types = self.chunk_types(if ty.lanes() < source_type.lanes() { ty } else { source_type });
+        let fits = ty == source_type || [ty, source_type].iter().all(|&it| self.regular_piece(it).is_some());
+        let shorter = if ty.lanes() < source_type.lanes() { ty } else { source_type };
+        let mut chunk_types = self.chunk_types(shorter).filter(|_| fits);
         chunk_types.find_map(|chunk_type| self.pick_chunks(ty, chunk_type, sources, picks)).unwrap_or_else(|| {
             let lanes: List = sources.into_iter().flat_map(|source| self.lanes(source)).collect();
             let lane = |pick: &Option<u32>| lanes.get((*pick)? as usize).copied();

@@ -70,7 +70,7 @@ impl Rewriter<'_> {
         let ty = Some(operation.ty()).filter(|ty| ty.is_vector())?;
         let vectors = operation.operands.iter().map(|&operand| self.ty(operand)).filter(|ty| ty.is_vector());
         // A packed mask can be cut or padded to any length that is held.
-        let room = |ty: Type| self.piece_type(ty).map(|piece| (self.packed_piece(ty).is_some(), piece.lanes()));
+        let room = |ty: Type| self.regular_piece(ty).map(|piece| (self.packed_piece(ty).is_some(), piece.lanes()));
         let (_, longest) = vectors.chain([ty]).map(room).min()??;
         // Spare lanes hold anything, and a division must not see that.
         let may_trap = matches!(operation.opcode(), UDiv | SDiv | URem | SRem);

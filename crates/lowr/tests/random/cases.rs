@@ -82,6 +82,13 @@ pub fn random(random: &mut Rng, index: usize) -> String {
     generate(random, ty, index, |case| case.anything())
 }
 
+/// On a vector whose length is no power of two, and which is long enough to be split once its lanes are wide.
+pub fn on_odd_vector(random: &mut Rng, index: usize) -> String {
+    let (lanes, is_float) = (pick(random, &[11, 17, 24, 31]), random.u32(..3) == 0);
+    let ty = element(random, is_float, lanes);
+    generate(random, Ty { bits: ty.bits.min(64), ..ty }, index, |case| case.anything())
+}
+
 /// The body of a function that takes the operands and `%n`, and the type that it returns. It never returns a NaN.
 pub fn operation(random: &mut Rng, ty: Ty) -> (String, Ty) {
     let mut case = Case { random, ty, body: String::new() };

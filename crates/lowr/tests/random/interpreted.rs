@@ -12,20 +12,32 @@ pub const GPU_REFUSES: [&str; 4] = ["fp80", "fp128", "llvm.pow", "llvm.exp2"];
 
 #[test]
 fn on_bpf() {
-    check("bpf", &BPF_REFUSES, ["-mcpu=v1", "-mcpu=v4"], results_on_bpf);
+    check("bpf", &draw("bpf", CASE_COUNT / 2, &BPF_REFUSES, cases::random), ["-mcpu=v1", "-mcpu=v4"], results_on_bpf);
 }
 
 #[test]
 fn on_a_gpu() {
-    check("gpu", &GPU_REFUSES, ["-O0", "-O2"], results_on_a_gpu);
+    check("gpu", &draw("gpu", CASE_COUNT / 2, &GPU_REFUSES, cases::random), ["-O0", "-O2"], results_on_a_gpu);
 }
 
-fn check(name: &str, forbidden: &[&str], flags: [&str; 2], run: fn(&str, &[u8], usize, &[&str]) -> String) {
-    let cases = draw(name, CASE_COUNT / 2, forbidden, cases::random);
+/// The GPU holds such vectors whole, up to a size.
+#[test]
+fn odd_vectors_on_a_gpu() {
+    let mut cases = draw("gpu-odd", CASE_COUNT / 16, &GPU_REFUSES, cases::on_odd_vector);
+    let ty = cases::Ty { bits: 32, is_float: false, lanes: 31 };
+    cases.push(cases::generate(&mut fastrand::Rng::with_seed(0), ty, cases.len(), |case| {
+        case.add("%real = uitofp $T %a to <31 x double>; %long = fptosi <31 x double> %real to <31 x i64>");
+        case.add("%r = trunc <31 x i64> %long to <31 x i16>");
+        ty.int(16)
+    }));
+    check("gpu-odd", &cases, ["-O0", "-O2"], results_on_a_gpu);
+}
+
+fn check(name: &str, cases: &[String], flags: [&str; 2], run: fn(&str, &[u8], usize, &[&str]) -> String) {
     let module = cases.concat().into_bytes();
     let expected = results(name, Machine::Host, cases.len(), &[&oracle(&module)]);
     for flag in flags {
-        compare(flag, &cases, &expected, &run(name, &module, cases.len(), &[flag]));
+        compare(flag, cases, &expected, &run(name, &module, cases.len(), &[flag]));
     }
 }
 
