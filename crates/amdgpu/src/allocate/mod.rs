@@ -55,7 +55,8 @@ pub fn run(function: &mut Function, profile: &Profile) -> Result<Allocation> {
         let lane_count = assigner.run_unbounded(Bank::Lane);
         let needed = (lane_count + saved_scalars.iter().count() as u32).div_ceil(LANE_COUNT) as usize;
         let suitable = if profile.makes_calls { vectors & Set::preserved(Bank::Vector) } else { vectors };
-        ensure!(needed == 0 || needed < suitable.iter().count(), "{TOO_MANY_SCALARS}");
+        let leaves_a_vector_register = needed == 0 || needed < vectors.iter().count();
+        ensure!(needed <= suitable.iter().count() && leaves_a_vector_register, "{TOO_MANY_SCALARS}");
         let withheld = Vec::from_iter(suitable.iter().skip(suitable.iter().count() - needed));
         let (used_vectors, failed) =
             assigner.run(Bank::Vector, withheld.iter().fold(vectors, |all, &it| all & !Set::of(it..it + 1)));
