@@ -31,7 +31,7 @@ pub fn report(tools: &Tools, level: &str) -> Result<()> {
                 let whole = format!("{:.0} ms, {:.0} MiB", large.processor * 1e3, large.memory / f64::from(1 << 20));
                 println!("| {name:<26} | {whole:>20} | {time:>5.1}× | {memory:>5.1}× |");
             }
-            Err(_) => println!("| {name:<26} | {:>20} |        |        |", "not compiled"),
+            Err(failure) => println!("| {name:<26} | {} | | |", failure.root_cause()),
         }
     }
     println!();

@@ -1,11 +1,12 @@
 //! What one run of a command costs, as the kernel counts it.
 
 use std::fmt;
+use std::io::Read;
 use std::process::{Command, Stdio};
 use std::str::FromStr;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 use wait4::Wait4;
 
@@ -26,11 +27,16 @@ impl Cost {
 }
 
 pub fn cost(command: &mut Command) -> Result<Cost> {
-    command.stdout(Stdio::null()).stderr(Stdio::null());
-    let start = Instant::now();
-    let ended = command.spawn().with_context(|| format!("cannot run {command:?}"))?.wait4()?;
+    command.stdout(Stdio::null()).stderr(Stdio::piped());
+    let (start, mut messages) = (Instant::now(), Vec::new());
+    let mut child = command.spawn().with_context(|| format!("cannot run {command:?}"))?;
+    child.stderr.take().context("no pipe for messages")?.read_to_end(&mut messages)?;
+    let ended = child.wait4()?;
     let (wall, usage) = (start.elapsed().as_secs_f64(), ended.rusage);
-    ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
+    if !ended.status.success() {
+        let message = String::from_utf8_lossy(&messages).lines().next().unwrap_or_default().to_owned();
+        return Err(anyhow!("{}: {message}", ended.status).context(format!("{command:?} failed")));
+    }
     Ok(Cost { wall, processor: (usage.utime + usage.stime).as_secs_f64(), memory: usage.maxrss as f64 })
 }
 
