@@ -7,8 +7,7 @@ use lowr_ir::{Align, AttributeKind, Flags, IntPredicate, Intrinsic, Opcode, Type
 use lowr_mc::ByteOrder;
 
 use super::Operation;
-use super::memory::Place;
-use super::memory::accesses;
+use super::memory::{Place, accesses};
 use super::rewriter::{List, Rewriter};
 use crate::module::Image;
 

@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::operations::malformed;
 use super::{Place, calls, require, require_kind, require_pointer, require_type, value_type};
-use crate::{Block, ConstantKind, ControlFlow, Error, GlobalId, InstructionId, Opcode, Result, Type, Value, View};
-use crate::{Flags, ensure};
+use crate::{
+    Block, ConstantKind, ControlFlow, Error, Flags, GlobalId, InstructionId, Opcode, Result, Type, Value, View, ensure,
+};
 
 #[derive(Default)]
 pub(super) struct ControlChecker {
