@@ -42,3 +42,11 @@ dead:
   %c = add i24 %c, %a
   ret i24 %c
 }
+
+; --- too many live values in too many blocks for the allocation's proof
+; flags: -O0 -verify-machineinstrs
+define <4096 x i32> @f(ptr %p, <4096 x i1> %mask) {
+; error: too large to verify: values cross edges over 16777216 times
+  %v = call <4096 x i32> @llvm.masked.load(ptr align 8 %p, <4096 x i1> %mask, <4096 x i32> poison)
+  ret <4096 x i32> %v
+}

@@ -4,17 +4,21 @@
 //! on to its source, and an edge from parameters to arguments. The value's definition meets a demand; anything else
 //! that writes the place breaks it, and so does reaching the function's entry.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use lowr_ir::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::machine::{Block, Instruction, MachineFunction, Opcode, Place, Register, RegisterFile, Role, Virtual};
 
 /// Stands for what the caller, or an invoke's call, left in a register.
 const ARRIVED: Virtual = Virtual(u32::MAX);
 
-type Demands = BTreeMap<Place, BTreeSet<Virtual>>;
+/// How often demands may cross an edge. That grows with the blocks times the values that are live in them.
+const MAX_CROSSINGS: usize = 1 << 24;
+
+type Demands = BTreeSet<(Place, Virtual)>;
 
 pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
     let broken = |error: Error| Error::new(format!("internal error: wrong register allocation: {error}"));
@@ -24,9 +28,11 @@ pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
             .map_err(|error| broken(error).in_instruction(instruction.origin))?;
     }
     let mut at_tops = vec![Demands::new(); function.blocks.len()];
-    let mut changed = true;
+    let (mut changed, mut crossings) = (true, 0);
     while std::mem::take(&mut changed) {
         for &block in function.layout.iter().rev() {
+            crossings += function.edges_of(block).iter().map(|edge| at_tops[edge.target.index()].len()).sum::<usize>();
+            ensure!(crossings <= MAX_CROSSINGS, "too large to verify: values cross edges over {MAX_CROSSINGS} times");
             let mut demands = demands_of_successors(function, block, &at_tops);
             for instruction in function.instructions_of(block).iter().rev() {
                 step_back(function, instruction, &mut demands)
@@ -36,8 +42,8 @@ pub fn check(function: &MachineFunction, file: &RegisterFile) -> Result<()> {
             at_tops[block.index()] = demands;
         }
     }
-    match at_tops[0].iter().find(|(_, values)| values.iter().any(|&value| value != ARRIVED)) {
-        Some((place, values)) => Err(broken(Error::new(format!("nothing puts {values:?} in {place:?}")))),
+    match at_tops[0].iter().find(|&&(_, value)| value != ARRIVED) {
+        Some((place, value)) => Err(broken(Error::new(format!("nothing puts {value:?} in {place:?}")))),
         None => Ok(()),
     }
 }
@@ -67,25 +73,29 @@ fn check_constraints(function: &MachineFunction, file: &RegisterFile, instructio
 }
 
 fn demands_of_successors(function: &MachineFunction, block: Block, at_tops: &[Demands]) -> Demands {
-    let mut demands = Demands::new();
+    let mut demands = Vec::new();
     for edge in function.edges_of(block) {
         let arguments: FxHashMap<_, _> =
             function.transfers(edge).map(|(argument, parameter)| (parameter, argument)).collect();
-        for (&place, values) in &at_tops[edge.target.index()] {
-            demands.entry(place).or_default().extend(values.iter().map(|value| *arguments.get(value).unwrap_or(value)));
-        }
+        let passed = |&(place, value)| (place, arguments.get(&value).copied().unwrap_or(value));
+        demands.extend(at_tops[edge.target.index()].iter().map(passed));
     }
-    demands
+    Demands::from_iter(demands)
+}
+
+/// Removes the demands on a place, and gives their values.
+fn take(demands: &mut Demands, place: Place) -> SmallVec<[Virtual; 2]> {
+    let values: SmallVec<_> = demands.range((place, Virtual(0))..=(place, ARRIVED)).map(|demand| demand.1).collect();
+    values.iter().for_each(|&value| _ = demands.remove(&(place, value)));
+    values
 }
 
 fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mut Demands) -> Result<()> {
     let operands = function.operands_of(instruction);
     if let Some((to, from)) = instruction.transfer(operands) {
-        if let Some(mut values) = demands.remove(&to) {
-            if instruction.opcode == Opcode::COPY && values.remove(&operands[0].value) {
-                values.insert(operands[1].value);
-            }
-            demands.entry(from).or_default().extend(values);
+        for value in take(demands, to) {
+            let is_copied = instruction.opcode == Opcode::COPY && value == operands[0].value;
+            demands.insert((from, if is_copied { operands[1].value } else { value }));
         }
         return Ok(());
     }
@@ -94,14 +104,14 @@ fn step_back(function: &MachineFunction, instruction: &Instruction, demands: &mu
         .iter()
         .map(|register| (Place::Register(register), ARRIVED));
     for (place, value) in results.chain(clobbered) {
-        let lost = demands.remove(&place).into_iter().flatten().find(|&wanted| wanted != value);
+        let lost = take(demands, place).into_iter().find(|&wanted| wanted != value);
         ensure!(lost.is_none(), "{place:?} is overwritten while it holds {lost:?}");
     }
     if instruction.opcode == Opcode::ENTER {
-        demands.extend(operands.iter().map(|operand| (Place::Register(operand.register), [ARRIVED].into())));
+        demands.extend(operands.iter().map(|operand| (Place::Register(operand.register), ARRIVED)));
     }
     for operand in operands.iter().filter(|operand| operand.role == Role::Use) {
-        demands.entry(instruction.place(operand)).or_default().insert(operand.value);
+        demands.insert((instruction.place(operand), operand.value));
     }
     Ok(())
 }
