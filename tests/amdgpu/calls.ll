@@ -42,3 +42,10 @@ define void @caller() {
 ; error: call to 'forbidden' declared with the 'error' attribute: too long
   ret void
 }
+
+; --- a part of an aggregate that is too large
+define i32 @f() {
+  %part = extractvalue [5000 x i32] zeroinitializer, 7
+; error: on a GPU, an aggregate value may take at most 4096 registers
+  ret i32 %part
+}

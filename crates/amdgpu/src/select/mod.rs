@@ -153,7 +153,9 @@ impl Selector<'_> {
     fn select(&mut self, id: InstructionId) -> Result<()> {
         let instruction = &self.view.function[id];
         let operation = Operation::of(self.view, instruction);
-        let fits = !instruction.ty.is_aggregate() || self.size(instruction.ty) <= MAX_AGGREGATE_SIZE;
+        let is_part = instruction.opcode == Opcode::ExtractValue;
+        let whole = if is_part { self.view.type_of(operation.operands[0]) } else { instruction.ty };
+        let fits = !whole.is_aggregate() || self.size(whole) <= MAX_AGGREGATE_SIZE;
         lowr_ir::ensure!(fits, "on a GPU, an aggregate value may take at most {MAX_AGGREGATE_SIZE} registers");
         let result = match (instruction.opcode, operation.intrinsic) {
             (Opcode::Phi, _) => self.receive(id),
