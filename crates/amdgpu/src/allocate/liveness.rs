@@ -4,6 +4,7 @@
 //! lives before the first block that writes it: the wave may find a way round that block, but no lane that needs the
 //! value takes it.
 
+use lowr_codegen::allocate::SortedSet;
 use lowr_codegen::allocate::ranges::{Range, merge};
 use smallvec::{SmallVec, smallvec};
 
@@ -61,6 +62,9 @@ pub fn find(function: &Function) -> Liveness {
     exposed.sort_unstable();
     // By block: the latest unit that was found to live at its end.
     let (mut leaving, mut pending) = (vec![u32::MAX; function.blocks.len()], Vec::new());
+    // The blocks that the unit lives through, untouched.
+    let mut crossed = SortedSet::default();
+    crossed.allow(function.blocks.len());
     let (mut steps_left, cycles) = (STEPS_PER_BLOCK * starts.len(), std::cell::LazyCell::new(|| cycles(function)));
     for uses in exposed.chunk_by(|one, next| one.0 == next.0) {
         let (unit, ranges) = (uses[0].0, &mut ranges[uses[0].0 as usize]);
@@ -74,7 +78,7 @@ pub fn find(function: &Function) -> Liveness {
             *ranges = smallvec![Range { from: starts[first as usize], to: starts[last as usize + 1] }];
             continue;
         }
-        let (sources, touched) = (&sources[usize::from(function.unit(unit).bank.is_uniform())], ranges.len());
+        let sources = &sources[usize::from(function.unit(unit).bank.is_uniform())];
         pending.extend(uses.iter().map(|it| it.1));
         while let Some(block) = pending.pop() {
             for &source in sources[block as usize].iter().filter(|&&it| it >= first_writers[unit as usize]) {
@@ -82,17 +86,26 @@ pub fn find(function: &Function) -> Liveness {
                     continue;
                 }
                 let (start, end) = (starts[source as usize], starts[source as usize + 1]);
-                let last = ranges[..touched].partition_point(|range| range.from < end).checked_sub(1);
+                let last = ranges.partition_point(|range| range.from < end).checked_sub(1);
                 match last.filter(|&it| ranges[it].from >= start) {
                     Some(last) => ranges[last].to = end,
                     None => {
-                        ranges.push(Range { from: start, to: end });
+                        crossed.insert(source);
                         pending.push(source);
                     }
                 }
             }
         }
-        steps_left = steps_left.saturating_sub(ranges.len());
+        let (touched, mut steps) = (ranges.len(), ranges.len());
+        crossed.drain(|block| {
+            let (from, to) = (starts[block as usize], starts[block as usize + 1]);
+            match ranges[touched..].last_mut() {
+                Some(last) if last.to == from => last.to = to,
+                _ => ranges.push(Range { from, to }),
+            }
+            steps += 1;
+        });
+        steps_left = steps_left.saturating_sub(steps);
         tidy(ranges);
         ranges.shrink_to_fit();
     }

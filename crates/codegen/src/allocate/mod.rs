@@ -4,10 +4,12 @@ mod check;
 mod global;
 mod local;
 pub mod ranges;
+mod sorted_set;
 
 pub use check::check;
 pub use global::GlobalAllocator;
 pub use local::LocalAllocator;
+pub use sorted_set::SortedSet;
 
 #[cfg(test)]
 mod tests;

@@ -2,9 +2,9 @@
 
 use lowr_ir::Span;
 
-use super::sorted_set::SortedSet;
 use super::touches::Touch;
 use super::{Point, Range, clip};
+use crate::allocate::SortedSet;
 use crate::machine::{Block, MachineFunction, Register, RegisterFile, Virtual};
 
 /// How many points of life a function may have for each of its own, and beyond that.

@@ -17,7 +17,6 @@ mod occupancy;
 mod region;
 mod resolve;
 mod rewrite;
-mod sorted_set;
 mod split;
 mod touches;
 mod webs;

@@ -3,8 +3,7 @@
 use lowr_ir::Span;
 
 use super::liveness::Liveness;
-use super::merge_since;
-use super::{Range, overlap};
+use super::{Range, merge_since, overlap};
 use crate::machine::{Class, MachineFunction, RegisterFile, Virtual};
 
 /// How many ranges coalescing may copy for each point of the function. It then stops, which costs only moves.
