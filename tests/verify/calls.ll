@@ -117,3 +117,35 @@ next:
 declare void @llvm.trap()
 @table = global [1 x ptr] [ptr @llvm.trap]
 ; error: an intrinsic can only be called
+
+; --- a comparison with fewer lanes than its operands
+declare i8 @llvm.scmp.i8.v4i32(<4 x i32>, <4 x i32>)
+; error: the intrinsic 'llvm.scmp' cannot have the type
+define void @f() {
+  call i8 @llvm.scmp.i8.v4i32(<4 x i32> zeroinitializer, <4 x i32> zeroinitializer)
+  ret void
+}
+
+; --- a conversion with more lanes than its operand
+declare <4 x i32> @llvm.fptosi.sat.v4i32.v2f32(<2 x float>)
+; error: the intrinsic 'llvm.fptosi.sat' cannot have the type
+define void @f() {
+  call <4 x i32> @llvm.fptosi.sat.v4i32.v2f32(<2 x float> zeroinitializer)
+  ret void
+}
+
+; --- a part of a vector with other elements
+declare <2 x i8> @llvm.vector.extract.v2i8.v4i32(<4 x i32>, i64)
+; error: the intrinsic 'llvm.vector.extract' cannot have the type
+define void @f() {
+  call <2 x i8> @llvm.vector.extract.v2i8.v4i32(<4 x i32> zeroinitializer, i64 zeroinitializer)
+  ret void
+}
+
+; --- a mask on what is no pointer
+declare i64 @llvm.ptrmask.i64.i64(i64, i64)
+; error: the intrinsic 'llvm.ptrmask' cannot have the type
+define void @f() {
+  call i64 @llvm.ptrmask.i64.i64(i64 zeroinitializer, i64 zeroinitializer)
+  ret void
+}

@@ -50,7 +50,7 @@ enum Effects {
     Impure,
 }
 
-/// What a result or parameter may be. Those from `Any` to `PointerVector` are *overloads*: they are numbered
+/// What a result or parameter may be. Those from `Any` to `Like` are *overloads*: they are numbered
 /// from the result onwards, and each adds a suffix to the name.
 #[derive(Clone, Copy, PartialEq)]
 enum Pattern {
@@ -63,7 +63,16 @@ enum Pattern {
     Vector,
     IntVector,
     FloatVector,
-    PointerVector,
+    /// A pointer or a vector of them.
+    Pointers,
+    /// An integer that is no vector.
+    Scalar,
+    /// One integer for all the lanes of the first overload, or one for each.
+    Exponent,
+    /// What that pattern admits, with as many lanes as the first overload has.
+    Along(&'static Pattern),
+    /// A vector of any length, with the element type of an overload.
+    Like(usize),
     Is(Type),
     /// The argument must be a constant of this type.
     Immediate(Type),
@@ -82,7 +91,7 @@ enum Pattern {
 impl Pattern {
     fn is_overload(self) -> bool {
         use Pattern::*;
-        matches!(self, Any | Int | Float | Pointer | Vector | IntVector | FloatVector | PointerVector)
+        !matches!(self, Is(_) | Immediate(_) | Same(_) | Element(_) | Mask(_) | Pair(_) | Variadic)
     }
 
     fn admits(self, ty: Type, overloads: &[Type]) -> bool {
@@ -94,7 +103,11 @@ impl Pattern {
             Self::Vector => ty.is_vector(),
             Self::IntVector => ty.is_vector() && ty.scalar().is_int(),
             Self::FloatVector => ty.is_vector() && ty.scalar().is_float(),
-            Self::PointerVector => ty.is_vector() && ty.scalar().is_ptr(),
+            Self::Pointers => ty.scalar().is_ptr(),
+            Self::Scalar => ty.is_int(),
+            Self::Exponent => ty.is_int() || Self::Along(&Self::Int).admits(ty, overloads),
+            Self::Along(pattern) => pattern.admits(ty, overloads) && ty.lanes() == overloads[0].lanes(),
+            Self::Like(index) => ty.is_vector() && ty.scalar() == overloads[index].scalar(),
             Self::Is(expected) | Self::Immediate(expected) => ty == expected,
             Self::Same(index) => ty == overloads[index],
             Self::Element(index) => ty == overloads[index].scalar(),

@@ -58,16 +58,16 @@ macro_rules! intrinsics {
 
 intrinsics! {
     // Memory
-    Memcpy "memcpy" Impure (Pointer, Pointer, Int, Immediate(I1)) -> VOID;
-    MemcpyInline "memcpy.inline" Impure (Pointer, Pointer, Int, Immediate(I1)) -> VOID;
-    Memmove "memmove" Impure (Pointer, Pointer, Int, Immediate(I1)) -> VOID;
-    Memset "memset" Impure (Pointer, Is(I8), Int, Immediate(I1)) -> VOID;
-    MemsetInline "memset.inline" Impure (Pointer, Is(I8), Int, Immediate(I1)) -> VOID;
+    Memcpy "memcpy" Impure (Pointer, Pointer, Scalar, Immediate(I1)) -> VOID;
+    MemcpyInline "memcpy.inline" Impure (Pointer, Pointer, Scalar, Immediate(I1)) -> VOID;
+    Memmove "memmove" Impure (Pointer, Pointer, Scalar, Immediate(I1)) -> VOID;
+    Memset "memset" Impure (Pointer, Is(I8), Scalar, Immediate(I1)) -> VOID;
+    MemsetInline "memset.inline" Impure (Pointer, Is(I8), Scalar, Immediate(I1)) -> VOID;
     Prefetch "prefetch" Impure (Pointer, Immediate(I32), Immediate(I32), Immediate(I32)) -> VOID;
     ClearCache "clear_cache" Impure (Is(PTR), Is(PTR)) -> VOID;
-    Ptrmask "ptrmask" Pure (Same(0), Int) -> Any;
-    LoadRelative "load.relative" Pure (Is(PTR), Int) -> Is(PTR);
-    Objectsize "objectsize" Pure (Pointer, Immediate(I1), Immediate(I1), Immediate(I1)) -> Int;
+    Ptrmask "ptrmask" Pure (Same(0), Along(&Int)) -> Pointers;
+    LoadRelative "load.relative" Pure (Is(PTR), Scalar) -> Is(PTR);
+    Objectsize "objectsize" Pure (Pointer, Immediate(I1), Immediate(I1), Immediate(I1)) -> Scalar;
     ThreadlocalAddress "threadlocal.address" Pure (Same(0)) -> Pointer;
     ThreadPointer "thread.pointer" Pure () -> Pointer;
 
@@ -91,8 +91,8 @@ intrinsics! {
     UsubSat "usub.sat" Pure (Same(0), Same(0)) -> Int;
     SshlSat "sshl.sat" Pure (Same(0), Same(0)) -> Int;
     UshlSat "ushl.sat" Pure (Same(0), Same(0)) -> Int;
-    Scmp "scmp" Pure (Int, Same(1)) -> Int;
-    Ucmp "ucmp" Pure (Int, Same(1)) -> Int;
+    Scmp "scmp" Pure (Along(&Int), Same(1)) -> Int;
+    Ucmp "ucmp" Pure (Along(&Int), Same(1)) -> Int;
     SaddWithOverflow "sadd.with.overflow" Pure (Same(0), Same(0)) -> Pair(&[Int, Mask(0)]);
     UaddWithOverflow "uadd.with.overflow" Pure (Same(0), Same(0)) -> Pair(&[Int, Mask(0)]);
     SsubWithOverflow "ssub.with.overflow" Pure (Same(0), Same(0)) -> Pair(&[Int, Mask(0)]);
@@ -146,18 +146,18 @@ intrinsics! {
     Maximumnum "maximumnum" Pure (Same(0), Same(0)) -> Float;
     Fma "fma" Pure (Same(0), Same(0), Same(0)) -> Float;
     Fmuladd "fmuladd" Pure (Same(0), Same(0), Same(0)) -> Float;
-    Powi "powi" Pure (Same(0), Int) -> Float;
-    Ldexp "ldexp" Pure (Same(0), Int) -> Float;
-    Frexp "frexp" Pure (Same(0)) -> Pair(&[Float, Int]);
+    Powi "powi" Pure (Same(0), Exponent) -> Float;
+    Ldexp "ldexp" Pure (Same(0), Exponent) -> Float;
+    Frexp "frexp" Pure (Same(0)) -> Pair(&[Float, Along(&Int)]);
     Modf "modf" Pure (Same(0)) -> Pair(&[Float, Same(0)]);
     Sincos "sincos" Pure (Same(0)) -> Pair(&[Float, Same(0)]);
     Sincospi "sincospi" Pure (Same(0)) -> Pair(&[Float, Same(0)]);
-    Lround "lround" Pure (Float) -> Int;
-    Llround "llround" Pure (Float) -> Int;
-    Lrint "lrint" Pure (Float) -> Int;
-    Llrint "llrint" Pure (Float) -> Int;
-    FptosiSat "fptosi.sat" Pure (Float) -> Int;
-    FptouiSat "fptoui.sat" Pure (Float) -> Int;
+    Lround "lround" Pure (Along(&Float)) -> Int;
+    Llround "llround" Pure (Along(&Float)) -> Int;
+    Lrint "lrint" Pure (Along(&Float)) -> Int;
+    Llrint "llrint" Pure (Along(&Float)) -> Int;
+    FptosiSat "fptosi.sat" Pure (Along(&Float)) -> Int;
+    FptouiSat "fptoui.sat" Pure (Along(&Float)) -> Int;
     IsFpclass "is.fpclass" Pure (Float, Immediate(I32)) -> Mask(0);
     ConvertFromFp16 "convert.from.fp16" Pure (Is(I16)) -> Float;
     ConvertToFp16 "convert.to.fp16" Pure (Float) -> Is(I16);
@@ -188,18 +188,18 @@ intrinsics! {
     VectorReverse "vector.reverse" Pure (Same(0)) -> Vector;
     VectorSpliceLeft "vector.splice.left" Pure (Same(0), Same(0), Is(I32)) -> Vector;
     VectorSpliceRight "vector.splice.right" Pure (Same(0), Same(0), Is(I32)) -> Vector;
-    VectorExtract "vector.extract" Pure (Vector, Immediate(I64)) -> Vector;
-    VectorInsert "vector.insert" Pure (Same(0), Vector, Immediate(I64)) -> Vector;
+    VectorExtract "vector.extract" Pure (Like(0), Immediate(I64)) -> Vector;
+    VectorInsert "vector.insert" Pure (Same(0), Like(0), Immediate(I64)) -> Vector;
     Stepvector "stepvector" Pure () -> IntVector;
-    CttzElts "experimental.cttz.elts" Pure (IntVector, Immediate(I1)) -> Int;
-    GetActiveLaneMask "get.active.lane.mask" Pure (Int, Same(1)) -> IntVector;
+    CttzElts "experimental.cttz.elts" Pure (IntVector, Immediate(I1)) -> Scalar;
+    GetActiveLaneMask "get.active.lane.mask" Pure (Scalar, Same(1)) -> IntVector;
     MaskedLoad "masked.load" Pure (Pointer, Mask(0), Same(0)) -> Vector;
     MaskedStore "masked.store" Impure (Vector, Pointer, Mask(0)) -> VOID;
-    MaskedGather "masked.gather" Pure (PointerVector, Mask(0), Same(0)) -> Vector;
-    MaskedScatter "masked.scatter" Impure (Vector, PointerVector, Mask(0)) -> VOID;
+    MaskedGather "masked.gather" Pure (Along(&Pointers), Mask(0), Same(0)) -> Vector;
+    MaskedScatter "masked.scatter" Impure (Vector, Along(&Pointers), Mask(0)) -> VOID;
     MaskedExpandload "masked.expandload" Pure (Is(PTR), Mask(0), Same(0)) -> Vector;
     MaskedCompressstore "masked.compressstore" Impure (Vector, Is(PTR), Mask(0)) -> VOID;
-    Vscale "vscale" Pure () -> Int;
+    Vscale "vscale" Pure () -> Scalar;
 
     // The stack and variable arguments
     VaStart "va_start" Impure (Pointer) -> VOID;
@@ -211,7 +211,7 @@ intrinsics! {
     Returnaddress "returnaddress" Pure (Immediate(I32)) -> Is(PTR);
     Addressofreturnaddress "addressofreturnaddress" Pure () -> Pointer;
     Sponentry "sponentry" Pure () -> Pointer;
-    GetDynamicAreaOffset "get.dynamic.area.offset" Pure () -> Int;
+    GetDynamicAreaOffset "get.dynamic.area.offset" Pure () -> Scalar;
     Stackguard "stackguard" Impure () -> Is(PTR);
     Stackprotector "stackprotector" Impure (Is(PTR), Is(PTR)) -> VOID;
 
@@ -235,7 +235,7 @@ intrinsics! {
     FakeUse "fake.use" Impure (Variadic) -> VOID;
     VarAnnotation "var.annotation" Impure (Pointer, Pointer, Same(1), Is(I32), Same(1)) -> VOID;
     PtrAnnotation "ptr.annotation" Impure (Same(0), Pointer, Same(1), Is(I32), Same(1)) -> Pointer;
-    Annotation "annotation" Impure (Same(0), Pointer, Same(1), Is(I32)) -> Int;
+    Annotation "annotation" Impure (Same(0), Pointer, Same(1), Is(I32)) -> Scalar;
     Pseudoprobe "pseudoprobe" Impure (Is(I64), Is(I64), Is(I32), Is(I64)) -> VOID;
     AllowRuntimeCheck "allow.runtime.check" Impure (Is(METADATA)) -> Is(I1);
     AllowUbsanCheck "allow.ubsan.check" Impure (Immediate(I8)) -> Is(I1);
@@ -267,7 +267,7 @@ intrinsics! {
     AdjustTrampoline "adjust.trampoline" Pure (Is(PTR)) -> Is(PTR);
     Readcyclecounter "readcyclecounter" Impure () -> Is(I64);
     Readsteadycounter "readsteadycounter" Impure () -> Is(I64);
-    ReadRegister "read_register" Impure (Is(METADATA)) -> Int;
-    ReadVolatileRegister "read_volatile_register" Impure (Is(METADATA)) -> Int;
-    WriteRegister "write_register" Impure (Is(METADATA), Int) -> VOID;
+    ReadRegister "read_register" Impure (Is(METADATA)) -> Scalar;
+    ReadVolatileRegister "read_volatile_register" Impure (Is(METADATA)) -> Scalar;
+    WriteRegister "write_register" Impure (Is(METADATA), Scalar) -> VOID;
 }
