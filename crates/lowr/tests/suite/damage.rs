@@ -109,6 +109,16 @@ fn builds_an_aggregate_without_copying_it_for_each_member() {
 }
 
 #[test]
+fn shares_spill_slots_among_many_live_values() {
+    let round = |round: usize| {
+        let loads = (0..50).map(move |n| format!("%v{round}.{n} = load volatile i64, ptr %p\n"));
+        loads.chain((0..50).map(move |n| format!("store volatile i64 %v{round}.{n}, ptr %p\n")))
+    };
+    // One round fits BPF's stack, and two would not.
+    assembly(Architecture::Bpf, &String::from_iter((0..20).flat_map(round))).unwrap();
+}
+
+#[test]
 fn names_the_limits_of_a_gpu() {
     let blocks = |count: usize, other: fn(usize) -> String| {
         let each = (0..count).map(|n| format!("b{n}: br i1 %c, label %b{}, label %{}\n", n + 1, other(n)));

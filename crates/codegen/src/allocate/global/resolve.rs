@@ -3,7 +3,7 @@
 //! A web that spends time in its slot is stored either after each definition, or each time it leaves a register that
 //! holds something newer than the slot: whichever runs less often. Webs that are never live together share a slot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use lowr_ir::Span;
 
@@ -14,8 +14,8 @@ use super::webs::Webs;
 use super::{Point, Range};
 use crate::machine::{Block, MachineFunction, Register, RegisterFile, Virtual};
 
-/// How many of the latest slots are tried for sharing.
-const SLOTS_TRIED: usize = 32;
+/// How many slots are tried for sharing, before a web gets a new one.
+const SLOTS_TRIED: usize = 128;
 
 const TOP: usize = 0;
 const BOTTOM: usize = 1;
@@ -69,8 +69,8 @@ pub struct Resolution {
     passages: Vec<Passage>,
     /// By piece: whether it may hold what the slot does not.
     is_newer: Vec<bool>,
-    /// Each spill slot, and where its uses start and end.
-    slots: Vec<(u32, BTreeMap<Point, Point>)>,
+    /// Each spill slot, and where its uses start and end. One that was tried in vain waits at the back.
+    slots: VecDeque<(u32, BTreeMap<Point, Point>)>,
 }
 
 impl Resolution {
@@ -344,17 +344,17 @@ impl Resolution {
     fn slot_for(&mut self, function: &mut MachineFunction, file: &RegisterFile, webs: &Webs, web: Virtual) -> Place {
         let (layout, ranges) = (file.class(webs.class(web)).spill, webs.ranges(web));
         let entries = ranges.iter().map(|range| (range.from, range.to));
-        let fits = |(slot, taken): &&mut (u32, BTreeMap<Point, Point>)| {
+        let fits = |(slot, taken): &(u32, BTreeMap<Point, Point>)| {
             let is_free = |(from, to)| taken.range(..to).next_back().is_none_or(|(_, &end)| end <= from);
             function.slots[*slot as usize].layout == layout && entries.clone().all(is_free)
         };
-        let tried = self.slots.len().saturating_sub(SLOTS_TRIED);
-        if let Some((slot, taken)) = self.slots[tried..].iter_mut().find(fits) {
-            taken.extend(entries);
-            return Place::Slot(*slot);
+        let found = self.slots.iter().take(SLOTS_TRIED).position(fits);
+        self.slots.rotate_left(found.unwrap_or(SLOTS_TRIED.min(self.slots.len())));
+        if found.is_none() {
+            self.slots.push_front((function.new_slot(layout), BTreeMap::new()));
         }
-        let slot = function.new_slot(layout);
-        self.slots.push((slot, entries.collect()));
-        Place::Slot(slot)
+        let (slot, taken) = &mut self.slots[0];
+        taken.extend(entries);
+        Place::Slot(*slot)
     }
 }
