@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{lowr, output};
+use crate::support::{lowr, output, run, text};
 use crate::{CASE_COUNT, Machine, bpf, cases, compare, draw, driver, gpu, oracle, results};
 
 const ROW_BYTES: usize = 2048;
@@ -12,7 +12,12 @@ pub const GPU_REFUSES: [&str; 4] = ["fp80", "fp128", "llvm.pow", "llvm.exp2"];
 
 #[test]
 fn on_bpf() {
-    check("bpf", &draw("bpf", CASE_COUNT / 2, &BPF_REFUSES, cases::random), ["-mcpu=v1", "-mcpu=v4"], results_on_bpf);
+    check(
+        "bpf",
+        &draw("bpf", CASE_COUNT / 2, &BPF_REFUSES, cases::random),
+        ["-mcpu=v1", "-mcpu=v4"],
+        |name, module, count, flags| results_on_bpf(name, module, count, flags).expect("one operation fits the stack"),
+    );
 }
 
 #[test]
@@ -46,11 +51,17 @@ fn rows(name: &str) -> Vec<u8> {
     output(Command::new(driver(name)).arg("rows"), &[])
 }
 
-pub fn results_on_bpf(name: &str, module: &[u8], count: usize, flags: &[&str]) -> String {
+/// Nothing, if a function needs more stack than BPF can address.
+pub fn results_on_bpf(name: &str, module: &[u8], count: usize, flags: &[&str]) -> Option<String> {
     let (rows, target) = (rows(name), ["-march=bpfel", "-bpf-stack-size=32000", "-filetype=obj", "-o", "-"]);
-    let mut machine = bpf::Machine::load(&output(lowr().args(target).args(flags), module));
+    let done = run(lowr().args(target).args(flags), module);
+    if !done.status.success() {
+        assert!(text(&done.stderr).contains("bytes of stack"), "{}", text(&done.stderr));
+        return None;
+    }
+    let mut machine = bpf::Machine::load(&done.stdout);
     let [input, output] = [(); 2].map(|()| machine.allocate(ROW_BYTES));
-    String::from_iter((0..count).map(|index| {
+    Some(String::from_iter((0..count).map(|index| {
         let hash = rows.chunks(ROW_BYTES).fold(0u64, |hash, row| {
             machine.bytes(input, ROW_BYTES).copy_from_slice(row);
             machine.bytes(output, ROW_BYTES).fill(0x5a);
@@ -58,7 +69,7 @@ pub fn results_on_bpf(name: &str, module: &[u8], count: usize, flags: &[&str]) -
             mix(hash, machine.bytes(output, ROW_BYTES))
         });
         format!("{hash:016x}\n")
-    }))
+    })))
 }
 
 /// Each lane takes one row, so their branches diverge. The module is text.

@@ -9,15 +9,16 @@ const PIPELINES: [&str; 3] = ["always-inline", "always-inline,mem2reg,dce", "def
 
 const CONVENTIONS: [&str; 4] = ["coldcc", "preserve_mostcc", "tailcc", "preserve_nonecc"];
 
+/// `run` gives nothing for a module that is too large for the target. Another is then made.
 fn check(
     name: &str,
     count: usize,
     forbidden: &[&str],
     flag_sets: &[&str],
-    run: impl Fn(&str, &[u8], usize, &[&str]) -> String,
+    run: impl Fn(&str, &[u8], usize, &[&str]) -> Option<String>,
 ) {
     let mut random = random_for(name);
-    for pipeline in PIPELINES {
+    let mut check_one = |pipeline| {
         let cases = Vec::from_iter((0..count).map(|index| functions::random(&mut random, index, forbidden)));
         let flags = ["-S", "-mtriple=x86_64-linux-gnu", "-disable-builtin=memset", "-passes", pipeline];
         let module = output(llvm(22, "opt").args(flags), cases.concat().as_bytes());
@@ -28,8 +29,12 @@ fn check(
         let expected = results(name, Machine::Host, count, &[&oracle(plain.as_bytes())]);
         let places = Vec::from_iter((0..count).map(|index| format!("@case{index} in {}\n", path.display())));
         for flags in flag_sets {
-            compare(flags, &places, &expected, &run(name, &module, count, &Vec::from_iter(flags.split(' '))));
+            compare(flags, &places, &expected, &run(name, &module, count, &Vec::from_iter(flags.split(' ')))?);
         }
+        Some(())
+    };
+    for pipeline in PIPELINES {
+        (0..4).find_map(|_| check_one(pipeline)).expect("four modules in a row were too large");
     }
 }
 
@@ -37,7 +42,7 @@ fn check(
 fn on_x86_64() {
     let flag_sets = ["-O0", "-O2", "-O0 -mcpu=native", "-O2 -mcpu=native", "-O2 -mcpu=nehalem"];
     check("whole-x86-64", 12, &[], &flag_sets, |name, module, count, flags| {
-        results(name, Machine::Host, count, &[&by_lowr_with(module, flags)])
+        Some(results(name, Machine::Host, count, &[&by_lowr_with(module, flags)]))
     });
 }
 
@@ -45,7 +50,7 @@ fn on_x86_64() {
 fn on_aarch64() {
     let flag_sets = ["-O0", "-O2", "-O2 -mattr=+fullfp16,+lse"];
     check("whole-aarch64", 12, &AARCH64_REFUSES, &flag_sets, |name, module, count, flags| {
-        results(name, Machine::AArch64, count, &[&by_lowr_with(module, &[&[AARCH64], flags].concat())])
+        Some(results(name, Machine::AArch64, count, &[&by_lowr_with(module, &[&[AARCH64], flags].concat())]))
     });
 }
 
@@ -64,5 +69,7 @@ fn on_a_gpu() {
         &["indirect", "byval", "i129", "i192", "i256", "i300", "i512", "x i128", "frem"],
     ]
     .concat();
-    check("whole-gpu", 2, &forbidden, &["-O0", "-O2"], results_on_a_gpu);
+    check("whole-gpu", 2, &forbidden, &["-O0", "-O2"], |name, module, count, flags| {
+        Some(results_on_a_gpu(name, module, count, flags))
+    });
 }
