@@ -127,10 +127,10 @@ define void @f() {
 }
 
 ; --- a conversion with more lanes than its operand
-declare <4 x i32> @llvm.fptosi.sat.v4i32.v2f32(<2 x float>)
-; error: the intrinsic 'llvm.fptosi.sat' cannot have the type
+declare <4 x i32> @llvm.lrint.v4i32.v2f32(<2 x float>)
+; error: the intrinsic 'llvm.lrint' cannot have the type
 define void @f() {
-  call <4 x i32> @llvm.fptosi.sat.v4i32.v2f32(<2 x float> zeroinitializer)
+  call <4 x i32> @llvm.lrint.v4i32.v2f32(<2 x float> zeroinitializer)
   ret void
 }
 
