@@ -45,7 +45,20 @@ define void @caller() {
 
 ; --- a part of an aggregate that is too large
 define i32 @f() {
-  %part = extractvalue [5000 x i32] zeroinitializer, 7
+  %part = extractvalue [4000000000 x i32] zeroinitializer, 7
 ; error: on a GPU, an aggregate value may take at most 4096 registers
   ret i32 %part
+}
+
+; --- a parameter that is too large
+define void @f([4000000000 x i32] %all) {
+; error: on a GPU, an aggregate value may take at most 4096 registers
+  ret void
+}
+
+; --- empty members take no registers, and no time
+; CHECK: v_mov_b32{{.*}} v0, v1
+define i32 @f({ i32, [4000000000 x {}], i32 } %all) {
+  %last = extractvalue { i32, [4000000000 x {}], i32 } %all, 2
+  ret i32 %last
 }

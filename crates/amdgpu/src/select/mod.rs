@@ -5,6 +5,7 @@
 //! take that one's operands instead; whatever is then left unused is pruned.
 
 mod address;
+mod aggregates;
 mod assembly;
 mod atomic;
 mod buffer;
@@ -50,9 +51,6 @@ enum Dword {
 /// An integer narrower than its dword has no particular upper bits. An `i1` is a mask, in which the bits of inactive
 /// lanes are arbitrary. The lanes of a vector are packed.
 type Dwords = SmallVec<[Dword; 4]>;
-
-/// Each operation on an aggregate goes through all of it.
-const MAX_AGGREGATE_SIZE: usize = 4096;
 
 const ZERO: Dword = Dword::Number(0);
 const ONES: Dword = Dword::Number(u32::MAX);
@@ -140,6 +138,7 @@ pub fn run(
         has_hidden_arguments: false,
         failure,
     };
+    selector.check_aggregates()?;
     selector.open_function();
     selector.prepare_values();
     selector.first_write = selector.find_first_write();
@@ -153,15 +152,16 @@ impl Selector<'_> {
     fn select(&mut self, id: InstructionId) -> Result<()> {
         let instruction = &self.view.function[id];
         let operation = Operation::of(self.view, instruction);
-        let is_part = instruction.opcode == Opcode::ExtractValue;
-        let whole = if is_part { self.view.type_of(operation.operands[0]) } else { instruction.ty };
-        let fits = !whole.is_aggregate() || self.size(whole) <= MAX_AGGREGATE_SIZE;
-        lowr_ir::ensure!(fits, "on a GPU, an aggregate value may take at most {MAX_AGGREGATE_SIZE} registers");
         let result = match (instruction.opcode, operation.intrinsic) {
             (Opcode::Phi, _) => self.receive(id),
             (Opcode::Alloca, _) if self.is_slot(id) => return Ok(()),
             (Opcode::Alloca, _) => self.grow_stack(instruction)?,
             (Opcode::GetElementPtr, _) => self.element_address(id),
+            (Opcode::ExtractValue, _) => self.extract_member(operation.operands),
+            (Opcode::InsertValue, _) if self.insert_in_place(id, operation.operands) => {
+                return self.failure.take().map_or(Ok(()), Err);
+            }
+            (Opcode::InsertValue, _) => self.insert_member(operation.operands),
             (Opcode::Load, _) => self.load(id, instruction)?,
             (Opcode::Store, _) => self.store(instruction)?,
             (Opcode::Fence, _) => self.fence(instruction)?,
@@ -192,12 +192,6 @@ impl Selector<'_> {
             Select => self.select_value(ty, &values[0], &values[1], &values[2]),
             And | Or | Xor if ty == Type::I1 => self.mask_logic(opcode, &values[0], &values[1]),
             And | Or | Xor => self.logic(opcode, &values[0], &values[1]),
-            ExtractValue => values[0][self.member_range(first, &operation.operands[1..])].into(),
-            InsertValue => {
-                let mut whole = values[0].clone();
-                whole[self.member_range(first, &operation.operands[2..])].copy_from_slice(&values[1]);
-                whole
-            }
             ExtractElement | InsertElement | ShuffleVector => self.rearrange(operation, first, &values),
             _ if ty.is_vector() => self.each_lane(operation, first, &values)?,
             _ => {

@@ -1,11 +1,9 @@
 //! Where each value is: constants, slots, phis, and results as they are seen from outside their loops.
 
-use std::ops::Range;
-
 use lowr_ir::{
     Block, ConstantKind, Error, GlobalId, InstructionId, IntPredicate, Layout, Opcode, Span, Type, Value, Visibility,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::{Dword, Dwords, ONES, Selector, ZERO, unsupported};
 use crate::instructions::Op;
@@ -23,7 +21,7 @@ pub struct Home {
     incoming: Option<Span>,
     /// Of an `alloca`: its offset in the frame.
     slot: Option<u32>,
-    is_used: bool,
+    uses: u32,
 }
 
 /// What one edge gives to one phi.
@@ -49,11 +47,11 @@ impl<'s> Selector<'s> {
         self.buffers.pool.clear();
         homes.clear();
         homes.resize(function.instructions.len(), Home::default());
-        function.operands.iter().filter_map(|it| it.as_local()).for_each(|id| homes[id.index()].is_used = true);
+        function.operands.iter().filter_map(|it| it.as_local()).for_each(|id| homes[id.index()].uses += 1);
         let feeds = &mut self.buffers.feeds;
         feeds.clear();
         for (to, phi) in function.block_ids().flat_map(|to| function.phis(to).map(move |phi| (to, phi))) {
-            let pairs = self.view.operands(&function[phi]).chunks(2).filter(|_| homes[phi.index()].is_used);
+            let pairs = self.view.operands(&function[phi]).chunks(2).filter(|_| homes[phi.index()].uses > 0);
             feeds.extend(
                 pairs.filter_map(|pair| Some(Feed { edge: (pair[1].as_block()?.0, to.0), phi, value: pair[0] })),
             );
@@ -84,52 +82,13 @@ impl<'s> Selector<'s> {
     }
 
     pub(super) fn is_used(&self, id: InstructionId) -> bool {
-        self.buffers.homes[id.index()].is_used
+        self.buffers.homes[id.index()].uses > 0
     }
 
     /// The instruction that makes a value, if its operands still are what they were.
     pub(super) fn definition(&self, value: Value) -> Option<&'s lowr_ir::Instruction> {
         let id = value.as_local()?;
         (!self.flow.is_past(self.flow.facts[id.index()].node, self.node)).then(|| &self.view.function[id])
-    }
-
-    /// The members that are no aggregates, in order.
-    pub(super) fn leaves(&self, ty: Type) -> SmallVec<[Type; 2]> {
-        let types = &self.view.module.types;
-        match ty {
-            Type::VOID => SmallVec::new(),
-            _ if !ty.is_aggregate() => smallvec![ty],
-            _ => (0..types.member_count(ty))
-                .filter_map(|it| types.member(ty, it))
-                .flat_map(|it| self.leaves(it))
-                .collect(),
-        }
-    }
-
-    pub(super) fn size(&self, ty: Type) -> usize {
-        self.leaves(ty).into_iter().map(size_of).sum()
-    }
-
-    pub(super) fn member_range(&self, mut ty: Type, indices: &[Value]) -> Range<usize> {
-        let (types, mut start) = (&self.view.module.types, 0);
-        for index in indices.iter().filter_map(|&index| self.view.unsigned(index)) {
-            start += match types.array_parts(ty) {
-                Some((element, _)) => index as usize * self.size(element),
-                None => types.fields(ty)[..index as usize].iter().map(|&field| self.size(field)).sum(),
-            };
-            ty = types.member(ty, index).unwrap_or(Type::VOID);
-        }
-        start..start + self.size(ty)
-    }
-
-    /// Joins what `change` makes of each leaf. It takes the leaf's own dwords from the front of those that are left.
-    pub(super) fn map_leaves(
-        &mut self,
-        ty: Type,
-        mut rest: &[Dword],
-        mut change: impl FnMut(&mut Self, Type, &mut &[Dword]) -> Dwords,
-    ) -> Dwords {
-        self.leaves(ty).into_iter().flat_map(|leaf| change(self, leaf, &mut rest)).collect()
     }
 
     /// A value as each lane can keep it for itself: a mask becomes 0 or 1.
@@ -184,6 +143,19 @@ impl<'s> Selector<'s> {
             return self.masked(instruction.ty, &Dwords::from(home.kept.of(&self.buffers.pool)));
         }
         home.value.of(&self.buffers.pool).into()
+    }
+
+    /// Where the pool has an aggregate's dwords, if the current node sees them as they are.
+    pub(super) fn pooled(&self, value: Value) -> Option<Span> {
+        self.definition(value).and(value.as_local()).map(|id| self.buffers.homes[id.index()].value)
+    }
+
+    /// Hands the dwords of a value with no other use on to `id`, which may then change them.
+    pub(super) fn take_over(&mut self, id: InstructionId, value: Value) -> Option<Span> {
+        let is_free = self.buffers.homes[value.as_local()?.index()].uses == 1 && !self.flow.facts[id.index()].escapes;
+        let span = self.pooled(value).filter(|_| is_free)?;
+        self.buffers.homes[id.index()].value = span;
+        Some(span)
     }
 
     fn constant(&mut self, value: Value) -> Dwords {

@@ -133,6 +133,7 @@ fn names_the_limits_of_a_gpu() {
         (blocks(300, |n| format!("b{}", n.max(1) - 1)), "256 deep"),
         (blocks(1100, |n| format!("e{n}")), "1024 places"),
         ("%all = load [5000 x i32], ptr %p".into(), "4096 registers"),
+        ("call void %p([4000000000 x i32] poison)".into(), "4096 registers"),
     ] {
         assert_holds(&assembly(Architecture::Amdgpu, &body).unwrap_err(), limit);
     }
