@@ -50,3 +50,7 @@ define <4096 x i32> @f(ptr %p, <4096 x i1> %mask) {
   %v = call <4096 x i32> @llvm.masked.load(ptr align 8 %p, <4096 x i1> %mask, <4096 x i32> poison)
   ret <4096 x i32> %v
 }
+
+; --- too many wide lanes
+declare void @f(<513 x i1024>)
+; error: a vector's length must be 1 to 512, not 513

@@ -6,8 +6,10 @@ pub const MAX_NESTING: u32 = 256;
 pub const MAX_INT_BITS: u32 = 1 << 23;
 /// The most elements in a vector type.
 pub const MAX_LANES: u32 = (1 << 15) - 1;
+/// Where an element has 1,024 bits or more.
+pub const MAX_WIDE_LANES: u32 = 1 << 9;
 /// The widest integer, and the highest address space, in a vector's element.
-pub const MAX_LANE_PAYLOAD: u32 = (1 << 10) - 1;
+pub const MAX_LANE_PAYLOAD: u32 = (1 << 15) - 1;
 /// The highest address space, as in LLVM.
 pub const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 /// The largest type in bytes, so that its size in bits fits a `u64`.

@@ -6,11 +6,12 @@ use std::sync::OnceLock;
 
 use crate::intern::Interner;
 use crate::layout::AggregateLayout;
-use crate::limits::{MAX_ADDRESS_SPACE, MAX_INT_BITS, MAX_LANE_PAYLOAD, MAX_LANES};
+use crate::limits::{MAX_ADDRESS_SPACE, MAX_INT_BITS, MAX_LANE_PAYLOAD, MAX_LANES, MAX_WIDE_LANES};
 use crate::{Result, ensure};
 
 /// From the low bit up: the scalar's kind (5 bits), the vector flag, the scalable flag, and a payload, which is an
-/// integer's width, a pointer's address space or an index into [`Types`]. A vector keeps its length in the top 15.
+/// integer's width, a pointer's address space or an index into [`Types`]. A vector divides the payload's 25 bits
+/// into 10 for its element's payload and 15 for its length, or the other way round if the element is wide.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Type(u32);
 
@@ -38,10 +39,15 @@ pub enum TypeKind {
 }
 
 const KIND_MASK: u32 = 0x1f;
+/// In a vector. No element's kind has this bit.
+const WIDE_LANES: u32 = 1 << 4;
 const VECTOR: u32 = 1 << 5;
 const SCALABLE: u32 = 1 << 6;
 const PAYLOAD_SHIFT: u32 = 7;
-const LANES_SHIFT: u32 = 17;
+
+const fn lanes_shift(has_wide_lanes: bool) -> u32 {
+    PAYLOAD_SHIFT + if has_wide_lanes { 15 } else { 10 }
+}
 
 impl Type {
     pub const VOID: Type = Type::new(TypeKind::Void, 0);
@@ -88,13 +94,16 @@ impl Type {
 
     /// For an element and a length known to be valid; input goes through [`Type::checked_vector`].
     pub const fn vector(element: Type, lanes: u32) -> Type {
-        debug_assert!(element.0 >> LANES_SHIFT == 0 && lanes <= MAX_LANES);
-        Type(element.0 | VECTOR | lanes << LANES_SHIFT)
+        let is_wide = element.0 >> lanes_shift(false) != 0;
+        let shift = lanes_shift(is_wide);
+        debug_assert!(element.0 >> shift == 0 && lanes <= u32::MAX >> shift);
+        Type(element.0 | VECTOR | if is_wide { WIDE_LANES } else { 0 } | lanes << shift)
     }
 
     pub fn checked_vector(element: Type, lanes: u64, scalable: bool) -> Result<Type> {
         ensure!(element.is_int() || element.is_float() || element.is_ptr(), "invalid vector element type");
-        ensure!((1..=MAX_LANES.into()).contains(&lanes), "a vector's length must be 1 to {MAX_LANES}, not {lanes}");
+        let most = if element.0 >> lanes_shift(false) == 0 { MAX_LANES } else { MAX_WIDE_LANES };
+        ensure!((1..=most.into()).contains(&lanes), "a vector's length must be 1 to {most}, not {lanes}");
         ensure!(
             element.payload() <= MAX_LANE_PAYLOAD,
             "the width or address space of a vector's element is over the limit of {MAX_LANE_PAYLOAD}"
@@ -211,13 +220,14 @@ impl Type {
     /// A vector's element, or any other type itself.
     #[inline]
     pub fn scalar(self) -> Type {
-        if self.is_vector() { Type(self.0 & ((1 << LANES_SHIFT) - 1) & !(VECTOR | SCALABLE)) } else { self }
+        let element = || self.0 & ((1 << lanes_shift(self.0 & WIDE_LANES != 0)) - 1);
+        if self.is_vector() { Type(element() & !(WIDE_LANES | VECTOR | SCALABLE)) } else { self }
     }
 
     /// A vector's length, or 0.
     #[inline]
     pub fn lanes(self) -> u32 {
-        if self.is_vector() { self.0 >> LANES_SHIFT } else { 0 }
+        if self.is_vector() { self.0 >> lanes_shift(self.0 & WIDE_LANES != 0) } else { 0 }
     }
 
     /// The same shape, vector or not, over another scalar.
