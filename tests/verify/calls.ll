@@ -149,3 +149,11 @@ define void @f() {
   call i64 @llvm.ptrmask.i64.i64(i64 zeroinitializer, i64 zeroinitializer)
   ret void
 }
+
+; --- a swap of an odd number of bytes
+declare i8 @llvm.bswap.i8(i8)
+; error: the intrinsic 'llvm.bswap' cannot have the type
+define void @f() {
+  call i8 @llvm.bswap.i8(i8 0)
+  ret void
+}

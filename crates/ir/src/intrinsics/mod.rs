@@ -65,8 +65,10 @@ enum Pattern {
     FloatVector,
     /// A pointer or a vector of them.
     Pointers,
-    /// An integer that is no vector.
-    Scalar,
+    /// An integer of an even number of bytes, or a vector of them.
+    BytePairs,
+    /// What that pattern admits, if it is no vector.
+    Scalar(&'static Pattern),
     /// One integer for all the lanes of the first overload, or one for each.
     Exponent,
     /// What that pattern admits, with as many lanes as the first overload has.
@@ -104,7 +106,8 @@ impl Pattern {
             Self::IntVector => ty.is_vector() && ty.scalar().is_int(),
             Self::FloatVector => ty.is_vector() && ty.scalar().is_float(),
             Self::Pointers => ty.scalar().is_ptr(),
-            Self::Scalar => ty.is_int(),
+            Self::BytePairs => ty.scalar().is_int() && ty.bits().is_multiple_of(16),
+            Self::Scalar(pattern) => pattern.admits(ty, overloads) && !ty.is_vector(),
             Self::Exponent => ty.is_int() || Self::Along(&Self::Int).admits(ty, overloads),
             Self::Along(pattern) => pattern.admits(ty, overloads) && ty.lanes() == overloads[0].lanes(),
             Self::Like(index) => ty.is_vector() && ty.scalar() == overloads[index].scalar(),

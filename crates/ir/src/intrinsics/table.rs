@@ -58,21 +58,21 @@ macro_rules! intrinsics {
 
 intrinsics! {
     // Memory
-    Memcpy "memcpy" Impure (Pointer, Pointer, Scalar, Immediate(I1)) -> VOID;
-    MemcpyInline "memcpy.inline" Impure (Pointer, Pointer, Scalar, Immediate(I1)) -> VOID;
-    Memmove "memmove" Impure (Pointer, Pointer, Scalar, Immediate(I1)) -> VOID;
-    Memset "memset" Impure (Pointer, Is(I8), Scalar, Immediate(I1)) -> VOID;
-    MemsetInline "memset.inline" Impure (Pointer, Is(I8), Scalar, Immediate(I1)) -> VOID;
+    Memcpy "memcpy" Impure (Pointer, Pointer, Scalar(&Int), Immediate(I1)) -> VOID;
+    MemcpyInline "memcpy.inline" Impure (Pointer, Pointer, Scalar(&Int), Immediate(I1)) -> VOID;
+    Memmove "memmove" Impure (Pointer, Pointer, Scalar(&Int), Immediate(I1)) -> VOID;
+    Memset "memset" Impure (Pointer, Is(I8), Scalar(&Int), Immediate(I1)) -> VOID;
+    MemsetInline "memset.inline" Impure (Pointer, Is(I8), Scalar(&Int), Immediate(I1)) -> VOID;
     Prefetch "prefetch" Impure (Pointer, Immediate(I32), Immediate(I32), Immediate(I32)) -> VOID;
     ClearCache "clear_cache" Impure (Is(PTR), Is(PTR)) -> VOID;
     Ptrmask "ptrmask" Pure (Same(0), Along(&Int)) -> Pointers;
-    LoadRelative "load.relative" Pure (Is(PTR), Scalar) -> Is(PTR);
-    Objectsize "objectsize" Pure (Pointer, Immediate(I1), Immediate(I1), Immediate(I1)) -> Scalar;
+    LoadRelative "load.relative" Pure (Is(PTR), Scalar(&Int)) -> Is(PTR);
+    Objectsize "objectsize" Pure (Pointer, Immediate(I1), Immediate(I1), Immediate(I1)) -> Scalar(&Int);
     ThreadlocalAddress "threadlocal.address" Pure (Same(0)) -> Pointer;
     ThreadPointer "thread.pointer" Pure () -> Pointer;
 
     // Integers
-    Bswap "bswap" Pure (Same(0)) -> Int;
+    Bswap "bswap" Pure (Same(0)) -> BytePairs;
     Bitreverse "bitreverse" Pure (Same(0)) -> Int;
     Ctpop "ctpop" Pure (Same(0)) -> Int;
     Ctlz "ctlz" Pure (Same(0), Immediate(I1)) -> Int;
@@ -159,8 +159,8 @@ intrinsics! {
     FptosiSat "fptosi.sat" Pure (Along(&Float)) -> Int;
     FptouiSat "fptoui.sat" Pure (Along(&Float)) -> Int;
     IsFpclass "is.fpclass" Pure (Float, Immediate(I32)) -> Mask(0);
-    ConvertFromFp16 "convert.from.fp16" Pure (Is(I16)) -> Float;
-    ConvertToFp16 "convert.to.fp16" Pure (Float) -> Is(I16);
+    ConvertFromFp16 "convert.from.fp16" Pure (Is(I16)) -> Scalar(&Float);
+    ConvertToFp16 "convert.to.fp16" Pure (Scalar(&Float)) -> Is(I16);
     GetRounding "get.rounding" Impure () -> Is(I32);
     SetRounding "set.rounding" Impure (Is(I32)) -> VOID;
 
@@ -191,15 +191,15 @@ intrinsics! {
     VectorExtract "vector.extract" Pure (Like(0), Immediate(I64)) -> Vector;
     VectorInsert "vector.insert" Pure (Same(0), Like(0), Immediate(I64)) -> Vector;
     Stepvector "stepvector" Pure () -> IntVector;
-    CttzElts "experimental.cttz.elts" Pure (IntVector, Immediate(I1)) -> Scalar;
-    GetActiveLaneMask "get.active.lane.mask" Pure (Scalar, Same(1)) -> IntVector;
+    CttzElts "experimental.cttz.elts" Pure (IntVector, Immediate(I1)) -> Scalar(&Int);
+    GetActiveLaneMask "get.active.lane.mask" Pure (Scalar(&Int), Same(1)) -> IntVector;
     MaskedLoad "masked.load" Pure (Pointer, Mask(0), Same(0)) -> Vector;
     MaskedStore "masked.store" Impure (Vector, Pointer, Mask(0)) -> VOID;
     MaskedGather "masked.gather" Pure (Along(&Pointers), Mask(0), Same(0)) -> Vector;
     MaskedScatter "masked.scatter" Impure (Vector, Along(&Pointers), Mask(0)) -> VOID;
     MaskedExpandload "masked.expandload" Pure (Is(PTR), Mask(0), Same(0)) -> Vector;
     MaskedCompressstore "masked.compressstore" Impure (Vector, Is(PTR), Mask(0)) -> VOID;
-    Vscale "vscale" Pure () -> Scalar;
+    Vscale "vscale" Pure () -> Scalar(&Int);
 
     // The stack and variable arguments
     VaStart "va_start" Impure (Pointer) -> VOID;
@@ -211,7 +211,7 @@ intrinsics! {
     Returnaddress "returnaddress" Pure (Immediate(I32)) -> Is(PTR);
     Addressofreturnaddress "addressofreturnaddress" Pure () -> Pointer;
     Sponentry "sponentry" Pure () -> Pointer;
-    GetDynamicAreaOffset "get.dynamic.area.offset" Pure () -> Scalar;
+    GetDynamicAreaOffset "get.dynamic.area.offset" Pure () -> Scalar(&Int);
     Stackguard "stackguard" Impure () -> Is(PTR);
     Stackprotector "stackprotector" Impure (Is(PTR), Is(PTR)) -> VOID;
 
@@ -235,7 +235,7 @@ intrinsics! {
     FakeUse "fake.use" Impure (Variadic) -> VOID;
     VarAnnotation "var.annotation" Impure (Pointer, Pointer, Same(1), Is(I32), Same(1)) -> VOID;
     PtrAnnotation "ptr.annotation" Impure (Same(0), Pointer, Same(1), Is(I32), Same(1)) -> Pointer;
-    Annotation "annotation" Impure (Same(0), Pointer, Same(1), Is(I32)) -> Scalar;
+    Annotation "annotation" Impure (Same(0), Pointer, Same(1), Is(I32)) -> Scalar(&Int);
     Pseudoprobe "pseudoprobe" Impure (Is(I64), Is(I64), Is(I32), Is(I64)) -> VOID;
     AllowRuntimeCheck "allow.runtime.check" Impure (Is(METADATA)) -> Is(I1);
     AllowUbsanCheck "allow.ubsan.check" Impure (Immediate(I8)) -> Is(I1);
@@ -267,7 +267,7 @@ intrinsics! {
     AdjustTrampoline "adjust.trampoline" Pure (Is(PTR)) -> Is(PTR);
     Readcyclecounter "readcyclecounter" Impure () -> Is(I64);
     Readsteadycounter "readsteadycounter" Impure () -> Is(I64);
-    ReadRegister "read_register" Impure (Is(METADATA)) -> Scalar;
-    ReadVolatileRegister "read_volatile_register" Impure (Is(METADATA)) -> Scalar;
-    WriteRegister "write_register" Impure (Is(METADATA), Scalar) -> VOID;
+    ReadRegister "read_register" Impure (Is(METADATA)) -> Scalar(&Int);
+    ReadVolatileRegister "read_volatile_register" Impure (Is(METADATA)) -> Scalar(&Int);
+    WriteRegister "write_register" Impure (Is(METADATA), Scalar(&Int)) -> VOID;
 }
