@@ -58,7 +58,8 @@ define void @f([4000000000 x i32] %all) {
 
 ; --- empty members take no registers, and no time
 ; CHECK: v_mov_b32{{.*}} v0, v1
-define i32 @f({ i32, [4000000000 x {}], i32 } %all) {
+define i32 @f({ i32, [4000000000 x {}], i32 } %all, ptr %p) {
+  store { i32, [4000000000 x {}], i32 } %all, ptr %p
   %last = extractvalue { i32, [4000000000 x {}], i32 } %all, 2
   ret i32 %last
 }

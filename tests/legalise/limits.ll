@@ -54,3 +54,17 @@ define <4096 x i32> @f(ptr %p, <4096 x i1> %mask) {
 ; --- too many wide lanes
 declare void @f(<513 x i1024>)
 ; error: a vector's length must be 1 to 512, not 513
+
+; --- too many parts in a result
+define [4294967296 x i3] @f() {
+; error: would need over 131072 registers
+  unreachable
+}
+
+; --- too many parts to load one by one
+; flags: -mtriple=bpfel
+define void @f(ptr %p) {
+  %v = load volatile [4294967296 x i64], ptr %p, align 1
+; error: would need over 131072 registers
+  ret void
+}

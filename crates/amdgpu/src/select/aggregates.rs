@@ -29,7 +29,7 @@ impl Selector<'_> {
     }
 
     /// It may have any number of members that are as empty.
-    fn is_empty(&self, ty: Type) -> bool {
+    pub(super) fn is_empty(&self, ty: Type) -> bool {
         ty == Type::VOID || ty.is_aggregate() && self.view.module.layout(ty).is_none_or(|layout| layout.size == 0)
     }
 

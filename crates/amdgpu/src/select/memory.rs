@@ -154,6 +154,8 @@ impl Selector<'_> {
         let module = self.view.module;
         if !ty.is_aggregate() {
             return all.push((ty, offset));
+        } else if self.is_empty(ty) {
+            return;
         }
         for (index, member) in
             (0..module.types.member_count(ty)).filter_map(|it| Some((it, module.types.member(ty, it)?)))

@@ -42,9 +42,10 @@ impl<'r> Rewriter<'r> {
 
     pub fn run(self) -> Result<()> {
         let (arguments, blocks) = self.inspect(|view| (view.function.arguments(), view.function.block_ids()));
-        for id in self.inspect(|view| view.function.arguments()) {
-            self.check_type(self.ty(id.into()))?;
-        }
+        let signature = self.inspect(|view| self.module()[view.function.global].value_type);
+        let signature = self.module().types.signature(signature);
+        let passed = signature.parameters.iter().copied().chain([signature.result]);
+        passed.filter(|&ty| !self.forms.holds(ty)).try_for_each(|ty| self.check_type(ty))?;
         self.receive_arguments(arguments);
         for block in blocks {
             if block != Block(0) {
@@ -91,7 +92,7 @@ impl<'r> Rewriter<'r> {
     }
 
     fn check_type(&self, ty: Type) -> Result<()> {
-        let weight = if self.forms.holds(ty) { 1 } else { self.forms.weight(ty) };
+        let weight = self.forms.weight(ty);
         let name = || lowr_ir::print::ty(self.module(), ty);
         ensure!(weight != u64::MAX, "this target does not support the type `{}`", name());
         ensure!(weight <= MAX_PARTS, "a value of type `{}` would need over {MAX_PARTS} registers", name());
