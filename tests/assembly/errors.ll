@@ -44,6 +44,13 @@ define void @f(i64 %x) {
   ret void
 }
 
+; --- a size that depends on itself, after 15 MiB of repetitions
+define void @f(i64 %x) {
+  call void asm sideeffect ".rept 160000; .set a_name_long_enough_for_few_statements_to_come_close_to_the_limit_of_one_pass_over_them, 1; .endr; 1: .skip 2f - 1b + 1; 2:", ""()
+; error: still change their values after 4 passes
+  ret void
+}
+
 ; --- a label twice
 define void @f(i64 %x) {
   call void asm sideeffect "here: here:", ""()

@@ -33,6 +33,8 @@ const MAX_PASSES: u32 = 16;
 /// For one fragment: the text that macros and repetitions make, and the bytes that fills and alignments do.
 const MAX_EXPANSION: u64 = 1 << 24;
 const MAX_FILLING: u64 = 1 << 28;
+/// No further pass starts once all so far have expanded this much, so that the limits do not multiply.
+const MAX_TOTAL_EXPANSION: u64 = 3 * MAX_EXPANSION;
 
 /// Returns an error with a formatted message.
 #[macro_export]
@@ -97,6 +99,7 @@ pub struct Assembler {
     /// Keeps the names of unnamed labels apart from other fragments'.
     fragment: u32,
     pass_count: u32,
+    total_expansion: u64,
     foresight: Foresight,
     pass: Pass,
 }
@@ -135,7 +138,8 @@ struct Pass {
 
 impl Assembler {
     pub fn new(syntax: &'static dyn Syntax, inherited: Arc<Definitions>, fragment: u32) -> Assembler {
-        Assembler { syntax, inherited, fragment, pass_count: 0, foresight: Foresight::default(), pass: Pass::default() }
+        let (foresight, pass) = Default::default();
+        Assembler { syntax, inherited, fragment, pass_count: 0, total_expansion: 0, foresight, pass }
     }
 
     /// Lets the text of this pass refer to a label of the compiled code.
@@ -165,11 +169,13 @@ impl Assembler {
             self.fail(Error(format!("the assembly refers to {number}f, but no such label follows")), b"");
         }
         self.pass_count += 1;
+        self.total_expansion += self.pass.expansion;
         if self.foresight.review(stream.fragment()) || self.pass.is_exhausted {
             return self.pass.failure.take().map_or(Ok(true), Err);
         }
-        if self.pass_count == MAX_PASSES {
-            let error = Error(format!("the assembly's symbols still change their values after {MAX_PASSES} passes"));
+        if self.pass_count == MAX_PASSES || self.total_expansion > MAX_TOTAL_EXPANSION {
+            let passes = self.pass_count;
+            let error = Error(format!("the assembly's symbols still change their values after {passes} passes"));
             return Err(self.pass.failure.take().unwrap_or(Failure { error, tag: self.pass.tag }));
         }
         self.pass = Pass::default();
