@@ -82,8 +82,11 @@ class CodeObject:
         self.text = {int(address, 16): (text, len(words) // 9 * 4) for text, address, words in lines}
         self.decoded: dict[int, Instruction] = {}
 
-    def launch(self, name: str, groups: Shape, group: Shape, *arguments, lds: int = 0, limit: int = 2_000_000) -> Usage:
-        """Arrays are buffers, updated in place; numpy scalars go by value."""
+    def launch(self, name: str, groups: Shape, group: Shape, *arguments, lds: int = 0, limit: int = 10_000_000) -> Usage:
+        """Arrays are buffers, updated in place; numpy scalars go by value.
+
+        The limit stops endless loops. A random function that divides wide integers in nested loops can need 4 million.
+        """
         try:
             with np.errstate(all="ignore"):
                 return Dispatch(self, self.kernels[name], (*groups, 1, 1)[:3], (*group, 1, 1)[:3], arguments, lds).run(limit)
