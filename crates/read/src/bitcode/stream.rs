@@ -27,14 +27,14 @@ pub struct Encoding {
     mask: u32,
     /// The bit that says another chunk follows; 0 unless the width is variable.
     more: u32,
-    width: u32,
+    width: u8,
 }
 
 impl Encoding {
     pub const VBR6: Encoding = Encoding::variable(6);
 
     const fn fixed(width: u32) -> Encoding {
-        Encoding { literal: 0, mask: ((1u64 << width) - 1) as u32, more: 0, width }
+        Encoding { literal: 0, mask: ((1u64 << width) - 1) as u32, more: 0, width: width as u8 }
     }
 
     const fn variable(width: u32) -> Encoding {
@@ -51,26 +51,25 @@ impl Encoding {
         let (mut value, mut shift) = (u64::from(chunk ^ self.more), 0u32);
         while chunk & self.more != 0 {
             chunk = take() & self.mask;
-            shift = shift.wrapping_add(self.width - 1);
+            shift = shift.wrapping_add(u32::from(self.width) - 1);
             value |= u64::from(chunk & !self.more).wrapping_shl(shift);
         }
         value
     }
 }
 
-/// The bits that one load gave, for as many fields as they last.
-struct Window {
-    word: u64,
-    used: u32,
-}
+/// The bits that one load gave, for as many fields as they last. A set bit above them tells how many are left.
+#[derive(Clone, Copy)]
+struct Window(u64);
 
 impl Window {
+    const END: u64 = 1 << WINDOW_BITS;
+
     #[inline(always)]
     fn read(&mut self, encoding: Encoding) -> u64 {
         encoding.decode(|| {
-            let chunk = self.word as u32;
-            self.word >>= encoding.width;
-            self.used += encoding.width;
+            let chunk = self.0 as u32;
+            self.0 >>= encoding.width;
             chunk
         })
     }
@@ -110,14 +109,14 @@ impl<'a> Bits<'a> {
 
     #[inline(always)]
     fn window(self) -> Window {
-        Window { word: self.peek(), used: 0 }
+        Window(self.peek() % Window::END + Window::END)
     }
 
     /// Moves past what was read from the window. `None` if that was more than it held.
     #[inline(always)]
     fn pass(&mut self, window: Window) -> Option<()> {
-        self.position += window.used as usize;
-        (window.used <= WINDOW_BITS).then_some(())
+        self.position += (WINDOW_BITS - window.0.checked_ilog2()?) as usize;
+        Some(())
     }
 
     fn align(&mut self) {
@@ -136,6 +135,21 @@ pub struct Abbreviation {
     code: Encoding,
     fields: Vec<Encoding>,
     tail: Tail,
+    /// The code, if [`Block::next_short`] can read such records.
+    short_code: Option<u32>,
+}
+
+impl Abbreviation {
+    fn new(code: Encoding, fields: &[Encoding], tail: Tail) -> Abbreviation {
+        let is_short =
+            code.width == 0 && matches!(tail, Tail::Nothing | Tail::Array(Encoding { width: 6, more: 1.., .. }));
+        Abbreviation {
+            code,
+            fields: fields.into(),
+            tail,
+            short_code: code.literal.try_into().ok().filter(|_| is_short),
+        }
+    }
 }
 
 /// What follows a record's single fields, after a count.
@@ -146,13 +160,6 @@ pub enum Tail {
     Array(Encoding),
     Characters,
     Blob,
-}
-
-impl Tail {
-    #[inline(always)]
-    fn is_vbr6(self) -> bool {
-        matches!(self, Tail::Unabbreviated | Tail::Array(Encoding { width: 6, more: 1.., .. }))
-    }
 }
 
 /// The abbreviations that every block of a kind starts with.
@@ -254,32 +261,38 @@ impl<'a> Block<'a> {
     /// Anything else, a fault included, is left for [`Block::next`]. Standing alone, this keeps its state in registers.
     #[inline(never)]
     pub fn next_short(&mut self, fields: &mut [u64; SHORT_RECORD]) -> Option<(u32, u32)> {
-        static PLAIN: Abbreviation =
-            Abbreviation { code: Encoding::VBR6, fields: Vec::new(), tail: Tail::Unabbreviated };
-        let mut bits = self.bits;
-        let mut window = bits.window();
-        let abbreviation = match window.read(Encoding { literal: 0, more: 0, ..self.selector }) {
-            UNABBREVIATED => &PLAIN,
-            selector => self.shared.get(selector.wrapping_sub(FIRST_ABBREVIATION) as usize)?,
+        let mut window = self.bits.window();
+        let selector = window.read(Encoding { literal: 0, more: 0, ..self.selector });
+        let Some(abbreviation) = self.shared.get(selector.wrapping_sub(FIRST_ABBREVIATION) as usize) else {
+            (selector == UNABBREVIATED).then_some(())?;
+            let code = window.read(Encoding::VBR6).try_into().ok()?;
+            return Some((code, self.short_tail(window, fields)?));
         };
-        let (code, mut count) = (window.read(abbreviation.code), abbreviation.fields.len());
-        for (field, &encoding) in fields.get_mut(..count)?.iter_mut().zip(&abbreviation.fields) {
+        let (singles, rest) = fields.split_at_mut_checked(abbreviation.fields.len())?;
+        for (field, &encoding) in singles.iter_mut().zip(&abbreviation.fields) {
             *field = window.read(encoding);
         }
-        if !matches!(abbreviation.tail, Tail::Nothing) {
-            abbreviation.tail.is_vbr6().then_some(())?;
-            let tail = fields[count..].get_mut(..window.read(Encoding::VBR6) as usize)?;
-            count += tail.len();
-            for field in tail {
-                bits.pass(window)?;
-                window = bits.window();
-                *field = window.read(Encoding::VBR6);
-            }
+        let (code, count) = (abbreviation.short_code?, singles.len() as u32);
+        if matches!(abbreviation.tail, Tail::Nothing) {
+            let mut bits = self.bits;
+            bits.pass(window).and_then(|()| self.end_short(bits)).map(|()| (code, count))
+        } else {
+            Some((code, count + self.short_tail(window, rest)?))
         }
-        bits.pass(window).filter(|()| bits.position <= self.end)?;
-        let code = code.try_into().ok()?;
-        self.bits.position = bits.position;
-        Some((code, count as u32))
+    }
+
+    /// Reads a count and that many fields, and returns the count.
+    #[inline(never)]
+    fn short_tail(&mut self, mut window: Window, room: &mut [u64]) -> Option<u32> {
+        let (mut bits, tail) = (self.bits, room.get_mut(..window.read(Encoding::VBR6) as usize)?);
+        bits.pass(window)?;
+        tail.fill_with(|| bits.read(Encoding::VBR6));
+        self.end_short(bits).map(|()| tail.len() as u32)
+    }
+
+    #[inline(always)]
+    fn end_short(&mut self, bits: Bits) -> Option<()> {
+        (bits.position <= self.end).then(|| self.bits.position = bits.position)
     }
 
     /// The code of the next record, passing over nested blocks; `None` at the end.
@@ -403,7 +416,7 @@ impl<'a> Block<'a> {
         };
         let number = |part: &Part| if let Part::Number(encoding) = part { Some(*encoding) } else { None };
         match singles.iter().map(number).collect::<Option<Vec<_>>>().as_deref() {
-            Some([code, fields @ ..]) => Ok(Abbreviation { code: *code, fields: fields.into(), tail }),
+            Some([code, fields @ ..]) => Ok(Abbreviation::new(*code, fields, tail)),
             _ => bail!("an abbreviation of the bitcode has an invalid shape"),
         }
     }

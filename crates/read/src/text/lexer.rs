@@ -95,21 +95,39 @@ impl<'a> Lexer<'a> {
         self.input.get(position).copied().unwrap_or(0)
     }
 
+    /// The commonest tokens are read here, with so little state that no register has to be saved.
+    #[inline(never)]
     pub fn advance(&mut self) {
-        let mut start = self.next;
+        let start = self.next + usize::from(self.byte(self.next) == b' ');
+        self.position = start;
+        match self.byte(start) {
+            b'a'..=b'z' => self.word(start),
+            byte @ (b',' | b'=') => self.finish(Token::Symbol(byte), start + 1),
+            b'%' if self.byte(start + 1).is_ascii_digit() => {
+                let end = self.take_digits(start + 1);
+                self.finish(Token::LocalNumber, end);
+            }
+            _ => self.read_any(start),
+        }
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, mut start: usize) {
         loop {
-            // Most tokens follow one space, which this spares a trip through the `match`.
-            start += usize::from(self.byte(start) == b' ');
+            while self.byte(start) == b' ' {
+                start += 1;
+            }
             self.position = start;
             let Some(&byte) = self.input.get(start) else { return self.finish(Token::End, start) };
             match byte {
-                b' ' | b'\n' | b'\r' | b'\t' => start += 1,
+                b'\n' | b'\r' | b'\t' => start += 1,
                 b';' => start = line_end(self.input, start),
                 b'/' if self.byte(start + 1) == b'*' => match comment_end(self.input, start) {
                     Some(end) => start = end,
                     None => return self.finish(Token::UnclosedComment, self.input.len()),
                 },
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => return self.word(start),
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' => return self.word(start),
+                b'.' => return self.dotted(start),
                 b'0'..=b'9' | b'-' | b'+' => return self.numeral(start),
                 b'%' => return self.name(start, Token::Local, Token::LocalNumber),
                 b'@' => return self.name(start, Token::Global, Token::GlobalNumber),
@@ -155,7 +173,15 @@ impl<'a> Lexer<'a> {
         if self.byte(end) == b':' {
             self.finish(Token::Label, end + 1);
         } else {
-            self.finish(if self.text == b"..." { Token::Ellipsis } else { Token::Word }, end);
+            self.finish(Token::Word, end);
+        }
+    }
+
+    #[inline(never)]
+    fn dotted(&mut self, start: usize) {
+        self.word(start);
+        if self.token == Token::Word && self.text == b"..." {
+            self.token = Token::Ellipsis;
         }
     }
 
