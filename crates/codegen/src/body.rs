@@ -64,7 +64,7 @@ impl<'b> Body<'b> {
             nodes.extend((nodes.len() as u32..function.range(block).end).map(link));
         }
         nodes.last_mut().into_iter().for_each(|last| last.next = END);
-        function.operands.iter().filter_map(|operand| operand.as_local()).for_each(|id| nodes[id.index()].uses += 1);
+        function.uses().for_each(|(id, count)| nodes[id.index()].uses += count);
         let first = InstructionId(0);
         Body { module, function, weights, buffers, first, cursor: first, new_blocks: 0, is_changed: false }
     }

@@ -22,21 +22,32 @@ impl Graph for Function {
 
 #[derive(Default)]
 pub struct ControlFlow {
+    /// Each edge's source and target, in the order of the sources.
+    edges: Vec<(Block, Block)>,
+    /// Block `b`'s edges are `edges[edge_starts[b]..edge_starts[b + 1]]`.
+    edge_starts: Vec<u32>,
     /// Block `b`'s predecessors are `predecessors[starts[b]..starts[b + 1]]`.
     starts: Vec<u32>,
     predecessors: Vec<Block>,
     order: Vec<Block>,
     ranks: Vec<u32>,
-    /// The depth-first walk's blocks to enter, and under them those to leave, marked `true`.
-    pending: Vec<(Block, bool)>,
+    /// The blocks that the depth-first walk is in, each with the end of the edges that it has yet to try.
+    path: Vec<(Block, u32)>,
 }
 
 const UNREACHED: u32 = u32::MAX;
 
 impl ControlFlow {
     pub fn compute(&mut self, graph: &impl Graph) {
-        self.find_predecessors(graph);
-        self.find_order(graph);
+        self.edges.clear();
+        self.edge_starts.clear();
+        self.edge_starts.push(0);
+        for block in (0..graph.block_count() as u32).map(Block) {
+            graph.successors(block).for_each(|successor| self.edges.push((block, successor)));
+            self.edge_starts.push(self.edges.len() as u32);
+        }
+        self.find_predecessors(graph.block_count());
+        self.find_order(graph.block_count());
     }
 
     /// Once for each edge, in the order of the blocks, unreachable ones included.
@@ -57,12 +68,10 @@ impl ControlFlow {
         Some(self.ranks[block.index()]).filter(|&rank| rank != UNREACHED)
     }
 
-    fn find_predecessors(&mut self, graph: &impl Graph) {
+    fn find_predecessors(&mut self, block_count: usize) {
         self.starts.clear();
-        self.starts.resize(graph.block_count() + 1, 0);
-        for block in (0..graph.block_count() as u32).map(Block) {
-            graph.successors(block).for_each(|successor| self.starts[successor.index()] += 1);
-        }
+        self.starts.resize(block_count + 1, 0);
+        self.edges.iter().for_each(|(_, target)| self.starts[target.index()] += 1);
         let mut total = 0;
         for end in &mut self.starts {
             total += *end;
@@ -70,28 +79,29 @@ impl ControlFlow {
         }
         // Filling each run from its end leaves `starts` at the runs' starts.
         self.predecessors.resize(total as usize, Block(0));
-        for block in (0..graph.block_count() as u32).map(Block).rev() {
-            for successor in graph.successors(block) {
-                self.starts[successor.index()] -= 1;
-                self.predecessors[self.starts[successor.index()] as usize] = block;
-            }
+        for &(source, target) in self.edges.iter().rev() {
+            self.starts[target.index()] -= 1;
+            self.predecessors[self.starts[target.index()] as usize] = source;
         }
     }
 
     /// Successors are tried last first, which keeps the order close to the one that they were written in.
-    fn find_order(&mut self, graph: &impl Graph) {
+    fn find_order(&mut self, block_count: usize) {
         self.order.clear();
         self.ranks.clear();
-        self.ranks.resize(graph.block_count(), UNREACHED);
-        self.pending.push((Block(0), false));
-        while let Some((block, leaves)) = self.pending.pop() {
-            if leaves {
-                self.order.push(block);
-            } else if self.ranks[block.index()] == UNREACHED {
-                self.ranks[block.index()] = 0;
-                self.pending.push((block, true));
-                let unseen = graph.successors(block).filter(|next| self.ranks[next.index()] == UNREACHED);
-                self.pending.extend(unseen.map(|next| (next, false)));
+        self.ranks.resize(block_count, UNREACHED);
+        self.ranks[0] = 0;
+        self.path.push((Block(0), self.edge_starts[1]));
+        while let Some((block, untried)) = self.path.last_mut() {
+            if *untried == self.edge_starts[block.index()] {
+                self.order.push(*block);
+                self.path.pop();
+                continue;
+            }
+            *untried -= 1;
+            let (_, next) = self.edges[*untried as usize];
+            if std::mem::replace(&mut self.ranks[next.index()], 0) == UNREACHED {
+                self.path.push((next, self.edge_starts[next.index() + 1]));
             }
         }
         self.order.reverse();

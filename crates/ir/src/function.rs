@@ -190,6 +190,14 @@ impl Function {
         instruction.operands.of(&self.operands)
     }
 
+    /// For each operand, an instruction and how many uses that adds to it: one or none. Unlike a filter, this leaves
+    /// the processor no branch to guess.
+    #[inline]
+    pub fn uses(&self) -> impl Iterator<Item = (InstructionId, u32)> {
+        let as_use = |local: Option<InstructionId>| (local.unwrap_or_default(), local.is_some().into());
+        self.operands.iter().map(move |operand| as_use(operand.as_local()))
+    }
+
     pub fn arguments(&self) -> impl DoubleEndedIterator<Item = InstructionId> + ExactSizeIterator + use<> {
         (0..self.blocks.first().map_or(self.next_id().0, |entry| entry.start)).map(InstructionId)
     }

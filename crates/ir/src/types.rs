@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use crate::intern::Interner;
 use crate::layout::AggregateLayout;
 use crate::limits::{MAX_ADDRESS_SPACE, MAX_INT_BITS, MAX_LANE_PAYLOAD, MAX_LANES, MAX_WIDE_LANES};
-use crate::{Result, ensure};
+use crate::{Result, TypeSet, ensure};
 
 /// From the low bit up: the scalar's kind (5 bits), the vector flag, the scalable flag, and a payload, which is an
 /// integer's width, a pointer's address space or an index into [`Types`]. A vector divides the payload's 25 bits
@@ -155,7 +155,7 @@ impl Type {
     /// `i8`, `i16`, `i32` or `i64`.
     #[inline]
     pub fn is_usual_int(self) -> bool {
-        matches!(self, Type::I32 | Type::I64 | Type::I8 | Type::I16)
+        const { &TypeSet::of(&[Type::I8, Type::I16, Type::I32, Type::I64]) }.contains(self)
     }
 
     /// `i32` or `i64`.
@@ -256,7 +256,7 @@ impl Type {
         self.payload()
     }
 
-    pub(crate) fn to_bits(self) -> u32 {
+    pub(crate) const fn to_bits(self) -> u32 {
         self.0
     }
 

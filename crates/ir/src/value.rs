@@ -122,6 +122,28 @@ impl Value {
     }
 
     #[inline]
+    pub fn as_small_int(self) -> Option<(Type, i32)> {
+        self.tagged(SMALL_INT).map(|index| (Type::int(1 << (index & 7)), self.0 as i32 >> SMALL_INT_SHIFT))
+    }
+
+    /// Whether it is an index into the module's constants or the function's.
+    #[inline]
+    pub fn is_pooled(self) -> bool {
+        matches!(self.0 & TAG_MASK, MODULE_CONSTANT | LOCAL_CONSTANT)
+    }
+
+    /// Whether it is pooled, or a small `i2`, `i4` or `i128`. One test of its low bits tells.
+    #[inline]
+    pub fn is_unusual_constant(self) -> bool {
+        const EVERY_WIDTH: u64 = 0x0101_0101_0101_0101;
+        const POOLED: u64 = EVERY_WIDTH << MODULE_CONSTANT | EVERY_WIDTH << LOCAL_CONSTANT;
+        const fn small(bits: u32) -> u64 {
+            1 << (bits.ilog2() << TAG_BITS | SMALL_INT)
+        }
+        (POOLED | small(2) | small(4) | small(128)) >> (self.0 % (1 << SMALL_INT_SHIFT)) & 1 != 0
+    }
+
+    #[inline]
     pub fn as_block(self) -> Option<Block> {
         self.tagged(BLOCK).map(Block)
     }
@@ -162,5 +184,27 @@ impl From<GlobalId> for Value {
 impl fmt::Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.kind().fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unusual_constants_are_pooled_or_of_an_odd_width() {
+        for bits in (0..8).map(|log2| 1 << log2) {
+            for number in [-1, 0, 1] {
+                let small = Value::small_int(Type::int(bits), number).unwrap();
+                assert_eq!(small.is_unusual_constant(), matches!(bits, 2 | 4 | 128), "i{bits} {number}");
+            }
+        }
+        for index in 0..16 {
+            assert!(Value::module_constant(index).is_unusual_constant());
+            assert!(Value::local_constant(index).is_unusual_constant());
+            let others =
+                [InstructionId(index).into(), Block(index).into(), GlobalId(index).into(), Value::metadata(index)];
+            assert!(!others.into_iter().any(Value::is_unusual_constant));
+        }
     }
 }

@@ -26,12 +26,12 @@ impl<'a> View<'a> {
         View { module, function }
     }
 
-    /// Most operands are results, which one test tells sooner than a jump by their kind.
+    /// Most operands are results or small integers, which two tests tell sooner than a jump by their kind.
     #[inline(always)]
     pub fn type_of(self, value: Value) -> Type {
         match value.as_local() {
             Some(id) => self.function[id].ty,
-            None => self.type_by_kind(value),
+            None => value.as_small_int().map_or_else(|| self.type_by_kind(value), |(ty, _)| ty),
         }
     }
 
@@ -62,10 +62,10 @@ impl<'a> View<'a> {
     /// A scalar integer constant, sign-extended, if it fits.
     #[inline]
     pub fn int(self, value: Value) -> Option<i64> {
-        match value.kind() {
-            ValueKind::SmallInt(_, small) => Some(small.into()),
-            ValueKind::ModuleConstant(_) | ValueKind::LocalConstant(_) => self.pooled_int(value),
-            _ => None,
+        match value.as_small_int() {
+            Some((_, small)) => Some(small.into()),
+            None if value.is_pooled() => self.pooled_int(value),
+            None => None,
         }
     }
 

@@ -13,7 +13,7 @@ pub struct Operation<'a> {
 }
 
 impl<'a> Operation<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(view: View<'a>, instruction: &'a Instruction) -> Self {
         let operands = view.operands(instruction);
         let intrinsic = if instruction.opcode == Opcode::Call { view.intrinsic(operands[0]) } else { None };
@@ -71,7 +71,8 @@ impl<'a> Operation<'a> {
 ///   for 64 lanes. A target that has it for a vector of `i1` must have its reverse too, [`Intrinsic::MaskOfBits`],
 ///   and then needs no way to reach that vector's lanes or halves.
 pub trait Capabilities {
-    /// Whether values of an integer, float, pointer or vector type fit the target's registers.
+    /// Whether values of an integer, float, pointer or vector type fit the target's registers. `ptr`, `i1` and
+    /// the usual integers must.
     fn holds(&self, ty: Type) -> bool;
 
     /// Whether a held type may also be an argument, a result or a member of a held aggregate. If not, it has a

@@ -2,11 +2,15 @@
 
 use std::cell::RefCell;
 
-use lowr_ir::{InstructionId, Module, Span, Type, TypeKind, Value};
+use lowr_ir::{InstructionId, Module, Span, Type, TypeKind, TypeSet, Value};
 use rustc_hash::FxHashMap;
 
 use super::Capabilities;
 use super::rewriter::{List, Rewriter};
+
+/// By every target.
+static ALWAYS_HELD: TypeSet =
+    TypeSet::of(&[Type::VOID, Type::LABEL, Type::PTR, Type::I1, Type::I8, Type::I16, Type::I32, Type::I64]);
 
 pub const WORD_BITS: u32 = 64;
 const MOST_LANES_HELD: u32 = 256;
@@ -60,7 +64,7 @@ impl<C: ?Sized> Clone for Forms<'_, C> {
 impl<C: Capabilities + ?Sized> Forms<'_, C> {
     #[inline]
     pub fn holds(self, ty: Type) -> bool {
-        ty == Type::VOID || self.target.holds(ty) || self.holds_otherwise(ty)
+        ALWAYS_HELD.contains(ty) || self.target.holds(ty) || self.holds_otherwise(ty)
     }
 
     /// Whether a type needs no carrier.
@@ -69,7 +73,7 @@ impl<C: Capabilities + ?Sized> Forms<'_, C> {
     }
 
     fn holds_otherwise(self, ty: Type) -> bool {
-        matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN) || ty.is_aggregate() && self.summary(ty).is_held
+        matches!(ty, Type::METADATA | Type::TOKEN) || ty.is_aggregate() && self.summary(ty).is_held
     }
 
     /// About how many parts a value has in all; `u64::MAX` if there is no way to keep it.

@@ -103,9 +103,8 @@ impl<'r> Rewriter<'r> {
     fn is_legal_in(&self, view: View, operation: Operation) -> bool {
         let values =
             if operation.opcode() == Opcode::ShuffleVector { &operation.operands[..2] } else { operation.operands };
-        let is_held = |ty: Type| ty == Type::PTR || ty == Type::I32 || ty == Type::I64 || self.forms.holds(ty);
-        is_held(operation.ty())
-            && values.iter().all(|&value| value.as_block().is_some() || is_held(view.type_of(value)))
+        self.forms.holds(operation.ty())
+            && values.iter().all(|&value| value.as_block().is_some() || self.forms.holds(view.type_of(value)))
             && self.forms.target.supports(view, operation)
     }
 

@@ -1,6 +1,6 @@
 //! Finds out, as cheaply as possible, whether a function needs any rewriting.
 
-use lowr_ir::{ConstantKind, Value, ValueKind, View};
+use lowr_ir::{ConstantKind, Instruction, Value, View};
 
 use super::constants::needs_instructions;
 use super::forms::Forms;
@@ -18,19 +18,14 @@ pub struct Findings {
 /// An instruction's operands need no look of their own unless they are constants: their definitions get one.
 pub fn scan<C: Capabilities>(forms: Forms<C>, view: View) -> Findings {
     let mut findings = Findings { is_legal: forms.holds(view.signature().result), has_expressions: false };
-    for &operand in &view.function.operands {
-        match operand.kind() {
-            ValueKind::SmallInt(ty, _) => findings.is_legal &= forms.target.holds(ty),
-            ValueKind::ModuleConstant(_) | ValueKind::LocalConstant(_) => {
-                findings.is_legal &= forms.holds(view.type_of(operand));
-                findings.has_expressions |= !is_plain(view, operand, &mut { CONSTANT_BUDGET });
-            }
-            _ => {}
-        }
+    for &constant in view.function.operands.iter().filter(|operand| operand.is_unusual_constant()) {
+        findings.is_legal &= forms.holds(view.type_of(constant));
+        findings.has_expressions |= !is_plain(view, constant, &mut { CONSTANT_BUDGET });
     }
-    let is_legal = |instruction| forms.target.supports(view, Operation::of(view, instruction));
-    findings.is_legal =
-        findings.is_legal && view.function.instructions.iter().all(|it| forms.holds(it.ty) && is_legal(it));
+    let is_legal = |instruction: &Instruction| {
+        forms.holds(instruction.ty) && forms.target.supports(view, Operation::of(view, instruction))
+    };
+    findings.is_legal = findings.is_legal && view.function.instructions.iter().all(is_legal);
     findings
 }
 

@@ -145,6 +145,7 @@ impl<T: Select> Selector<'_, T> {
         Ok(parts)
     }
 
+    #[inline(always)]
     pub fn argument_parts(&self, call: Call) -> Result<AbiParts> {
         for bundle in call.site.bundles.of(&self.view.function.bundles) {
             let tag = self.view.module.words.get(bundle.tag);
@@ -170,7 +171,7 @@ impl<T: Select> Selector<'_, T> {
         Ok(parts)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_abi_parts(
         &self,
         ty: Type,

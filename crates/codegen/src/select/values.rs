@@ -30,9 +30,8 @@ impl<'a, T: Select> Selector<'a, T> {
         let function = self.view.function;
         self.scratch.use_counts.clear();
         self.scratch.use_counts.resize(function.instructions.len(), 0);
-        for id in function.operands.iter().filter_map(|operand| operand.as_local()) {
-            self.scratch.use_counts[id.index()] += 1;
-        }
+        let counts = &mut self.scratch.use_counts[..];
+        function.uses().for_each(|(id, count)| counts[id.index()] += count);
         self.count_declarations();
         self.scratch.extensions.clear();
         self.scratch.extensions.resize(function.instructions.len(), None);
@@ -109,6 +108,7 @@ impl<'a, T: Select> Selector<'a, T> {
         self.materialise(value)
     }
 
+    #[inline(never)]
     fn materialise(&mut self, value: Value) -> Virtual {
         let slot = self.slot_of(value);
         if let (Some(id), None) = (value.as_local(), slot) {

@@ -20,11 +20,15 @@ fn is_scale(size: u64) -> bool {
 }
 
 /// The operand for what `pointer` points to.
-#[inline]
+#[inline(always)]
 pub fn of(s: &mut Selector, pointer: Value) -> Mem {
-    if let Some(slot) = s.slot_of(pointer) {
-        return Mem::in_frame(Anchor::Slot(slot));
+    match s.slot_of(pointer) {
+        Some(slot) => Mem::in_frame(Anchor::Slot(slot)),
+        None => computed(s, pointer),
     }
+}
+
+fn computed(s: &mut Selector, pointer: Value) -> Mem {
     let memory = within_segment(s, pointer);
     match s.view.type_of(pointer).address_space() {
         ..GS_SPACE => memory,

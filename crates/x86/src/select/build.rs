@@ -257,8 +257,28 @@ impl Build {
         false
     }
 
+    #[inline(always)]
+    fn push_field(&self, access: Access, source: Option<Virtual>, field: Field, pool: &mut Vec<Operand>) {
+        let operand = |role, value| Operand::new(role, value, field as u8);
+        match (access, self.to, source) {
+            (Access::Write, Some(to), _) => pool.push(operand(Role::Define, to)),
+            (Access::Modify, Some(to), Some(source)) => {
+                pool.extend([operand(Role::Reuse, to), operand(Role::Use, source)])
+            }
+            (_, _, Some(source)) => pool.push(operand(Role::Use, source)),
+            _ => {}
+        }
+    }
+
     /// `implicit` are the operands that have no field, and the `vvvv` operand of a row that also reads its `reg`.
+    #[inline(never)]
     pub fn emit_with(&self, s: &mut Selector, implicit: &[Operand]) {
+        self.emit_in_line(s, implicit);
+    }
+
+    /// For the commonest instructions, whose row is then a constant.
+    #[inline(always)]
+    pub fn emit_in_line(&self, s: &mut Selector, implicit: &[Operand]) {
         debug_assert!(self.has_features(s, implicit), "{:?} at {:?} needs more features", self.op, self.width());
         let (row, mut instruction) = (self.op.row(), self.instruction);
         let pool = &mut s.machine.operands;
@@ -269,18 +289,8 @@ impl Build {
             let has_rm = self.push_three_operand_form(is_split, pool);
             (reg, rm) = (None, rm.filter(|_| !has_rm));
         }
-        let mut push = |role, value, field: Field| pool.push(Operand::new(role, value, field as u8));
-        let mut field = |access, source: Option<Virtual>, field| match (access, self.to, source) {
-            (Access::Write, Some(to), _) => push(Role::Define, to, field),
-            (Access::Modify, Some(to), Some(source)) => {
-                push(Role::Reuse, to, field);
-                push(Role::Use, source, field);
-            }
-            (_, _, Some(source)) => push(Role::Use, source, field),
-            _ => {}
-        };
         if let Some(spec) = reg {
-            field(spec.access, self.reg, Field::Reg);
+            self.push_field(spec.access, self.reg, Field::Reg, pool);
         }
         let mut depends_on_state = false;
         match (rm, self.rm) {
@@ -288,11 +298,11 @@ impl Build {
                 instruction.address = memory.address;
                 depends_on_state |=
                     if self.op == Op::Lea { memory.follows_stack_pointer() } else { !memory.is_constant() };
-                field(Access::Read, memory.base, Field::Base);
-                field(Access::Read, memory.index, Field::Index);
+                self.push_field(Access::Read, memory.base, Field::Base, pool);
+                self.push_field(Access::Read, memory.index, Field::Index, pool);
             }
-            (Some(spec), Some(Rm::Register(source))) => field(spec.access, Some(source), Field::Rm),
-            (Some(spec), None) => field(spec.access, None, Field::Rm),
+            (Some(spec), Some(Rm::Register(source))) => self.push_field(spec.access, Some(source), Field::Rm, pool),
+            (Some(spec), None) => self.push_field(spec.access, None, Field::Rm, pool),
             (None, _) => {}
         }
         if s.goal != Goal::Quick

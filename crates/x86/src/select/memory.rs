@@ -3,7 +3,7 @@
 use lowr_codegen::legalise::Operation;
 use lowr_codegen::machine::Virtual;
 use lowr_codegen::select::Select;
-use lowr_ir::{Instruction, InstructionId, Intrinsic, Opcode, Ordering, Result, Type, Value};
+use lowr_ir::{Instruction, InstructionId, Intrinsic, Opcode, Ordering, Result, Type, TypeSet, Value};
 
 use super::build::{Build, Mem, Rm};
 use super::{Selector, address, atomic, extension, integer};
@@ -79,9 +79,11 @@ fn special_store(s: &Selector, store: &Instruction, value: Value, ty: Type) -> O
 /// A narrow integer is zero-extended, as writing a part of a register is slow.
 #[inline]
 pub fn load_part(s: &mut Selector, to: Virtual, ty: Type, from: Mem) {
+    if const { &TypeSet::of(&[Type::PTR, Type::I64, Type::I32]) }.contains(ty) {
+        let width = if ty == Type::I32 { Width::Dword } else { Width::Qword };
+        return Op::Mov.sized(width).to(to).rm(from).emit_in_line(s, &[]);
+    }
     let load = match ty {
-        Type::PTR | Type::I64 => Op::Mov.sized(Width::Qword),
-        Type::I32 => Op::Mov.plain(),
         Type::I1 | Type::I8 => Op::MovZeroByte.plain(),
         Type::I16 => Op::MovZeroWord.plain(),
         Type::HALF | Type::BFLOAT => {
@@ -146,7 +148,7 @@ pub fn store_value(s: &mut Selector, value: Value, ty: Type, to: Mem) -> Result<
 #[inline]
 pub fn store_part(s: &mut Selector, from: Virtual, ty: Type, to: Mem) {
     match ty {
-        _ if ty.is_int() || ty.is_ptr() => Op::MovTo.sized(Width::exact(ty)).reg(from).rm(to).emit(s),
+        _ if ty.is_int() || ty.is_ptr() => Op::MovTo.sized(Width::exact(ty)).reg(from).rm(to).emit_in_line(s, &[]),
         Type::HALF | Type::BFLOAT => {
             let bits = Op::MovdTo.plain().reg(from).value(s);
             Op::MovTo.sized(Width::Word).reg(bits).rm(to).emit(s);

@@ -28,7 +28,7 @@ mod x87;
 use lowr_codegen::frame::reserve_registers;
 use lowr_codegen::machine::{Anchor, Class, Register, Virtual};
 use lowr_codegen::select::{self, Select};
-use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, TypeKind, Value, ensure};
+use lowr_ir::{Instruction, InstructionId, IntPredicate, Opcode, Result, Type, TypeKind, TypeSet, Value, ensure};
 
 use self::build::Rm;
 use crate::Subtarget;
@@ -68,11 +68,11 @@ impl Select for Subtarget {
     /// An `x86_fp80` is kept in a vector register too, and is on the x87 stack only within one IR instruction.
     #[inline]
     fn class(&self, ty: Type) -> Option<Class> {
-        match ty {
-            Type::PTR | Type::I64 => Some(GENERAL_64),
-            Type::I32 | Type::I16 | Type::I8 | Type::I1 => Some(GENERAL_32),
-            _ => self.rare_class(ty),
+        static GENERAL: TypeSet = TypeSet::of(&[Type::PTR, Type::I64, Type::I32, Type::I16, Type::I8, Type::I1]);
+        if !GENERAL.contains(ty) {
+            return self.rare_class(ty);
         }
+        Some(if matches!(ty, Type::PTR | Type::I64) { GENERAL_64 } else { GENERAL_32 })
     }
 
     #[inline]
