@@ -137,7 +137,7 @@ impl Emitter<'_, '_> {
     }
 
     /// `None` for a place in the frame.
-    #[inline]
+    #[inline(always)]
     pub fn symbol(&mut self, anchor: Anchor) -> Option<Symbol> {
         Some(match anchor {
             Anchor::None | Anchor::Slot(_) | Anchor::Incoming | Anchor::Outgoing | Anchor::AboveOutgoing => {

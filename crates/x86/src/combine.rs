@@ -37,24 +37,33 @@ fn interest(following: &[Instruction]) -> Interest {
     if following.len() <= LOOKAHEAD { interest } else { Interest::Any }
 }
 
-/// Returns what to write for `instruction`, and for how many of those that follow it also stands.
+/// Returns for how many of the instructions that follow it now also stands.
 #[inline]
-pub fn improve(function: &MachineFunction, instruction: Concrete, following: &[Instruction]) -> (Concrete, usize) {
-    let Concrete { op, reg, immediate, .. } = instruction;
+pub fn improve(function: &MachineFunction, instruction: &mut Concrete, following: &[Instruction]) -> usize {
+    let Concrete { op, reg, immediate, .. } = *instruction;
+    let mut absorbed = 0;
     match op {
         Op::MovNumber if immediate == 0 && instruction.symbol.is_none() && interest(following) == Interest::None => {
-            (Concrete::new(Op::Xor, Width::Dword).reg(reg).rm(reg), 0)
+            *instruction = Concrete::new(Op::Xor, Width::Dword).reg(reg).rm(reg);
         }
         Op::Mov if instruction.rm != Register::NONE => {
-            move_and_add(function, instruction, following).map_or((instruction, 0), |it| (it, 1))
+            if let Some(lea) = move_and_add(function, instruction, following) {
+                (*instruction, absorbed) = (lea, 1);
+            }
         }
-        Op::Lea => (as_sum(instruction, following).map_or(instruction, |sum| by_one(sum, following)), 0),
+        Op::Lea => {
+            if let Some(sum) = as_sum(instruction, following) {
+                *instruction = sum;
+                shorten_step(instruction, following);
+            }
+        }
         Op::AddNumber | Op::SubNumber | Op::Add | Op::Sub | Op::And | Op::AndNumber | Op::Or | Op::Xor => {
-            let absorbed = usize::from(is_tested_next(function, instruction, following));
-            (by_one(instruction, &following[absorbed..]), absorbed)
+            absorbed = usize::from(is_tested_next(function, instruction, following));
+            shorten_step(instruction, &following[absorbed..]);
         }
-        _ => (instruction, 0),
+        _ => {}
     }
+    absorbed
 }
 
 pub fn drop_repeated_comparisons(function: &mut MachineFunction) {
@@ -76,17 +85,16 @@ fn only_moves(instruction: &Instruction) -> bool {
 }
 
 /// `inc` and `dec` leave the carry flag as it was.
-fn by_one(instruction: Concrete, following: &[Instruction]) -> Concrete {
-    match (instruction.op, instruction.immediate) {
-        (Op::AddNumber, step @ (1 | -1)) if interest(following) != Interest::Any => {
-            Concrete { op: if step == 1 { Op::Inc } else { Op::Dec }, immediate: 0, ..instruction }
-        }
-        _ => instruction,
+fn shorten_step(instruction: &mut Concrete, following: &[Instruction]) {
+    if let (Op::AddNumber, step @ (1 | -1)) = (instruction.op, instruction.immediate)
+        && interest(following) != Interest::Any
+    {
+        (instruction.op, instruction.immediate) = (if step == 1 { Op::Inc } else { Op::Dec }, 0);
     }
 }
 
 /// Whether the next instruction only finds out again that the result is zero.
-fn is_tested_next(function: &MachineFunction, instruction: Concrete, following: &[Instruction]) -> bool {
+fn is_tested_next(function: &MachineFunction, instruction: &Concrete, following: &[Instruction]) -> bool {
     let result = if instruction.op.row().immediate.is_some() { instruction.rm } else { instruction.reg };
     following.split_first().is_some_and(|(test, rest)| {
         test.opcode == Op::Test.into()
@@ -101,7 +109,7 @@ fn is_tested_next(function: &MachineFunction, instruction: Concrete, following: 
 }
 
 /// A move and an addition to its result are one `lea`.
-fn move_and_add(function: &MachineFunction, copy: Concrete, following: &[Instruction]) -> Option<Concrete> {
+fn move_and_add(function: &MachineFunction, copy: &Concrete, following: &[Instruction]) -> Option<Concrete> {
     let (sum, rest) = following.split_first()?;
     let (width, from) = (Width::from_code(sum.width), Memory::at(copy.rm, 0));
     let is_plain = sum.address == Default::default() && (Width::Dword..=copy.width).contains(&width);
@@ -118,7 +126,7 @@ fn move_and_add(function: &MachineFunction, copy: Concrete, following: &[Instruc
 }
 
 /// An `lea` that adds to its own register is an addition, which more of the processor's units can do.
-fn as_sum(lea: Concrete, following: &[Instruction]) -> Option<Concrete> {
+fn as_sum(lea: &Concrete, following: &[Instruction]) -> Option<Concrete> {
     let Memory { base, index, scale_log2, offset, .. } = lea.memory;
     if base != lea.reg || lea.symbol.is_some() || lea.reach != Reach::Absolute || interest(following) != Interest::None
     {

@@ -57,23 +57,21 @@ impl Emit for Subtarget {
         let mut rest = function.instructions_of(block);
         while let [instruction, following @ ..] = rest {
             writer.emitter.before(rest.len());
-            let (concrete, absorbed) = match (Op::of(instruction.opcode), instruction.opcode) {
+            let absorbed = match (Op::of(instruction.opcode), instruction.opcode) {
+                (Some(op), _) if writer.try_plainly(op, Width::from_code(instruction.width), instruction) => 0,
                 (Some(op @ (Op::Call | Op::CallIndirect | Op::JmpIndirect)), _) => {
                     writer.transfer_control(op, instruction);
-                    rest = following;
-                    continue;
+                    0
                 }
-                (Some(op), _) => combine::improve(function, writer.real(op, instruction), following),
+                (Some(op), _) => writer.real(op, instruction, following),
                 (None, Opcode::MOVE) => {
-                    combine::improve(function, writer.copy(function.operands_of(instruction), 1), following)
+                    writer.put_improved(&mut writer.copy(function.operands_of(instruction), 1), following)
                 }
                 _ => {
                     writer.other(instruction);
-                    rest = following;
-                    continue;
+                    0
                 }
             };
-            writer.put(concrete);
             rest = &following[absorbed..];
         }
         if function.blocks[block.index()].action.is_some() {
@@ -110,13 +108,71 @@ pub fn transfer_ops(class: Class, bytes: u64) -> (Op, Op, Width) {
 }
 
 impl Writer<'_, '_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, mut instruction: Concrete) {
+        self.put_in_place(&mut instruction);
+    }
+
+    #[inline(never)]
+    fn put_in_place(&mut self, instruction: &mut Concrete) {
         instruction.least_encoding = self.least_encoding;
         debug_assert!(instruction.is_encodable(), "{instruction:?}");
         match self.emitter.stream {
-            Stream::Object(stream) => encode::encode(&instruction, stream),
-            Stream::Assembly(stream) => syntax::print(&instruction, stream),
+            Stream::Object(stream) => encode::encode(instruction, stream),
+            Stream::Assembly(stream) => syntax::print(instruction, stream),
+        }
+    }
+
+    /// Returns for how many of the instructions that follow it also stands.
+    #[inline]
+    fn put_improved(&mut self, instruction: &mut Concrete, following: &[Instruction]) -> usize {
+        let absorbed = combine::improve(self.emitter.function, instruction, following);
+        self.put_in_place(instruction);
+        absorbed
+    }
+
+    /// For the commonest instructions. Each gets a copy of the encoder, of which little is left once all that the
+    /// caller knows is constant.
+    #[inline(always)]
+    pub fn put_in_line(&mut self, instruction: Concrete) {
+        debug_assert!(instruction.is_encodable() && instruction.encoding() == Encoding::Legacy, "{instruction:?}");
+        match self.emitter.stream {
+            Stream::Object(stream) => encode::encode_in_line(&instruction, stream),
+            // A copy, so that only this arm needs the instruction in memory.
+            Stream::Assembly(stream) => syntax::print(&{ instruction }, stream),
+        }
+    }
+
+    /// Half of all instructions pair a general register with a place at an offset from another. Returns false, having
+    /// written nothing, for any other form.
+    #[inline(never)]
+    fn put_plain<const OP: usize>(&mut self, width: Width, instruction: &Instruction) -> bool {
+        let (function, address) = (self.emitter.function, instruction.address);
+        let (reg, (base, offset)) = match (function.operands_of(instruction), address.anchor) {
+            ([reg], Anchor::Slot(_)) => (reg, self.frame.locate(&function.slots, address.anchor)),
+            ([reg, base], Anchor::None)
+                if base.field == Field::Base as u8 && address.reach == Reach::Absolute as u8 =>
+            {
+                (reg, (base.register, 0))
+            }
+            _ => return false,
+        };
+        let memory = Memory::at(base, address.offset.wrapping_add(offset));
+        self.put_in_line(Concrete::new(Op::ALL[OP], width).reg(reg.register).memory(memory));
+        true
+    }
+
+    /// [`Writer::put_plain`] for the instructions that are common enough.
+    #[inline]
+    fn try_plainly(&mut self, op: Op, width: Width, instruction: &Instruction) -> bool {
+        match op {
+            Op::Mov => self.put_plain::<{ Op::Mov as usize }>(width, instruction),
+            Op::MovTo => self.put_plain::<{ Op::MovTo as usize }>(width, instruction),
+            // With a register for its base it may become an addition.
+            Op::Lea if instruction.address.anchor.is_in_frame() => {
+                self.put_plain::<{ Op::Lea as usize }>(width, instruction)
+            }
+            _ => false,
         }
     }
 
@@ -132,8 +188,7 @@ impl Writer<'_, '_, '_> {
     }
 
     /// Also writes what has to come before it.
-    #[inline]
-    fn real(&mut self, op: Op, instruction: &Instruction) -> Concrete {
+    fn real(&mut self, op: Op, instruction: &Instruction, following: &[Instruction]) -> usize {
         let mut concrete = self.concrete(op, Width::from_code(instruction.width), instruction);
         if let (Op::MovNumber, Anchor::Slot(slot)) = (op, instruction.address.anchor) {
             (concrete.op, concrete.width) =
@@ -145,7 +200,7 @@ impl Writer<'_, '_, '_> {
             }
             concrete.vvvv = concrete.reg;
         }
-        concrete
+        self.put_improved(&mut concrete, following)
     }
 
     fn transfer_control(&mut self, op: Op, instruction: &Instruction) {
@@ -154,11 +209,18 @@ impl Writer<'_, '_, '_> {
             self.emitter.before_call(self.block, instruction);
             self.clean_vectors(instruction);
         }
-        let (concrete, marked) = (self.concrete(op, Width::Qword, instruction), instruction.immediate);
+        let marked = instruction.immediate;
         if marked & marks::UNTRACKED != 0 {
             self.emitter.stream.bytes(&[NOTRACK]);
         }
-        self.put(concrete.immediate(0));
+        if op == Op::Call {
+            let address = instruction.address;
+            let (symbol, reach) = (self.emitter.symbol(address.anchor), Reach::from_code(address.reach));
+            self.put_in_line(Concrete { symbol, reach, ..quad(Op::Call) });
+        } else {
+            let concrete = self.concrete(op, Width::Qword, instruction);
+            self.put(concrete.immediate(0));
+        }
         if marked & marks::RETURNS_TWICE != 0 {
             self.mark_target();
         }
@@ -254,8 +316,11 @@ impl Writer<'_, '_, '_> {
         let function = self.emitter.function;
         let (load, store, width) =
             transfer_ops(function.class(operand.value), function.slots[slot as usize].layout.size);
-        let concrete = self.concrete(if operand.role == Role::Use { store } else { load }, width, instruction);
-        self.put(concrete.reg(operand.register));
+        let op = if operand.role == Role::Use { store } else { load };
+        if !self.try_plainly(op, width, instruction) {
+            let concrete = self.concrete(op, width, instruction);
+            self.put(concrete.reg(operand.register));
+        }
     }
 
     pub fn zero_vector(&mut self, register: Register) {

@@ -53,28 +53,13 @@ struct Form {
     immediate_size: u32,
 }
 
-/// Half of all instructions are these moves. Each gets a copy of the encoder in which its row is a constant.
-#[inline(always)]
+#[inline(never)]
 pub fn encode(instruction: &Concrete, stream: &mut ObjectStream) {
-    match instruction.op {
-        Op::Mov => encode_apart::<{ Op::Mov as usize }>(instruction, stream),
-        Op::MovTo => encode_apart::<{ Op::MovTo as usize }>(instruction, stream),
-        _ => encode_any(instruction, stream),
-    }
-}
-
-#[inline(never)]
-fn encode_apart<const OP: usize>(instruction: &Concrete, stream: &mut ObjectStream) {
-    encode_row(&Concrete { op: Op::ALL[OP], ..*instruction }, stream);
-}
-
-#[inline(never)]
-fn encode_any(instruction: &Concrete, stream: &mut ObjectStream) {
-    encode_row(instruction, stream);
+    encode_in_line(instruction, stream);
 }
 
 #[inline(always)]
-fn encode_row(instruction: &Concrete, stream: &mut ObjectStream) {
+pub fn encode_in_line(instruction: &Concrete, stream: &mut ObjectStream) {
     let row = instruction.op.row();
     let (form, extensions) = (shortest_form(instruction, row), extension_bits(instruction, row));
     let code = stream.code();

@@ -19,8 +19,10 @@ impl Writer<'_, '_, '_> {
             Pseudo::Return => {
                 self.clean_vectors(instruction);
                 self.leave_frame(block);
-                let freed = instruction.immediate + i64::from(self.frame.headroom);
-                self.put(quad(if freed == 0 { Op::Ret } else { Op::RetNumber }).immediate(freed));
+                match instruction.immediate + i64::from(self.frame.headroom) {
+                    0 => self.put_in_line(quad(Op::Ret)),
+                    freed => self.put(quad(Op::RetNumber).immediate(freed)),
+                }
             }
             Pseudo::TailCall => {
                 self.clean_vectors(instruction);

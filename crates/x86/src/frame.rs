@@ -188,7 +188,7 @@ impl Writer<'_, '_, '_> {
         }
         if frame.has_frame_pointer {
             self.push(RBP, &mut depth, true);
-            self.put(quad(Op::Mov).reg(RBP).rm(RSP));
+            self.put_in_line(quad(Op::Mov).reg(RBP).rm(RSP));
             self.unwind(Unwind::FrameRegister(dwarf_number(RBP)));
         }
         frame.saved.iter().for_each(|register| self.push(register, &mut depth, !frame.has_frame_pointer));
@@ -203,7 +203,7 @@ impl Writer<'_, '_, '_> {
             self.unwind_without_frame_pointer(Unwind::FrameRegister(dwarf_number(RSP)));
         } else {
             if frame.size > 0 {
-                self.put(quad(Op::SubNumber).rm(RSP).immediate(frame.size.into()));
+                self.put_in_line(quad(Op::SubNumber).rm(RSP).immediate(frame.size.into()));
                 self.unwind_without_frame_pointer(Unwind::FrameOffset(frame.depth()));
             }
             self.align_down(RSP);
@@ -254,16 +254,16 @@ impl Writer<'_, '_, '_> {
         if frame.is_dynamic || frame.realign.is_some() {
             self.put(quad(Op::Lea).reg(RSP).memory(Memory::at(RBP, 8 - depth as i32)));
         } else if frame.size > 0 {
-            self.put(quad(Op::AddNumber).rm(RSP).immediate(frame.size.into()));
+            self.put_in_line(quad(Op::AddNumber).rm(RSP).immediate(frame.size.into()));
             self.unwind_without_frame_pointer(Unwind::FrameOffset(depth));
         }
         for register in (0..16).rev().map(Register).filter(|&register| frame.saved.contains(register)) {
-            self.put(quad(Op::Pop).reg(register));
+            self.put_in_line(quad(Op::Pop).reg(register));
             depth -= 8;
             self.unwind_without_frame_pointer(Unwind::FrameOffset(depth));
         }
         if frame.has_frame_pointer {
-            self.put(quad(Op::Pop).reg(RBP));
+            self.put_in_line(quad(Op::Pop).reg(RBP));
             self.unwind(Unwind::FrameAt { register: dwarf_number(RSP), offset: 8 });
         }
     }
@@ -311,7 +311,7 @@ impl Writer<'_, '_, '_> {
     }
 
     fn push(&mut self, register: Register, depth: &mut u32, moves_frame_address: bool) {
-        self.put(quad(Op::Push).reg(register));
+        self.put_in_line(quad(Op::Push).reg(register));
         *depth += 8;
         if moves_frame_address {
             self.unwind(Unwind::FrameOffset(*depth));
