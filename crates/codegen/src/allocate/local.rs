@@ -112,7 +112,7 @@ impl Pass<'_> {
             self.access_inbox(Opcode::RELOAD, Operand::new(Role::Define, parameter, 0), parameter);
         }
         if entrance > 0 {
-            self.place_operands(first, self.function.instructions[first].operand_range());
+            self.place_operands(first);
         }
         self.occupied.iter().for_each(|register| self.evict(register));
         self.output[start..].reverse();
@@ -137,25 +137,56 @@ impl Pass<'_> {
         let mut instruction = self.make(opcode, &[operand], Anchor::Slot(self.values[parameter.index()].inbox));
         instruction.effects = if opcode == Opcode::RELOAD { Effects::None } else { Effects::Unknown };
         self.function.instructions.push(instruction);
-        self.place_operands(self.function.instructions.len() - 1, instruction.operand_range());
+        self.instruction(self.function.instructions.len() - 1);
     }
 
     #[inline(always)]
     fn instruction(&mut self, index: usize) {
-        let operands = self.function.instructions[index].operand_range();
-        let first = operands.start;
-        // The commonest counts get copies of the code in which the loops are unrolled.
-        match operands.len() {
-            0 => self.place_operands(index, first..first),
-            1 => self.place_operands(index, first..first + 1),
-            2 => self.place_operands(index, first..first + 2),
-            _ => self.place_operands(index, operands),
+        let instruction = &self.function.instructions[index];
+        let first = instruction.operand_range().start;
+        let is_free = |operand: &Operand| operand.register == Register::NONE;
+        match self.function.operands_of(instruction) {
+            _ if instruction.clobbers != 0 => self.place_operands(index),
+            [] => self.place_plainly(index, None, []),
+            [one] if is_free(one) && one.role == Role::Define => self.place_plainly(index, Some(first), []),
+            [one] if is_free(one) && one.role == Role::Use => self.place_plainly(index, None, [first]),
+            [one, other] if is_free(one) && is_free(other) && other.role == Role::Use => match one.role {
+                Role::Define => self.place_plainly(index, Some(first), [first + 1]),
+                Role::Use => self.place_plainly(index, None, [first, first + 1]),
+                _ => self.place_operands(index),
+            },
+            _ => self.place_operands(index),
         }
     }
 
+    /// [`Pass::place_operands`] for most instructions, which ask nothing of their operands' registers.
     #[inline(always)]
-    fn place_operands(&mut self, index: usize, operands: Range<usize>) {
+    fn place_plainly<const USES: usize>(&mut self, index: usize, result: Option<usize>, uses: [usize; USES]) {
+        if let Some(result) = result {
+            let state = &mut self.values[self.function.operands[result].value.index()];
+            let (Some(register), NO_SLOT) = (state.register.get(), state.slot) else {
+                return self.place_operands(index);
+            };
+            state.register = Register::NONE;
+            self.function.operands[result].register = register;
+            self.occupied -= register;
+        } else if self.function.instructions[index].effects == Effects::None {
+            return;
+        }
+        (self.origin, self.locked) = (self.function.instructions[index].origin, RegisterSet::EMPTY);
+        for index in uses {
+            let value = self.function.operands[index].value;
+            let register = self.values[value.index()].register.get().unwrap_or_else(|| self.take_register(value));
+            self.assign(value, register);
+            self.function.operands[index].register = register;
+        }
+        self.output.extend_from_slice(&self.function.instructions[index..][..1]);
+    }
+
+    #[inline(never)]
+    fn place_operands(&mut self, index: usize) {
         let instruction = &self.function.instructions[index];
+        let operands = instruction.operand_range();
         let Survey { fixed_uses, fixed_results, ended, is_stored } = self.survey(operands.clone());
         if instruction.effects == Effects::None && ended.is_empty() && !is_stored {
             return;
@@ -358,11 +389,12 @@ impl Pass<'_> {
     }
 
     #[inline(never)]
-    fn insert(&mut self, opcode: Opcode, operands: &[Operand], anchor: Anchor) {
+    fn insert<const N: usize>(&mut self, opcode: Opcode, operands: &[Operand; N], anchor: Anchor) {
         let instruction = self.make(opcode, operands, anchor);
         self.output.push(instruction);
     }
 
+    #[inline]
     fn make(&mut self, opcode: Opcode, operands: &[Operand], anchor: Anchor) -> Instruction {
         let (mut instruction, start) = (Instruction::new(opcode), self.function.operands.len());
         self.function.operands.extend_from_slice(operands);

@@ -68,7 +68,7 @@ impl Sinker {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_use(&mut self, body: &Body, shape: Shape, value: Value, here: Need) {
         let Some(id) = value.as_local() else { return };
         let (home, need) = (body.block(id), self.needs[id.index()].get_or_insert(here));

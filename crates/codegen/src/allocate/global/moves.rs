@@ -46,8 +46,15 @@ impl<'a> Sequencer<'a> {
     }
 
     /// Empties `moves`. `taken` are the registers that matter before or after them.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, moves: &mut Vec<Move>, taken: RegisterSet) {
+        // Most instructions have none.
+        if !moves.is_empty() {
+            self.make_all(moves, taken);
+        }
+    }
+
+    fn make_all(&mut self, moves: &mut Vec<Move>, taken: RegisterSet) {
         moves.retain(|it| it.from != it.to);
         match moves[..] {
             [] => {}

@@ -18,9 +18,16 @@ pub struct Occupancy {
     tenures: Vec<(u32, Point)>,
 }
 
+/// How many points are looked at before asking whether any register is left.
+const STRETCH: usize = 128;
+
+#[inline(always)]
+fn union_of(sets: &[RegisterSet]) -> RegisterSet {
+    RegisterSet(sets.iter().fold(0, |all, set| all | set.0))
+}
+
 fn union(sets: &[RegisterSet], ranges: impl IntoIterator<Item = Range>) -> RegisterSet {
-    let over = |range: Range| sets[range.points()].iter().fold(0, |all, set| all | set.0);
-    RegisterSet(ranges.into_iter().fold(0, |all, range| all | over(range)))
+    ranges.into_iter().fold(RegisterSet::EMPTY, |all, range| all | union_of(&sets[range.points()]))
 }
 
 impl Occupancy {
@@ -68,8 +75,9 @@ impl Occupancy {
     /// Those among `candidates` that are free throughout. A long life mostly runs out of them early.
     #[inline]
     pub fn free(&self, candidates: RegisterSet, ranges: &[Range]) -> RegisterSet {
-        let narrow = |free: RegisterSet, &range| Some(free - self.taken([range])).filter(|rest| !rest.is_empty());
-        ranges.iter().try_fold(candidates, narrow).unwrap_or_default()
+        let narrow = |free: RegisterSet, sets| Some(free - union_of(sets)).filter(|rest| !rest.is_empty());
+        let mut stretches = ranges.iter().flat_map(|range| self.taken[range.points()].chunks(STRETCH));
+        stretches.try_fold(candidates, narrow).unwrap_or_default()
     }
 
     pub fn fixed(&self, ranges: &[Range]) -> RegisterSet {
