@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mimalloc::MiMalloc;
@@ -36,26 +37,39 @@ fn claim(layout: Layout) -> Option<*mut u8> {
     Some(block.map_addr(|address| address.next_multiple_of(layout.align())))
 }
 
+/// mimalloc sets 512 KiB aside for each size of middling block in use, and with large pages all of it is resident and
+/// must be cleared. Powers of two make the sizes few.
+#[inline]
+fn rounded(size: usize) -> usize {
+    const MIDDLING: RangeInclusive<usize> = (8 << 10) + 1..=128 << 10;
+    if MIDDLING.contains(&size) { size.next_power_of_two() } else { size }
+}
+
+#[inline]
+fn padded(layout: Layout) -> Layout {
+    Layout::from_size_align(rounded(layout.size()), layout.align()).unwrap_or(layout)
+}
+
 // SAFETY: `claim` hands out each byte of the area at most once, with room to align the block, and nothing else touches
 // the area. Every other block is mimalloc's, and only those go back to it.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
-        from_area(layout).unwrap_or_else(|| unsafe { MiMalloc.alloc(layout) })
+        from_area(layout).unwrap_or_else(|| unsafe { MiMalloc.alloc(padded(layout)) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: likewise.
-        from_area(layout).unwrap_or_else(|| unsafe { MiMalloc.alloc_zeroed(layout) })
+        from_area(layout).unwrap_or_else(|| unsafe { MiMalloc.alloc_zeroed(padded(layout)) })
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if !is_in_area(block) {
             // SAFETY: likewise.
-            unsafe { MiMalloc.dealloc(block, layout) }
+            unsafe { MiMalloc.dealloc(block, padded(layout)) }
         }
     }
 
@@ -63,7 +77,7 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: the caller promises that the new size makes a valid layout, and the two blocks are apart.
         unsafe {
             if !is_in_area(block) {
-                return MiMalloc.realloc(block, layout, size);
+                return MiMalloc.realloc(block, padded(layout), rounded(size));
             }
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
             if !moved.is_null() {
