@@ -32,6 +32,15 @@ define void @f(ptr %p) {
   ret void
 }
 
+; --- too much code from a few lines
+define void @f(ptr %p) {
+  %v = load i4000000, ptr %p
+  %w = mul i4000000 %v, %v
+; error: the function grows too large when its wide values are split
+  store i4000000 %w, ptr %p
+  ret void
+}
+
 ; --- unreachable code that defines a value by itself
 ; CHECK: ret
 define i24 @f() {

@@ -13,7 +13,8 @@ use super::{Capabilities, Operation};
 /// The most parts that one value may be split into.
 const MAX_PARTS: u64 = 1 << 17;
 /// How many instructions and constants a function may gain, beyond a multiple of the instructions that it had.
-const MAX_GROWTH: usize = 1 << 22;
+/// Each costs the later stages some 700 bytes, and a few lines of input should not take a gigabyte.
+const MAX_GROWTH: usize = 1 << 20;
 const MAX_GROWTH_FACTOR: usize = 16;
 /// Rules lead to each other only a few times, unless a target lacks something that they all need.
 const MAX_RULE_DEPTH: u32 = 2 * lowr_ir::limits::MAX_NESTING;
