@@ -190,12 +190,10 @@ impl Function {
         instruction.operands.of(&self.operands)
     }
 
-    /// For each operand, an instruction and how many uses that adds to it: one or none. Unlike a filter, this leaves
-    /// the processor no branch to guess.
+    /// For each operand, an instruction and how many uses that adds to it: one or none.
     #[inline]
     pub fn uses(&self) -> impl Iterator<Item = (InstructionId, u32)> {
-        let as_use = |local: Option<InstructionId>| (local.unwrap_or_default(), local.is_some().into());
-        self.operands.iter().map(move |operand| as_use(operand.as_local()))
+        self.operands.iter().map(|operand| operand.local_or_first()).map(|(id, is_local)| (id, is_local.into()))
     }
 
     pub fn arguments(&self) -> impl DoubleEndedIterator<Item = InstructionId> + ExactSizeIterator + use<> {

@@ -1,5 +1,7 @@
 //! Operands: one word that names a result, a block, a global or a constant, or is itself a small integer.
 
+use std::hint::select_unpredictable;
+
 use std::fmt;
 
 use crate::Type;
@@ -119,6 +121,13 @@ impl Value {
     #[inline]
     pub fn as_local(self) -> Option<InstructionId> {
         self.tagged(LOCAL).map(InstructionId)
+    }
+
+    /// [`Self::as_local`] with no branch for the processor to guess: if not local, the first instruction and false.
+    #[inline]
+    pub fn local_or_first(self) -> (InstructionId, bool) {
+        let is_local = self.0 & TAG_MASK == LOCAL;
+        (InstructionId(select_unpredictable(is_local, self.0 >> TAG_BITS, 0)), is_local)
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Writes out an edited body: numbers the placed instructions in order, and applies the replacements.
 
+use std::hint::select_unpredictable;
+
 use super::{Edit, Editor, resolve};
 use crate::{Block, ConstantKind, Function, Instruction, InstructionId, Opcode, Result, Span, Value, ensure};
 
@@ -47,9 +49,10 @@ impl Edit<'_> {
             while let Some(user) = next {
                 for operand in &mut operands[instructions[user.index()].operands.range()] {
                     *operand = resolve(replacements, *operand);
-                    if let Some(id) = operand.as_local()
-                        && std::mem::replace(&mut numbers[id.index()], WANTED) == PASSED_OVER
-                    {
+                    let (id, is_local) = operand.local_or_first();
+                    let number = numbers[id.index()];
+                    numbers[id.index()] = select_unpredictable(is_local, WANTED, number);
+                    if number == PASSED_OVER && is_local {
                         pending.push(id);
                     }
                 }
@@ -80,18 +83,19 @@ impl Edit<'_> {
     fn copy(&self, Buffers { numbers, kept, instructions, operands, .. }: &mut Buffers) -> Result<()> {
         instructions.clear();
         operands.clear();
-        let mut highest = 0;
         instructions.extend(kept.drain(..).map(|id| {
             let (mut instruction, start) = (self.function[id], operands.len() as u32);
-            for &operand in self.function.operands_of(&instruction) {
-                operands.push(operand.as_local().map_or(operand, |id| {
-                    highest = highest.max(numbers[id.index()]);
-                    InstructionId(numbers[id.index()]).into()
-                }));
-            }
+            self.function.operands_of(&instruction).iter().for_each(|&operand| operands.push(operand));
             instruction.operands.start = start;
             instruction
         }));
+        let mut highest = 0;
+        for operand in operands {
+            let (id, is_local) = operand.local_or_first();
+            let number = select_unpredictable(is_local, numbers[id.index()], 0);
+            highest = highest.max(number);
+            *operand = select_unpredictable(is_local, InstructionId(number).into(), *operand);
+        }
         ensure!(highest < WANTED, "internal error: a pass left a use of an instruction that it removed");
         Ok(())
     }

@@ -143,11 +143,8 @@ impl Edit<'_> {
 
 #[inline]
 fn resolve(replacements: &mut [Value], value: Value) -> Value {
-    if value.as_local().is_some_and(|id| replacements[id.index()] != value) {
-        follow(replacements, value)
-    } else {
-        value
-    }
+    let (id, _) = value.local_or_first();
+    if replacements.get(id.index()).is_some_and(|&it| it != id.into()) { follow(replacements, value) } else { value }
 }
 
 fn follow(replacements: &mut [Value], value: Value) -> Value {
