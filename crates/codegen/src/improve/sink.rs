@@ -1,5 +1,6 @@
 //! Moves instructions down to where they are needed, so that the other paths are spared them.
 //!
+//! Only those in loops move: elsewhere it saves next to nothing, and most functions would have to be rewritten.
 //! Blocks are taken in postorder and their instructions last first, so an instruction follows the users that moved.
 //! The step of a loop's counter also moves below the other uses of the counter, which can then change in place.
 
@@ -28,7 +29,7 @@ pub struct Sinker {
 
 impl Sinker {
     pub(super) fn run(&mut self, body: &mut Body, shape: Shape) {
-        if body.function.blocks.len() == 1 {
+        if shape.loops.ids().len() == 0 {
             return;
         }
         self.needs.clear();
@@ -36,9 +37,10 @@ impl Sinker {
         self.note_phis(body, shape);
         for &block in shape.flow.reverse_postorder().iter().rev() {
             let (mut next, mut is_memory_stable) = (Some(body.terminator(block)), true);
+            let is_repeated = shape.loops.innermost(block).is_some();
             while let Some(id) = next {
                 next = body.previous(id);
-                match mobility(body.view(), id) {
+                match if is_repeated { mobility(body.view(), id) } else { Mobility::Fixed } {
                     Mobility::Free => self.sink(body, shape, id, false),
                     Mobility::Reads if is_memory_stable => self.sink(body, shape, id, true),
                     mobility => is_memory_stable &= mobility != Mobility::Writes,
@@ -70,8 +72,13 @@ impl Sinker {
 
     #[inline(always)]
     fn note_use(&mut self, body: &Body, shape: Shape, value: Value, here: Need) {
-        let Some(id) = value.as_local() else { return };
-        let (home, need) = (body.block(id), self.needs[id.index()].get_or_insert(here));
+        // What is not local counts as the first instruction, which is in no loop.
+        let (id, _) = value.local_or_first();
+        let home = body.block(id);
+        if shape.loops.innermost(home).is_none() {
+            return;
+        }
+        let need = self.needs[id.index()].get_or_insert(here);
         if here.block == need.block || here.block == home {
             *need = here;
         } else if need.block != home {

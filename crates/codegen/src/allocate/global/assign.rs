@@ -143,7 +143,7 @@ impl Assignment {
         self.pieces.len() as u32 - 1
     }
 
-    fn weight(&self, touches: Span) -> f32 {
+    pub fn weight(&self, touches: Span) -> f32 {
         touches.of(&self.touches).iter().map(|touch| touch.frequency).sum()
     }
 

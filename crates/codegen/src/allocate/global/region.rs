@@ -13,8 +13,11 @@ use super::touches::Touch;
 use super::{Range, clip};
 use crate::machine::{Block, Register, RegisterSet};
 
-/// The search costs as much as a piece is long, and gains at most what its touches cost. It pays from this density on.
-const WORTH_SEARCHING: f32 = 0.002;
+/// The search costs as much as a piece is long, and gains at most what its touches cost. It pays from this density on,
+/// and from a lower one for a piece that weighs enough to matter. At 0.016, Lua executes 7% more instructions.
+const WORTH_SEARCHING: f32 = 0.006;
+const WORTH_SEARCHING_IF_HEAVY: f32 = 0.002;
+const HEAVY: f32 = 30.0;
 /// A register that saves a move is chosen though it is taken in twice as many places.
 const HINT_DISCOUNT: f32 = 0.5;
 /// What a move saves by having the value in a register, beside an instruction that needs it there.
@@ -60,7 +63,8 @@ pub struct Regions {
 impl Assignment {
     /// Leaves the region in `cuts`.
     pub fn find_region(&mut self, context: Context, piece: &Piece, candidates: RegisterSet) -> Option<Register> {
-        if piece.density < WORTH_SEARCHING {
+        let is_heavy = self.weight(piece.touches) >= HEAVY;
+        if piece.density < if is_heavy { WORTH_SEARCHING_IF_HEAVY } else { WORTH_SEARCHING } {
             return None;
         }
         self.list_visits(context, piece);
