@@ -55,6 +55,7 @@ target triple = "x86_64-unknown-linux-gnu"
 @number = global i64 add (i64 ptrtoint (ptr @local to i64), i64 8)
 @short = global i32 ptrtoint (ptr @outside to i32)
 @fixed = global ptr inttoptr (i64 4096 to ptr)
+@widened = global ptr inttoptr (i63 -1 to ptr)
 
 ; --- distances
 @first = internal global i64 1

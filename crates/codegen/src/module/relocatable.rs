@@ -105,7 +105,7 @@ impl Evaluator<'_> {
                 })?;
                 left.sum(Relocatable::number(offset.wrapping_add(fixed)))
             }
-            (Opcode::IntToPtr, []) if bits < 64 => Some(Relocatable::number(left.as_number()? & ((1 << bits) - 1))),
+            (Opcode::IntToPtr, []) if bits < 64 => Some(Relocatable::number(left.as_number()? & !(-1 << bits))),
             (Opcode::Trunc | Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr, []) => Some(left),
             (Opcode::BitCast | Opcode::AddrSpaceCast, []) => Some(left),
             (Opcode::Add, &[right]) => left.sum(self.evaluate(right)?),
