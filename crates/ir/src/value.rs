@@ -1,8 +1,7 @@
 //! Operands: one word that names a result, a block, a global or a constant, or is itself a small integer.
 
-use std::hint::select_unpredictable;
-
 use std::fmt;
+use std::hint::select_unpredictable;
 
 use crate::Type;
 

@@ -40,10 +40,12 @@ impl Sinker {
             let is_repeated = shape.loops.innermost(block).is_some();
             while let Some(id) = next {
                 next = body.previous(id);
-                match if is_repeated { mobility(body.view(), id) } else { Mobility::Fixed } {
-                    Mobility::Free => self.sink(body, shape, id, false),
-                    Mobility::Reads if is_memory_stable => self.sink(body, shape, id, true),
-                    mobility => is_memory_stable &= mobility != Mobility::Writes,
+                if is_repeated {
+                    match mobility(body.view(), id) {
+                        Mobility::Free => self.sink(body, shape, id, false),
+                        Mobility::Reads if is_memory_stable => self.sink(body, shape, id, true),
+                        mobility => is_memory_stable &= mobility != Mobility::Writes,
+                    }
                 }
                 let need = Need { block: body.block(id), before: id };
                 for &operand in body.view().operands(&body.function[id]) {

@@ -84,9 +84,8 @@ impl Edit<'_> {
         instructions.clear();
         operands.clear();
         instructions.extend(kept.drain(..).map(|id| {
-            let (mut instruction, start) = (self.function[id], operands.len() as u32);
-            self.function.operands_of(&instruction).iter().for_each(|&operand| operands.push(operand));
-            instruction.operands.start = start;
+            let mut instruction = self.function[id];
+            instruction.operands = Span::extend(operands, self.function.operands_of(&instruction).iter().copied());
             instruction
         }));
         let mut highest = 0;

@@ -63,8 +63,9 @@ pub struct Regions {
 impl Assignment {
     /// Leaves the region in `cuts`.
     pub fn find_region(&mut self, context: Context, piece: &Piece, candidates: RegisterSet) -> Option<Register> {
-        let is_heavy = self.weight(piece.touches) >= HEAVY;
-        if piece.density < if is_heavy { WORTH_SEARCHING_IF_HEAVY } else { WORTH_SEARCHING } {
+        let is_worth_it = piece.density >= WORTH_SEARCHING
+            || piece.density >= WORTH_SEARCHING_IF_HEAVY && self.weight(piece.touches) >= HEAVY;
+        if !is_worth_it {
             return None;
         }
         self.list_visits(context, piece);
